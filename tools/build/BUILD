@@ -1,0 +1,1 @@
+# Bazel macros and rules for the whole project.

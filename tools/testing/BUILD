@@ -1,0 +1,22 @@
+load("//tools/build:defs.bzl", "sn_binary", "sn_library")
+
+package(default_visibility = ["//visibility:public"])
+
+sn_library(
+    name = "test",
+    testonly = True,
+    srcs = ["test.c"],
+    hdrs = ["test.h"],
+)
+
+filegroup(
+    name = "shell",
+    srcs = ["test.sh"],
+)
+
+sn_binary(
+    name = "sample",
+    testonly = True,
+    srcs = ["sample.c"],
+    deps = [":test"],
+)
