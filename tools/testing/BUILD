@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_binary", "sn_library")
+load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_sh_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -19,4 +19,14 @@ sn_binary(
     testonly = True,
     srcs = ["sample.c"],
     deps = [":test"],
+)
+
+sn_sh_test(
+    name = "harness_test",
+    srcs = ["harness_test.sh"],
+    data = [
+        "count_cases.py",
+        ":sample",
+        ":sample.sanitized",
+    ],
 )

@@ -1,6 +1,7 @@
 // Cases with every kind of verdict, for harness_test.sh to run.
 #include "tools/testing/test.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 TEST(passes) {
@@ -31,7 +32,7 @@ TEST(wrong_number) {
 }
 
 TEST(wrong_string) {
-  CHECK_STR("one\nPASS two", "three");
+  CHECK_STR("one\n[PASS] two", "three");
 }
 
 TEST(wrong_part) {
@@ -57,4 +58,17 @@ TEST(table) {
 
 TEST(crashes) {
   abort();
+}
+
+TEST(overflows) {
+  volatile int largest = INT_MAX;
+  largest = largest + 1;
+}
+
+// Several blocks, as a stale register or stack slot may still point at one.
+TEST(leaks) {
+  static void *volatile last;
+  for (int i = 0; i < 8; i++)
+    last = malloc(1);
+  CHECK(last);
 }

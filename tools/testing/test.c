@@ -1,5 +1,5 @@
 // Runs the cases that test.h registers, and reports each on a line of standard output.
-// The last line is `END`: without it, tools/test knows that the program died part of the way.
+// `[BEGIN]` without `[END]` tells tools/test that the program stopped part of the way.
 #include "tools/testing/test.h"
 
 #include <errno.h>
@@ -77,7 +77,7 @@ char *test_format(const char *format, ...) {
 
 // Later lines of the message are indented, so that none can be taken for a verdict.
 static _Noreturn void end_case(const char *verdict, const char *message) {
-  printf("%s %s: ", verdict, current->name);
+  printf("[%s] %s: ", verdict, current->name);
   for (const char *c = message; *c; c++) {
     putchar(*c);
     if (*c == '\n')
@@ -193,7 +193,7 @@ static void run_body(void (*body)(const void *), const void *data) {
     return;
   body(data);
   if (!current->has_children)
-    printf("PASS %s\n", current->name);
+    printf("[PASS] %s\n", current->name);
 }
 
 static void run_case(const char *name, void (*body)(const void *), const void *data) {
@@ -262,6 +262,7 @@ int main(int argc, char **argv) {
   (void)argc;
   setvbuf(stdout, NULL, _IOLBF, 0);
   catch_deaths();
+  puts("[BEGIN]");
   bool any_ran = false;
   for (const struct test_entry *entry = entries; entry; entry = entry->next) {
     if (is_selected(entry->name, argv + 1)) {
@@ -271,6 +272,6 @@ int main(int argc, char **argv) {
   }
   if (!any_ran)
     fputs("no test case was selected\n", stderr);
-  puts("END");
+  puts("[END]");
   return any_failed || !any_ran;
 }

@@ -3,9 +3,10 @@
 //   TEST(adds) { CHECK_EQ(1 + 1, 2); }
 //
 // A failed check or a SKIP ends its case at once, from any depth of helper functions, and the next
-// case runs. Each case prints one line, which tools/test counts: `PASS name`, `FAIL name: cause` or
-// `SKIP name: reason`. Arguments, or Bazel's --test_filter, keep the TESTs whose names contain one
-// of them. Under Bazel the current folder holds the test's `data` at its path from the root.
+// case runs. Each case prints one line, which tools/test counts: `[PASS] name`, `[FAIL] name:
+// cause` or
+// `[SKIP] name: reason`. Arguments, or Bazel's --test_filter, keep the TESTs whose names contain
+// one of them. Under Bazel the current folder holds the test's `data` at its path from the root.
 #ifndef SN_TOOLS_TESTING_TEST_H
 #define SN_TOOLS_TESTING_TEST_H
 

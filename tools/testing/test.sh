@@ -14,9 +14,10 @@ set -uo pipefail
 
 # shellcheck disable=SC2034 # for the tests
 ROOT=$PWD
+echo "[BEGIN]"
 
 _end_case() {
-  printf '%s %s: %s\n' "$1" "$_case_name" "${2//$'\n'/$'\n'    }" >"$_case_dir/verdict"
+  printf '[%s] %s: %s\n' "$1" "$_case_name" "${2//$'\n'/$'\n'    }" >"$_case_dir/verdict"
   exit 1
 }
 
@@ -68,27 +69,27 @@ run_case() {
     "$@"
   )
   status=$?
-  local verdict="PASS $_case_name"
+  local verdict="[PASS] $_case_name"
   if [[ -f $_case_dir/verdict ]]; then
     verdict=$(<"$_case_dir/verdict")
   elif ((status != 0)); then
-    verdict="FAIL $_case_name: exit status $status"
-    [[ ! -f $_case_dir/error ]] || verdict="FAIL $_case_name: $(<"$_case_dir/error")"
+    verdict="[FAIL] $_case_name: exit status $status"
+    [[ ! -f $_case_dir/error ]] || verdict="[FAIL] $_case_name: $(<"$_case_dir/error")"
   fi
   printf '%s\n' "$verdict"
   _any_ran=1
-  [[ $verdict != FAIL* ]] || _any_failed=1
+  [[ $verdict != "[FAIL]"* ]] || _any_failed=1
   chmod -R u+w "$_case_dir"
   rm -rf "$_case_dir"
 }
 
-# Runs every test_* function, in the order of their names, and exits.
+# Runs every test_* function, in the order of their names. It must be the last command.
 run_tests() {
   local function
   for function in $(compgen -A function test_); do
     run_case "${function#test_}" "$function"
   done
   ((${_any_ran:-0})) || echo "no test case was selected" >&2
-  echo END
-  exit $((${_any_failed:-0} || !${_any_ran:-0}))
+  echo "[END]"
+  return $((${_any_failed:-0} || !${_any_ran:-0}))
 }
