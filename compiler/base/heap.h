@@ -1,0 +1,103 @@
+// Where IR nodes live, and the only code that knows the allocation strategy.
+//
+// A node is a header followed by equal parts, such as an instruction and its sources. A 32-bit
+// handle names a node, and the node's handle plus a step for each slot names a part. Handle 0 is
+// no node; it resolves to a small sink, so that list code may write through it without a branch.
+//
+//   shipped build   a handle is an offset into one arena, and a step is the size of a part
+//   table build     a handle indexes a table of addresses, and a step is 1; each node comes from
+//   (SN_HEAP_TABLE) the allocator that heap_table.c names
+//
+// A released node stays readable until sn_heap_collect, which runs between passes. So a worklist
+// may hold nodes that were deleted under it, whichever strategy is in use.
+#ifndef SN_BASE_HEAP_H
+#define SN_BASE_HEAP_H
+
+#include "compiler/base/env.h"
+
+typedef uint32_t sn_handle;
+
+// Declares a handle type. Each is its own enum, so that the compiler refuses to mix them up.
+#define SN_HANDLE_TYPE(name, none) typedef enum name##_handle{none, none##_LIMIT = INT32_MAX} name
+
+enum { SN_HEAP_SINK_BYTES = 64 };
+
+struct sn_heap {
+  struct sn_arena arena; // the nodes, or the table of their addresses
+  size_t dead_bytes;     // released, and still held
+#ifdef SN_HEAP_TABLE
+  struct sn_arena sizes;   // a uint32_t for each handle; 0 for parts and collected nodes
+  struct sn_arena doomed;  // handles released since the last collection
+  struct sn_arena storage; // for strategies that carve up an arena
+  uint64_t allocations;
+  uint64_t allocated_bytes;
+  size_t held_bytes;
+  uint64_t sink[SN_HEAP_SINK_BYTES / sizeof(uint64_t)];
+#endif
+};
+
+struct sn_heap_usage {
+  uint64_t allocations;     // since the heap was made
+  uint64_t allocated_bytes; // likewise
+  size_t held_bytes;        // now
+};
+
+const char *sn_heap_strategy(void);
+
+// False when address space has run out. The heap must be reset before its first use.
+bool sn_heap_init(struct sn_heap *heap, struct sn_env *env);
+void sn_heap_finish(struct sn_heap *heap);
+
+// Frees every node. Clearing cannot fail; resetting also readies the heap for new nodes.
+void sn_heap_clear(struct sn_heap *heap);
+void sn_heap_reset(struct sn_heap *heap);
+
+// Exchanges the nodes of two heaps that share an environment.
+void sn_heap_swap(struct sn_heap *a, struct sn_heap *b);
+
+void sn_heap_collect(struct sn_heap *heap);
+struct sn_heap_usage sn_heap_usage(const struct sn_heap *heap);
+
+// Sizes are multiples of 4, and so is a node's alignment. `bytes` covers header, parts and tail.
+#ifdef SN_HEAP_TABLE
+
+sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t bytes, size_t header_bytes,
+                                 size_t part_bytes, uint32_t parts);
+void sn_heap_release(struct sn_heap *heap, sn_handle node, size_t bytes);
+
+static inline void *sn_resolve(const struct sn_heap *heap, sn_handle handle) {
+  return ((void **)heap->arena.base)[handle];
+}
+
+#define SN_PART_STEPS(header_bytes, part_bytes, slot) (1 + (uint32_t)(slot))
+
+#else
+
+static inline sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t bytes,
+                                               size_t header_bytes, size_t part_bytes,
+                                               uint32_t parts) {
+  (void)header_bytes;
+  (void)part_bytes;
+  (void)parts;
+  return (sn_handle)sn_arena_extend(&heap->arena, bytes);
+}
+
+static inline void sn_heap_release(struct sn_heap *heap, sn_handle node, size_t bytes) {
+  (void)node;
+  heap->dead_bytes += bytes;
+}
+
+static inline void *sn_resolve(const struct sn_heap *heap, sn_handle handle) {
+  return heap->arena.base + handle;
+}
+
+#define SN_PART_STEPS(header_bytes, part_bytes, slot)                                              \
+  ((uint32_t)(header_bytes) + (uint32_t)(part_bytes) * (uint32_t)(slot))
+
+#endif
+
+static inline sn_handle sn_heap_allocate(struct sn_heap *heap, size_t bytes) {
+  return sn_heap_allocate_parts(heap, bytes, bytes, 0, 0);
+}
+
+#endif

@@ -1,0 +1,22 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+sn_library(
+    name = "ir",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    textual_hdrs = glob(["*.def"]),
+    visibility = [
+        "//bench:__subpackages__",
+        "//compiler:__subpackages__",
+    ],
+    deps = ["//compiler/base"],
+)
+
+[sn_test(
+    name = test[:-2],
+    srcs = [test],
+    deps = [":ir"],
+) for test in glob(["*_test.c"])]
