@@ -18,5 +18,8 @@ sn_library(
 [sn_test(
     name = test[:-2],
     srcs = [test],
-    deps = [":ir"],
+    deps = [
+        ":ir",
+        "//compiler/testing",
+    ],
 ) for test in glob(["*_test.c"])]

@@ -1,0 +1,52 @@
+load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_test")
+load(":defs.bzl", "sn_file_tests")
+
+package(
+    default_testonly = True,
+    default_visibility = [
+        "//bench:__subpackages__",
+        "//compiler:__subpackages__",
+    ],
+)
+
+sn_library(
+    name = "testing",
+    srcs = ["fixture.c"],
+    hdrs = ["fixture.h"],
+    deps = [
+        "//compiler/ir",
+        "//tools/testing:test",
+    ],
+)
+
+sn_library(
+    name = "file_tests",
+    srcs = [
+        "case_file.c",
+        "expectation.c",
+        "expectation.h",
+        "judge.c",
+    ],
+    hdrs = [
+        "case_file.h",
+        "judge.h",
+    ],
+    deps = [
+        ":testing",
+        "//compiler/driver:sinter",
+    ],
+)
+
+sn_binary(
+    name = "runner",
+    srcs = ["runner.c"],
+    deps = [":file_tests"],
+)
+
+sn_test(
+    name = "judge_test",
+    srcs = ["judge_test.c"],
+    deps = [":file_tests"],
+)
+
+sn_file_tests(srcs = glob(["*.sir"]))
