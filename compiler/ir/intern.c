@@ -77,20 +77,31 @@ static sn_value append(struct sn_module *m, sn_block list, const struct sn_expr 
   return v;
 }
 
+// The slot that holds the value, or the empty one where it belongs.
+static SN_ALWAYS_INLINE struct sn_intern_slot *probe(const struct sn_module *m,
+                                                     const struct sn_expr *expr, uint32_t hash) {
+  struct sn_intern_slot *slots = slots_of(m, m->intern_slots);
+  uint32_t mask = m->intern_slots.capacity / SLOT_WORDS - 1;
+  uint32_t i = hash & mask;
+  while (slots[i].value && !(slots[i].hash == hash && matches(m, slots[i].value, expr)))
+    i = (i + 1) & mask;
+  return &slots[i];
+}
+
+sn_value sn_find_interned(const struct sn_module *m, const struct sn_expr *expr) {
+  return m->num_interned ? probe(m, expr, hash_of(expr))->value : SN_NO_VALUE;
+}
+
 sn_value sn_intern(struct sn_module *m, const struct sn_expr *expr) {
   if (SN_UNLIKELY(m->num_interned * 2 * SLOT_WORDS >= m->intern_slots.capacity))
     sn_reserve_interned(m, m->num_interned + 1);
-  struct sn_intern_slot *slots = slots_of(m, m->intern_slots);
-  uint32_t mask = m->intern_slots.capacity / SLOT_WORDS - 1;
   uint32_t hash = hash_of(expr);
-  uint32_t i = hash & mask;
-  for (; slots[i].value; i = (i + 1) & mask) {
-    if (slots[i].hash == hash && matches(m, slots[i].value, expr))
-      return slots[i].value;
+  struct sn_intern_slot *slot = probe(m, expr, hash);
+  if (!slot->value) {
+    *slot = (struct sn_intern_slot){hash, append(m, m->interned, expr)};
+    m->num_interned++;
   }
-  slots[i] = (struct sn_intern_slot){hash, append(m, m->interned, expr)};
-  m->num_interned++;
-  return slots[i].value;
+  return slot->value;
 }
 
 sn_value sn_add_global(struct sn_module *m, const struct sn_expr *expr) {

@@ -15,6 +15,9 @@ static inline bool sn_is_interned(const struct sn_module *m, sn_value v) {
 // Finds or makes the value. Its sources are whole, and it has no flags.
 sn_value sn_intern(struct sn_module *m, const struct sn_expr *expr);
 
+// None if it has not been made.
+sn_value sn_find_interned(const struct sn_module *m, const struct sn_expr *expr);
+
 // Appends a value with an identity of its own to the module's globals.
 sn_value sn_add_global(struct sn_module *m, const struct sn_expr *expr);
 

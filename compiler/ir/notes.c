@@ -5,18 +5,22 @@ static uint32_t kind_of(sn_opcode note) {
   return note == SN_OP_NAME || note == SN_OP_MEMBER_NAME ? SN_NAMED : SN_DECORATED;
 }
 
-sn_value sn_add_note(struct sn_module *m, sn_value v, const struct sn_expr *note) {
-  sn_value added = sn_create(m, note);
+void sn_attach_note(struct sn_module *m, sn_value v, sn_value note) {
   sn_value first = sn_first_note(m, v);
   if (first) {
-    sn_instr_node(m, sn_prev(m, first))->next = added;
+    sn_instr_node(m, sn_prev(m, first))->next = note;
   } else {
     sn_table_reserve(m, &m->notes, sn_index(m, v) + 1);
-    first = added;
+    first = note;
     sn_table_words(m, m->notes)[sn_index(m, v)] = first;
   }
-  sn_instr_node(m, first)->prev = added;
-  sn_instr_node(m, v)->flags |= kind_of(note->op);
+  sn_instr_node(m, first)->prev = note;
+  sn_instr_node(m, v)->flags |= kind_of(sn_op(m, note));
+}
+
+sn_value sn_add_note(struct sn_module *m, sn_value v, const struct sn_expr *note) {
+  sn_value added = sn_create(m, note);
+  sn_attach_note(m, v, added);
   return added;
 }
 

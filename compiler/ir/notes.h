@@ -18,6 +18,8 @@ static inline sn_value sn_first_note(const struct sn_module *m, sn_value v) {
 
 // Only names may be added to an interned value.
 sn_value sn_add_note(struct sn_module *m, sn_value v, const struct sn_expr *note);
+// The same, for a note that exists and belongs to nothing yet.
+void sn_attach_note(struct sn_module *m, sn_value v, sn_value note);
 void sn_delete_notes(struct sn_module *m, sn_value v);
 
 // Copies the notes that have any of these flags' meaning: SN_NAMED, SN_DECORATED.
