@@ -268,7 +268,7 @@ static void place(struct reader *r, const struct sn_form *form, const struct res
     sn_instr_node(m, v)->shape = sn_derive_shape(m, v);
   sn_end_instr(p, form, v);
   if (result->name.size)
-    sn_define(p, result->name, result->line, v);
+    sn_define_identifier(p, result->name, result->line, v);
   parse_suffix(p, v);
   r->block_ended = sn_op_is(form->op, SN_TERMINATOR);
 }
@@ -385,7 +385,7 @@ static void parse_function_head(struct reader *r) {
   struct sn_module *m = p->m;
   uint32_t line = p->lexer.line;
   sn_value function = sn_add_function(m, SN_NO_VALUE, 0);
-  sn_define(p, take_identifier(p), line, function);
+  sn_define_identifier(p, take_identifier(p), line, function);
   p->function = function;
   enter_block(r, sn_entry_block(m, function));
 

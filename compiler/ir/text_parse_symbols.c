@@ -80,7 +80,7 @@ static void define(struct sn_parser *p, struct sn_span name, uint32_t line,
     add_name_note(p, name, operand);
 }
 
-void sn_define(struct sn_parser *p, struct sn_span name, uint32_t line, sn_value v) {
+void sn_define_identifier(struct sn_parser *p, struct sn_span name, uint32_t line, sn_value v) {
   define(p, name, line, (struct sn_operand){.value = v}, p->function);
 }
 

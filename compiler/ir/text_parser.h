@@ -58,7 +58,7 @@ struct sn_parser {
 struct sn_operand sn_use_identifier(struct sn_parser *p, struct sn_span name);
 
 // Inside a function, the name is free again for later functions. `$name` also adds a name note.
-void sn_define(struct sn_parser *p, struct sn_span name, uint32_t line, sn_value v);
+void sn_define_identifier(struct sn_parser *p, struct sn_span name, uint32_t line, sn_value v);
 void sn_define_let(struct sn_parser *p, struct sn_span name, uint32_t line,
                    struct sn_operand operand);
 
