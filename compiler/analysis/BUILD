@@ -7,6 +7,7 @@ sn_library(
         exclude = ["*_test.c"],
     ),
     hdrs = glob(["*.h"]),
+    textual_hdrs = glob(["*.def"]),
     visibility = [
         "//bench:__subpackages__",
         "//compiler:__subpackages__",
