@@ -90,11 +90,13 @@ static void put_jump(struct sn_printer *p, sn_value jump) {
 static void open_brace(struct sn_printer *p) {
   sn_put(p, " {");
   p->depth++;
+  p->brace_end = sn_text_size(p->out);
 }
 
 static void close_brace(struct sn_printer *p) {
   p->depth -= p->depth > 0;
-  sn_start_line(p);
+  if (sn_text_size(p->out) != p->brace_end)
+    sn_start_line(p);
   sn_put(p, "}");
 }
 

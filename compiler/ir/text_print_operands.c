@@ -2,7 +2,7 @@
 // has beyond its signature are shown too, since broken IR is what people most need to read.
 #include "compiler/ir/text_printer.h"
 
-enum { MAX_INDENT = 24, WRAP_COLUMN = 84 };
+enum { MAX_INDENT = 24, WRAP_COLUMN = 84, LATE_NOTES_COLUMN = 72 };
 
 static void start_indented_line(struct sn_printer *p, uint32_t extra) {
   sn_put(p, "\n");
@@ -15,9 +15,14 @@ void sn_start_line(struct sn_printer *p) {
   start_indented_line(p, 0);
 }
 
+// Indentation does not count, or deep code would wrap at every comma.
+static bool is_past(const struct sn_printer *p, size_t column) {
+  return sn_text_size(p->out) - p->line_start > column + 2 * SN_MIN(p->depth, MAX_INDENT);
+}
+
 void sn_put_comma(struct sn_printer *p) {
   sn_put(p, ",");
-  if (sn_text_size(p->out) - p->line_start > WRAP_COLUMN + 2 * SN_MIN(p->depth, MAX_INDENT))
+  if (is_past(p, WRAP_COLUMN))
     start_indented_line(p, 2);
   else
     sn_put(p, " ");
@@ -262,11 +267,14 @@ static void put_note(struct sn_printer *p, sn_value note) {
 }
 
 static void start_item(struct sn_printer *p, bool *any) {
-  if (*any)
+  if (*any) {
     sn_put_comma(p);
-  else
-    sn_put(p, " [");
+    return;
+  }
   *any = true;
+  sn_put(p, " [");
+  if (is_past(p, LATE_NOTES_COLUMN))
+    start_indented_line(p, 2);
 }
 
 static void put_location(struct sn_printer *p, sn_value location) {

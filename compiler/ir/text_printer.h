@@ -34,6 +34,7 @@ struct sn_printer {
   uint32_t num_lets;
   uint32_t depth;
   size_t line_start;
+  size_t brace_end; // just past the latest `{`, so that empty braces stay on one line
 };
 
 static inline struct sn_printed *sn_printed(const struct sn_printer *p, sn_value v) {

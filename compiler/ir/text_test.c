@@ -88,7 +88,7 @@ TEST(closing_braces_end_arms) {
   CHECK_EQ(count, SN_COUNT(ends));
   check_prints_as("function %f() { ^a: if true { break ^a } else { end }\n"
                   "loop { continue } continue { repeat } }",
-                  "function %1() {\n  if true {\n  }\n  loop {\n  }\n}\n");
+                  "function %1() {\n  if true {}\n  loop {}\n}\n");
 }
 
 TEST(locations) {
