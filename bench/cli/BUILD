@@ -1,0 +1,39 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+package(default_visibility = ["//bench:__subpackages__"])
+
+sn_library(
+    name = "cli",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = ["command.h"],
+    deps = [
+        "//bench/corpus",
+        "//bench/layout",
+        "//bench/measure",
+        "//bench/peers",
+        "//bench/report",
+        "//bench/support",
+        "//compiler/include:sinter",
+    ],
+    alwayslink = True,
+)
+
+# These two drive the command against fakes whose figures are known.
+[sn_test(
+    name = name,
+    srcs = [name + ".c"],
+    data = [
+        "//bench:sinter-bench",
+        "//bench:sinter-bench.sanitized",
+        "//bench/testing:fake-worker",
+        "//bench/testing:libfake-spirv-opt.so",
+        "//bench/worker:spirv-opt-worker",
+    ],
+    deps = ["//bench/testing:stage"],
+) for name in [
+    "peers_test",
+    "run_test",
+]]

@@ -1,0 +1,31 @@
+// What subcommands share: help, usage errors and the choice of output streams.
+#include "bench/cli/command.h"
+
+#include <string.h>
+
+#include "bench/support/files.h"
+
+bool command_parse(const struct command *command, const struct cli_option *options, int argc,
+                   char **argv, struct operands *operands, enum exit_status *status) {
+  struct error error;
+  enum options_result result = options_parse(options, argc, argv, operands, &error);
+  *status = result == OPTIONS_WRONG ? EXIT_BROKEN : EXIT_FINE;
+  if (result == OPTIONS_WRONG)
+    complain("%s; see `sinter-bench %s --help`", error.text, command->name);
+  if (result == OPTIONS_HELP) {
+    printf("Usage: sinter-bench %s [OPTIONS] %s\n\n%s\n%s\n\nOptions:\n", command->name,
+           command->operands, command->summary, command->details);
+    options_print_help(options, stdout);
+    printf("\nExample:\n  sinter-bench %s %s\n", command->name, command->example);
+  }
+  return result == OPTIONS_PARSED;
+}
+
+bool command_plan_outputs(const char *first, const char *second, FILE **report,
+                          struct error *error) {
+  if (first && second && strcmp(first, second) == 0)
+    return FAIL_WITH(error, "two outputs cannot both go to %s", first);
+  bool taken = (first && strcmp(first, "-") == 0) || (second && strcmp(second, "-") == 0);
+  *report = taken ? stderr : stdout;
+  return file_check_writable(first, error) && file_check_writable(second, error);
+}

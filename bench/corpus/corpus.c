@@ -1,0 +1,132 @@
+// Finds the shaders of a corpus. fts does the walking; a set of folders seen cuts link loops, and
+// also the repeats that links between siblings would multiply.
+#include "bench/corpus/corpus.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "bench/corpus/input.h"
+#include "bench/support/files.h"
+#include "bench/support/json.h"
+
+struct walk {
+  struct corpus *corpus;
+  bool one_path;
+  json_t *seen; // a set: the folders by device and inode, the shaders by name
+};
+
+// Takes over `key`.
+static bool first_sight(struct walk *walk, char *key) {
+  bool first = !json_object_get(walk->seen, key);
+  json_object_set_new_nocheck(walk->seen, key, json_null());
+  free(key);
+  return first;
+}
+
+static void add_shader(struct walk *walk, struct shader shader) {
+  struct corpus *corpus = walk->corpus;
+  if (!first_sight(walk, format_string("shader %s", shader.name))) {
+    free(shader.path);
+    free(shader.name);
+    free(shader.folder);
+    return;
+  }
+  corpus->shaders = grow(corpus->shaders, corpus->count, sizeof *corpus->shaders);
+  corpus->shaders[corpus->count++] = shader;
+}
+
+static void add_entry(struct walk *walk, const char *root, const FTSENT *entry, int unreadable) {
+  size_t root_length = strlen(root);
+  while (root_length > 1 && root[root_length - 1] == '/')
+    root_length--;
+  const char *inside = entry->fts_path + root_length;
+  inside += strspn(inside, "/");
+  char *name = !*inside         ? must(strndup(root, root_length))
+               : walk->one_path ? must(strdup(inside))
+                                : format_string("%.*s/%s", (int)root_length, root, inside);
+  const char *below = strchr(inside, '/');
+  char *folder = below ? strndup(name, strlen(name) - strlen(below)) : strndup(root, root_length);
+  if (!below && root == walk->corpus->built_in) {
+    free(folder);
+    folder = strdup("built-in");
+  }
+  add_shader(walk,
+             (struct shader){must(strdup(entry->fts_path)), name, must(folder), root, unreadable});
+}
+
+static int by_name(const FTSENT **left, const FTSENT **right) {
+  return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+static void walk_folder(struct walk *walk, const char *root) {
+  FTS *tree = must(fts_open((char *[]){(char *)root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name));
+  for (FTSENT *entry; (entry = fts_read(tree));) {
+    int kind = entry->fts_info;
+    if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
+      fts_set(tree, entry, FTS_SKIP);
+    } else if (kind == FTS_D) {
+      if (!first_sight(walk, format_string("folder %ju %ju", (uintmax_t)entry->fts_statp->st_dev,
+                                           (uintmax_t)entry->fts_statp->st_ino)))
+        fts_set(tree, entry, FTS_SKIP);
+    } else if (kind == FTS_DNR || kind == FTS_ERR) {
+      add_entry(walk, root, entry, entry->fts_errno);
+    } else if (kind == FTS_F || kind == FTS_SLNONE || kind == FTS_NS) {
+      // A shader behind a broken link is kept, so that loading it reports the cause.
+      if (input_kind_of(entry->fts_name) != INPUT_OTHER)
+        add_entry(walk, root, entry, 0);
+    }
+  }
+  fts_close(tree);
+}
+
+// Returns whether the path gave anything that exists; if not, the error says why.
+static bool add_path(struct walk *walk, const char *path, struct error *error) {
+  struct stat status = {0};
+  int missing = strcmp(path, "-") == 0 || stat(path, &status) == 0 ? 0 : errno;
+  if (!S_ISDIR(status.st_mode)) {
+    const char *slash = strrchr(path, '/');
+    char *folder = must(slash ? strndup(path, (size_t)(slash - path)) : strdup("."));
+    add_shader(walk, (struct shader){must(strdup(path)), must(strdup(path)), folder, NULL, 0});
+    return !missing || FAIL_WITH(error, "%s: %s", path, strerror(missing));
+  }
+  size_t before = walk->corpus->count;
+  walk_folder(walk, path);
+  return walk->corpus->count > before ||
+         FAIL_WITH(error, "%s: no shaders here (.spv, or GLSL such as .vert, .frag, .comp)", path);
+}
+
+bool corpus_open(struct corpus *corpus, const char *const *paths, size_t path_count,
+                 struct error *error) {
+  *corpus = (struct corpus){0};
+  if (path_count == 0) {
+    corpus->built_in = installed_path("share/sinter/corpus");
+    paths = (const char *const *)&corpus->built_in;
+    path_count = 1;
+  }
+  struct walk walk = {corpus, path_count == 1, must(json_object())};
+  bool found = false;
+  for (size_t i = 0; i < path_count; i++)
+    found |= add_path(&walk, paths[i], error);
+  json_decref(walk.seen);
+  if (!found && corpus->built_in)
+    return FAIL_WITH(error, "the built-in corpus is missing: %s", error->text);
+  for (size_t i = 0; found && i < corpus->count; i++)
+    if (input_kind_of(corpus->shaders[i].path) == INPUT_GLSL)
+      return input_require_glsl_compiler(error);
+  return found;
+}
+
+void corpus_close(struct corpus *corpus) {
+  for (size_t i = 0; i < corpus->count; i++) {
+    free(corpus->shaders[i].path);
+    free(corpus->shaders[i].name);
+    free(corpus->shaders[i].folder);
+  }
+  free(corpus->shaders);
+  free(corpus->built_in);
+  *corpus = (struct corpus){0};
+}

@@ -1,0 +1,20 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+package(default_visibility = ["//bench:__subpackages__"])
+
+sn_library(
+    name = "layout",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = ["//bench/support"],
+)
+
+sn_test(
+    name = "pahole_test",
+    srcs = ["pahole_test.c"],
+    data = ["//bench/testing:fake-worker"],
+    deps = [":layout"],
+)

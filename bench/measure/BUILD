@@ -1,0 +1,24 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+package(default_visibility = ["//bench:__subpackages__"])
+
+sn_library(
+    name = "measure",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//bench/corpus",
+        "//bench/layout",
+        "//bench/support",
+        "//bench/worker:client",
+    ],
+)
+
+sn_test(
+    name = "summary_test",
+    srcs = ["summary_test.c"],
+    deps = [":measure"],
+)

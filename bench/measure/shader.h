@@ -1,0 +1,17 @@
+// Measures one shader through a worker: its memory, nodes and code, then its warm times.
+#ifndef BENCH_MEASURE_SHADER_H
+#define BENCH_MEASURE_SHADER_H
+
+#include "bench/measure/trace.h"
+#include "bench/worker/client.h"
+
+struct shader_meter {
+  struct worker *worker;
+  int repetitions;
+  struct trace *trace; // may be null
+};
+
+// A survey_step whose `user` is a struct shader_meter. Fills in a run file's shader record.
+void measure_shader(void *user, const struct bytes *module, json_t *record);
+
+#endif

@@ -1,0 +1,148 @@
+// Reads and atomically writes whole files, and finds things relative to the running program.
+#include "bench/support/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/support/text.h"
+
+static bool is_standard_stream(const char *path) {
+  return strcmp(path, "-") == 0;
+}
+
+static bool read_stream(FILE *file, size_t limit, struct bytes *contents, struct error *error) {
+  struct stat status;
+  bool too_large = fstat(fileno(file), &status) == 0 && (uintmax_t)status.st_size > limit;
+  char chunk[65536];
+  for (size_t size = sizeof chunk; size == sizeof chunk && !too_large;) {
+    size = fread(chunk, 1, sizeof chunk, file);
+    if (ferror(file))
+      return FAIL_WITH(error, "%s", strerror(errno));
+    bytes_append(contents, chunk, size);
+    too_large = contents->size > limit;
+  }
+  return !too_large ||
+         FAIL_WITH(error, "larger than the limit of %s", bytes_label((double)limit).text);
+}
+
+bool file_read(const char *path, size_t limit, struct bytes *contents, struct error *error) {
+  FILE *file = is_standard_stream(path) ? stdin : fopen(path, "rbe");
+  if (!file)
+    return FAIL_WITH(error, "%s", strerror(errno));
+  bool complete = read_stream(file, limit, contents, error);
+  if (file != stdin)
+    fclose(file);
+  if (!complete)
+    bytes_free(contents);
+  return complete;
+}
+
+// These three return false with errno set.
+
+static bool write_and_close(FILE *file, const void *data, size_t size, bool sync) {
+  if (!file)
+    return false;
+  bool written = (size == 0 || fwrite(data, size, 1, file) == 1) && fflush(file) == 0 &&
+                 (!sync || fsync(fileno(file)) == 0);
+  return (file == stdout || fclose(file) == 0) && written;
+}
+
+static bool replace(const char *path, mode_t mode, const void *data, size_t size) {
+  char *temporary = path_beside(path, ".sinter-XXXXXX");
+  int descriptor = mkostemp(temporary, O_CLOEXEC);
+  bool replaced = descriptor >= 0 && write_and_close(fdopen(descriptor, "wb"), data, size, true) &&
+                  chmod(temporary, mode) == 0 && rename(temporary, path) == 0;
+  int cause = errno;
+  if (!replaced && descriptor >= 0)
+    unlink(temporary);
+  free(temporary);
+  errno = cause;
+  return replaced;
+}
+
+static bool write_to_path(const char *path, const void *data, size_t size) {
+  struct stat status;
+  if (stat(path, &status) != 0) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return replace(path, 0666 & ~mask, data, size);
+  }
+  // A device or a pipe is written to, and a link is written through: neither may be replaced.
+  if (!S_ISREG(status.st_mode))
+    return write_and_close(fopen(path, "wbe"), data, size, false);
+  char *target = realpath(path, NULL);
+  bool written = target && replace(target, status.st_mode & 0777, data, size);
+  free(target);
+  return written;
+}
+
+bool file_write(const char *path, const void *data, size_t size, struct error *error) {
+  bool written = is_standard_stream(path) ? write_and_close(stdout, data, size, false)
+                                          : write_to_path(path, data, size);
+  return written || FAIL_WITH(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool file_check_writable(const char *path, struct error *error) {
+  if (!path || is_standard_stream(path))
+    return true;
+  struct stat status;
+  int cause = 0;
+  if (stat(path, &status) == 0) {
+    cause = S_ISDIR(status.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
+  } else {
+    char *folder = path_beside(path, ".");
+    cause = access(folder, W_OK) == 0 ? 0 : errno;
+    free(folder);
+  }
+  return cause == 0 || FAIL_WITH(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+char *scratch_create(struct error *error) {
+  const char *parent = getenv("TMPDIR");
+  if (!parent || !*parent)
+    parent = "/tmp";
+  char *folder = format_string("%s/sinter-bench-XXXXXX", parent);
+  if (mkdtemp(folder))
+    return folder;
+  error_format(error, "cannot make a scratch folder in %s: %s", parent, strerror(errno));
+  free(folder);
+  return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status;
+  (void)kind;
+  (void)place;
+  remove(path);
+  return 0;
+}
+
+void scratch_remove(char *folder) {
+  nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+  free(folder);
+}
+
+char *path_beside(const char *file, const char *relative) {
+  char *copy = must(strdup(file));
+  char *path = format_string("%s/%s", dirname(copy), relative);
+  free(copy);
+  return path;
+}
+
+char *installed_path(const char *relative) {
+  char *program = realpath("/proc/self/exe", NULL);
+  if (!program) {
+    complain("cannot find this program's own file: /proc/self/exe: %s", strerror(errno));
+    exit(EXIT_BROKEN);
+  }
+  char *path = path_beside(dirname(program), relative);
+  free(program);
+  return path;
+}

@@ -1,0 +1,30 @@
+// Whole files, scratch folders, and the parts of the installed tree. Errors name the cause; those
+// of writing name the file too. The path "-" is standard input or output.
+#ifndef BENCH_SUPPORT_FILES_H
+#define BENCH_SUPPORT_FILES_H
+
+#include "bench/support/memory.h"
+
+// Reads a file of at most `limit` bytes into an empty buffer, which stays empty after a failure.
+bool file_read(const char *path, size_t limit, struct bytes *contents, struct error *error);
+
+// Replaces a file atomically: a reader sees, and a failure leaves, the old contents or the new.
+bool file_write(const char *path, const void *data, size_t size, struct error *error);
+
+// Whether file_write is likely to succeed, so that a long measurement can be refused up front.
+// A null path is an output that was not asked for, and passes.
+bool file_check_writable(const char *path, struct error *error);
+
+// A new private folder under $TMPDIR, or null.
+char *scratch_create(struct error *error);
+
+// Removes the folder with all that is in it, and frees the path.
+void scratch_remove(char *folder);
+
+// The path `relative` from the folder that holds `file`.
+char *path_beside(const char *file, const char *relative);
+
+// The path `relative` from the prefix under which this program is installed.
+char *installed_path(const char *relative);
+
+#endif

@@ -1,0 +1,122 @@
+// Lays out report text and tables for a terminal or for Markdown.
+#include "bench/support/page.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/support/memory.h"
+#include "bench/support/text.h"
+
+static void put_literal(const struct page *page, const char *text) {
+  for (; *text; text++) {
+    if (page->markdown && strchr("\\`*_[]<>|&~$#", *text))
+      fputc('\\', page->out);
+    fputc(*text, page->out);
+  }
+}
+
+PRINTF_LIKE(3, 0)
+static void put_line(const struct page *page, const char *before, const char *format,
+                     va_list arguments) {
+  char *text = NULL;
+  int length = vasprintf(&text, format, arguments);
+  fputs(before, page->out);
+  put_literal(page, must(length < 0 ? NULL : text));
+  fputc('\n', page->out);
+  free(text);
+}
+
+#define PUT_LINE(page, before, format)                                                             \
+  do {                                                                                             \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    put_line(page, before, format, arguments);                                                     \
+    va_end(arguments);                                                                             \
+  } while (0)
+
+void page_title(const struct page *page, const char *format, ...) {
+  PUT_LINE(page, page->markdown ? "# " : "", format);
+  if (page->markdown)
+    fputc('\n', page->out);
+}
+
+void page_heading(const struct page *page, const char *format, ...) {
+  PUT_LINE(page, page->markdown ? "\n## " : "\n", format);
+  if (page->markdown)
+    fputc('\n', page->out);
+}
+
+void page_line(const struct page *page, const char *format, ...) {
+  PUT_LINE(page, page->markdown ? "- " : "  ", format);
+}
+
+static void add_cell(struct table *table, char *text) {
+  table->cells = grow(table->cells, table->cell_count, sizeof *table->cells);
+  table->cells[table->cell_count++] = text;
+}
+
+struct table table_create(const char *titles) {
+  struct table table = {0};
+  while (*titles && table.column_count < COUNT_OF(table.left_aligned)) {
+    bool left = *titles == '<';
+    size_t length = strcspn(titles, "|");
+    table.left_aligned[table.column_count++] = left;
+    add_cell(&table, must(strndup(titles + left, length - left)));
+    titles += length + (titles[length] == '|');
+  }
+  return table;
+}
+
+void table_cell(struct table *table, const char *text) {
+  add_cell(table, must(strdup(text)));
+}
+
+static void print_text(FILE *out, const struct table *table) {
+  size_t widths[COUNT_OF(table->left_aligned)] = {0};
+  for (size_t i = 0; i < table->cell_count; i++) {
+    size_t width = text_width(table->cells[i]);
+    if (width > widths[i % table->column_count])
+      widths[i % table->column_count] = width;
+  }
+  // Spaces are owed until text follows them, so that no line ends in one.
+  size_t owed = 0;
+  for (size_t i = 0; i < table->cell_count; i++) {
+    size_t column = i % table->column_count;
+    size_t slack = widths[column] - text_width(table->cells[i]);
+    owed += 2 + (table->left_aligned[column] ? 0 : slack);
+    if (*table->cells[i]) {
+      fprintf(out, "%*s%s", (int)owed, "", table->cells[i]);
+      owed = 0;
+    }
+    owed += table->left_aligned[column] ? slack : 0;
+    if (column + 1 == table->column_count) {
+      fputc('\n', out);
+      owed = 0;
+    }
+  }
+}
+
+static void print_markdown(const struct page *page, const struct table *table) {
+  for (size_t i = 0; i < table->cell_count; i++) {
+    fputs("| ", page->out);
+    put_literal(page, table->cells[i]);
+    fputs((i + 1) % table->column_count ? " " : " |\n", page->out);
+    if (i + 1 == table->column_count) {
+      for (size_t column = 0; column < table->column_count; column++)
+        fputs(table->left_aligned[column] ? "|---" : "|--:", page->out);
+      fputs("|\n", page->out);
+    }
+  }
+}
+
+void page_table(const struct page *page, struct table *table) {
+  if (page->markdown)
+    print_markdown(page, table);
+  else
+    print_text(page->out, table);
+  for (size_t i = 0; i < table->cell_count; i++)
+    free(table->cells[i]);
+  free(table->cells);
+  *table = (struct table){0};
+}

@@ -1,0 +1,57 @@
+load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_test")
+
+package(default_visibility = ["//bench:__subpackages__"])
+
+sn_library(
+    name = "channel",
+    srcs = ["channel.c"],
+    hdrs = ["channel.h"],
+    deps = ["//bench/support"],
+)
+
+sn_library(
+    name = "client",
+    srcs = ["client.c"],
+    hdrs = ["client.h"],
+    deps = [":channel"],
+)
+
+sn_library(
+    name = "server",
+    srcs = ["server.c"],
+    hdrs = ["server.h"],
+    deps = [":channel"],
+)
+
+# All of sinter-worker but libsinter, so that tests can link it with a fake.
+sn_library(
+    name = "sinter_worker",
+    srcs = ["sinter_worker.c"],
+    deps = [
+        ":server",
+        "//compiler/include:sinter",
+    ],
+    alwayslink = True,
+)
+
+sn_binary(
+    name = "sinter-worker",
+    deps = [
+        ":sinter_worker",
+        "//compiler/driver:sinter",
+    ],
+)
+
+sn_binary(
+    name = "spirv-opt-worker",
+    srcs = ["spirv_opt_worker.c"],
+    linkopts = ["-ldl"],
+    deps = [":server"],
+)
+
+sn_test(
+    name = "client_test",
+    srcs = ["client_test.c"],
+    data = ["//bench/testing:fake-worker.sanitized"],
+    deps = [":client"],
+)
