@@ -22,7 +22,7 @@ static bool is_past(const struct sn_printer *p, size_t column) {
 
 void sn_put_comma(struct sn_printer *p) {
   sn_put(p, ",");
-  if (is_past(p, WRAP_COLUMN))
+  if (!p->nesting && is_past(p, WRAP_COLUMN))
     start_indented_line(p, 2);
   else
     sn_put(p, " ");
@@ -43,12 +43,14 @@ void sn_put_identifier(struct sn_printer *p, sn_value v) {
 }
 
 void sn_put_operand(struct sn_printer *p, sn_ref ref) {
+  p->nesting++;
   if (!ref.value)
     sn_put(p, "none");
   else if (sn_is_interned(p->m, ref.value) && !sn_printed(p, ref.value)->number)
     sn_put_form(p, ref.value);
   else
     sn_put_identifier(p, ref.value);
+  p->nesting--;
   if (ref.swizzle)
     sn_put(p, ".");
   for (uint32_t i = 0; i < SN_MIN(ref.swizzle >> 8, SN_MAX_COMPONENTS); i++)

@@ -32,7 +32,8 @@ struct sn_printer {
   struct sn_visits visits;
   struct sn_refs phi_srcs;
   uint32_t num_lets;
-  uint32_t depth;
+  uint32_t depth;   // of regions
+  uint32_t nesting; // of operands; a line never breaks inside one
   size_t line_start;
   size_t brace_end; // just past the latest `{`, so that empty braces stay on one line
 };
