@@ -18,5 +18,9 @@ sn_library(
 [sn_test(
     name = test[:-2],
     srcs = [test],
-    deps = [":analysis"],
+    deps = [
+        ":analysis",
+        "//compiler/testing",
+        "//compiler/testing:random_module",
+    ],
 ) for test in glob(["*_test.c"])]

@@ -74,7 +74,8 @@ static void add_notes(struct sn_validator *c, sn_value v) {
   c->value = v;
   sn_expect(c, found == claimed, "its flags and its notes differ");
   sn_expect(c, sn_prev(m, sn_first_note(m, v)) == last, "its first note does not name its last");
-  sn_expect(c, sn_op_result(sn_op(m, v)) != SN_RESULT_NONE, "it has notes but no result");
+  sn_expect(c, sn_op_result(sn_op(m, v)) != SN_RESULT_NONE || sn_is(m, v, SN_OPENS_REGION),
+            "it has notes but no result");
   c->rule = "lists";
 }
 

@@ -20,6 +20,8 @@ sn_library(
     srcs = [test],
     deps = [
         ":ir",
+        "//compiler/analysis",
         "//compiler/testing",
+        "//compiler/testing:random_module",
     ],
 ) for test in glob(["*_test.c"])]

@@ -20,6 +20,13 @@ sn_library(
 )
 
 sn_library(
+    name = "random_module",
+    srcs = ["random_module.c"],
+    hdrs = ["random_module.h"],
+    deps = [":testing"],
+)
+
+sn_library(
     name = "file_tests",
     srcs = [
         "case_file.c",
