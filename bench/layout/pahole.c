@@ -4,7 +4,8 @@
 //   /* sum members: 13, holes: 1, sum holes: 7 */
 //   /* padding: 4 */
 //
-// It asks for each struct by name, because `--sizes` misses typedef'd anonymous ones.
+// No one query finds every struct. A listing misses typedef'd anonymous ones, and a query by name
+// can stop at `typedef struct x x`. So it asks by name, and then for a listing.
 #include "bench/layout/pahole.h"
 
 #include <errno.h>
@@ -27,8 +28,20 @@ static int64_t figure(const char *summary, const char *label) {
   return found ? strtoll(found + strlen(label), NULL, 10) : 0;
 }
 
-static bool parse(const char *listing, struct struct_layout *layout) {
-  const char *summary = strstr(listing, "\n\t/* size: ");
+// Cuts a listing down to the first struct whose first line starts with `opening`.
+static char *isolate(char *listing, const char *opening) {
+  char *start = strstr(listing, opening);
+  while (start && start != listing && start[-1] != '\n')
+    start = strstr(start + 1, opening);
+  char *end = start ? strstr(start, "\n}") : NULL;
+  if (!end)
+    return NULL;
+  *end = '\0';
+  return start;
+}
+
+static bool parse(const char *text, struct struct_layout *layout) {
+  const char *summary = text ? strstr(text, "\n\t/* size: ") : NULL;
   if (!summary)
     return false;
   *layout = (struct struct_layout){
@@ -42,15 +55,13 @@ static bool parse(const char *listing, struct struct_layout *layout) {
   return true;
 }
 
-bool pahole_layout(const char *elf, const char *name, struct struct_layout *layout,
-                   struct error *error) {
-  if (access(elf, R_OK) != 0)
-    return FAIL_WITH(error, "%s: %s", elf, strerror(errno));
-  const char *argv[] = {"pahole", "--format_path=dwarf", "--class_name", name, "--", elf, NULL};
+static bool query(const char *elf, const char *option, const char *name, const char *opening,
+                  struct struct_layout *layout, struct error *error) {
+  const char *argv[] = {"pahole", "--format_path=dwarf", option, name, "--", elf, NULL};
   struct process_result result;
   if (!process_run(argv, PAHOLE_SECONDS, &result, error))
     return false;
-  bool found = parse(result.output.data, layout);
+  bool found = parse(isolate(result.output.data, opening), layout);
   if (!found && result.end != PROCESS_EXITED) {
     process_describe(&result, error);
     error_format(error, "%s: pahole %s", elf, error->text);
@@ -59,5 +70,16 @@ bool pahole_layout(const char *elf, const char *name, struct struct_layout *layo
                  elf, name);
   }
   process_result_free(&result);
+  return found;
+}
+
+bool pahole_layout(const char *elf, const char *name, struct struct_layout *layout,
+                   struct error *error) {
+  if (access(elf, R_OK) != 0)
+    return FAIL_WITH(error, "%s: %s", elf, strerror(errno));
+  char *opening = format_string("struct %s {", name);
+  bool found = query(elf, "--class_name", name, "", layout, error) ||
+               query(elf, "--prefix_filter", name, opening, layout, error);
+  free(opening);
   return found;
 }

@@ -21,7 +21,8 @@ TEST(reads_holes_padding_bitfields_and_typedefs) {
   CHECK_STR(layout_of(PROGRAM, "sn_region"), "size 2, 1 members, 0 holes of 0, padding 0, 0 bits");
 }
 
-TEST(an_embedded_structs_padding_is_not_the_outer_ones) {
+// It also embeds a struct with padding, which is not its own.
+TEST(finds_a_struct_behind_a_typedef_of_the_same_name) {
   CHECK_CONTAINS(layout_of(PROGRAM, "sinter_context"), "padding 0,");
 }
 
