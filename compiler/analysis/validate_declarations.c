@@ -24,7 +24,9 @@ static void check_type(const struct sn_validator *c, sn_type type) {
   sn_value first = sn_num_srcs(m, type) ? sn_src_value(m, type, 0) : SN_NO_VALUE;
   const uint32_t *literals = sn_literals(m, type);
   sn_expect(c, sn_shape_of(m, type) == sn_derive_shape(m, type), "its shape is wrong");
-  sn_expect(c, !first || sn_is_type(m, first), "source 0 is no type");
+  bool has_rank =
+      sn_op(m, type) == SN_OP_TYPE_TENSOR_LAYOUT_NV || sn_op(m, type) == SN_OP_TYPE_TENSOR_VIEW_NV;
+  sn_expect(c, !first || has_rank || sn_is_type(m, first), "source 0 is no type");
   switch (sn_op(m, type)) {
   case SN_OP_TYPE_INT:
     sn_expect(c, literals[0] && literals[0] <= 64 && literals[1] <= 1, "no such integer type");
