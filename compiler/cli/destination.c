@@ -21,7 +21,7 @@ static bool is_same_file(const struct stat *a, const char *path) {
 static const char *output_extension(const sinter_options *options) {
   bool is_spirv = !options->target || strcmp(options->target, "spirv") == 0;
   if (options->emit == SINTER_EMIT_IR)
-    return ".ir";
+    return ".sir";
   if (options->emit == SINTER_EMIT_ASSEMBLY)
     return is_spirv ? ".spvasm" : ".asm";
   return is_spirv ? ".spv" : ".bin";
@@ -31,7 +31,7 @@ static const char *output_extension(const sinter_options *options) {
 static char *output_path(const struct command *command, const char *input) {
   const char *name = strcmp(input, "-") == 0 ? "stdin" : basename(input);
   const char *dot = strrchr(name, '.');
-  bool names_format = dot && (strcasecmp(dot, ".spv") == 0 || strcasecmp(dot, ".ir") == 0);
+  bool names_format = dot && (strcasecmp(dot, ".spv") == 0 || strcasecmp(dot, ".sir") == 0);
   int stem = (int)(names_format ? (size_t)(dot - name) : strlen(name));
   const char *folder = command->out_dir;
   char *path;

@@ -99,8 +99,13 @@ test_every_spelling_gives_the_same_bytes() {
   for other in b c d; do check cmp a.spv $other.spv; done
 }
 
-test_text_forms() {
-  run 0 sinter --emit=asm "$FRAGMENT" "$COMPUTE"
+test_emit_asm() {
+  run 0 sinter --emit=asm --out-dir . "$FRAGMENT"
+  check_contains "$(<tint.frag.spvasm)" "OpEntryPoint Fragment"
+}
+
+test_emit_ir() {
+  run 0 sinter --emit=ir "$FRAGMENT" "$COMPUTE"
   check_matches "$stdout" 'Fragment.*GLCompute'
   sinter --emit=ir "$FRAGMENT" | sinter - -o out.spv
   check spirv-val out.spv
@@ -178,7 +183,7 @@ test_threads_keep_the_order() {
   local inputs=() threads
   for i in {1..400}; do inputs+=("$FRAGMENT" "missing-$i.spv" "$COMPUTE"); done
   for threads in 1 5; do
-    sinter -j $threads --stats --emit=asm "${inputs[@]}" >$threads.txt 2>&1 || check_eq $? 1
+    sinter -j $threads --stats --print-after=read-spirv "${inputs[@]}" >$threads.txt 2>&1 || check_eq $? 1
   done
   check cmp 1.txt 5.txt
   check_eq "$(grep -c ' shader: ' 5.txt) $(grep -c '^sinter: ' 5.txt)" "800 400"
@@ -198,8 +203,8 @@ test_out_dir_names() {
   cp "$FRAGMENT" blur.frag
   sinter --out-dir "a b/c/" blur.frag - <"$COMPUTE"
   sinter --out-dir "a b/c" --emit=ir "$COMPUTE"
-  sinter --out-dir "a b/c" --emit=asm "a b/c/scale.comp.ir"
-  check_eq "$(cd "a b/c" && echo *)" "blur.frag.spv scale.comp.ir scale.comp.spvasm stdin.spv"
+  sinter --out-dir "a b/c" "a b/c/scale.comp.sir"
+  check_eq "$(cd "a b/c" && echo *)" "blur.frag.spv scale.comp.sir scale.comp.spv stdin.spv"
 }
 
 test_only_dash_o_replaces_an_input() {
@@ -264,7 +269,7 @@ test_fifo_is_written_to() {
 
 test_dev_stdout_appends() {
   echo first >log
-  sinter --emit=asm "$FRAGMENT" -o /dev/stdout >>log
+  sinter --emit=ir "$FRAGMENT" -o /dev/stdout >>log
   check_matches "$(<log)" $'^first\n.*Fragment'
 }
 
@@ -274,7 +279,7 @@ test_no_binary_to_a_terminal() {
   for command in '"$SINTER" "$FRAGMENT"' '"$SINTER" "$FRAGMENT" -o /dev/stderr >/dev/null'; do
     run 2 script -qec "$command" /dev/null
     check_contains "$stdout" "will not write a binary to a terminal"
-    run 0 script -qec "$command --emit=asm" /dev/null
+    run 0 script -qec "$command --emit=ir" /dev/null
     check_contains "$stdout" Fragment
   done
 }
