@@ -2,6 +2,7 @@
 #include "bench/corpus/corpus.h"
 
 #include <byteswap.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -64,6 +65,7 @@ TEST(glsl_as_users_save_it_gives_the_same_module) {
       load("a.frag", "#version 450\n" INCLUDE "\n#include \"body.glsl\"\n", INPUT_LOADED);
   const char *messy = "\xef\xbb\xbf\r\n# version 450\r\n" INCLUDE "\r\n#include \"body.glsl\"\r\n";
   CHECK_STR(load("my shader.FRAG", messy, INPUT_LOADED), clean);
+  CHECK(mkdir("include", 0777) == 0 && rename("body.glsl", "include/body.glsl") == 0);
   CHECK_STR(load("-x.frag.glsl", messy + 3, INPUT_LOADED), clean);
 }
 

@@ -71,10 +71,12 @@ static bool run_glslang(const char *path, const char *source_path, const char *i
   char *own_folder = path_beside(path, ".");
   char *beside = format_string("-I%s", own_folder);
   char *further = format_string("-I%s", include_folder ? include_folder : own_folder);
+  char *furthest = format_string("%s/include", further);
   char *source = format_string("%s%s", *source_path == '-' ? "./" : "", source_path);
   // glslang searches the last -I first.
-  const char *argv[] = {GLSLANG, "--target-env", "vulkan1.2", "--quiet",   "-S",   stage_of(path),
-                        further, beside,         "-o",        output_path, source, NULL};
+  const char *argv[] = {GLSLANG,        "--target-env", "vulkan1.2", "--quiet", "-S",
+                        stage_of(path), furthest,       further,     beside,    "-o",
+                        output_path,    source,         NULL};
   struct process_result result;
   bool compiled = false;
   if (process_run(argv, GLSLANG_SECONDS, &result, error))
@@ -83,6 +85,7 @@ static bool run_glslang(const char *path, const char *source_path, const char *i
     input_require_glsl_compiler(error);
   process_result_free(&result);
   free(source);
+  free(furthest);
   free(further);
   free(beside);
   free(own_folder);

@@ -18,7 +18,8 @@ enum input_status {
 };
 
 // Compiles GLSL with glslangValidator, and reads any other file as it is. GLSL includes are looked
-// up beside the file, then in `include_folder` unless that is null. The error leaves out the path.
+// up beside the file, then in `include_folder` (null: the file's own) and in its folder "include".
+// The error leaves out the path.
 enum input_status input_load(const char *path, const char *include_folder, struct bytes *module,
                              struct error *error);
 
