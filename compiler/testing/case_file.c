@@ -1,7 +1,6 @@
 // A line that starts with `===` opens a case, and one that starts with `---` is a directive.
 #include "compiler/testing/case_file.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 static bool at(const struct sn_case_reader *reader, const char *marker) {
@@ -48,15 +47,6 @@ static struct sn_lines take_lines(struct sn_case_reader *reader) {
   return lines;
 }
 
-static bool add_spec(struct sn_file_case *test, const char *setting) {
-  char *value;
-  uint32_t id = (uint32_t)strtoul(setting, &value, 10);
-  if (value == setting || *value != '=' || test->spec_count == SN_MAX_CASE_SPECS)
-    return false;
-  test->specs[test->spec_count++] = (sinter_spec){id, value + 1};
-  return true;
-}
-
 static bool set_option(struct sn_file_case *test, const char *word, const char *rest) {
   if (!strcasecmp(word, "unwritable")) {
     test->unwritable = true;
@@ -66,10 +56,8 @@ static bool set_option(struct sn_file_case *test, const char *word, const char *
     test->passes = rest;
   else if (!strcasecmp(word, "spirv"))
     test->spirv = rest;
-  else if (!strcasecmp(word, "entry"))
-    test->entry = rest;
   else
-    return !strcasecmp(word, "spec") && add_spec(test, rest);
+    return false;
   return *rest;
 }
 

@@ -19,8 +19,6 @@ enum sn_expectation {
   SN_EXPECT_ERROR,
 };
 
-enum { SN_MAX_CASE_SPECS = 8 };
-
 struct sn_file_case {
   const char *name;
   uint32_t line;
@@ -28,9 +26,6 @@ struct sn_file_case {
   // Options. Those above the first case are every case's defaults.
   const char *passes;
   const char *spirv;
-  const char *entry;
-  sinter_spec specs[SN_MAX_CASE_SPECS];
-  size_t spec_count;
   bool unwritable;
 
   struct sn_lines prelude;

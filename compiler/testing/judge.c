@@ -17,9 +17,6 @@ static sinter_status compile(sinter_context *context, const struct sn_file_case 
   options.passes = options.optimise && strcmp(passes, "-O") != 0 ? passes : NULL;
   options.validate = true;
   options.emit = emit;
-  options.entry = test->entry;
-  options.specs = test->specs;
-  options.spec_count = test->spec_count;
   const char *input = sn_case_text(test, true, test->input);
   return sinter_compile(context, &options, input, strlen(input));
 }

@@ -2,7 +2,7 @@
 #include "compiler/testing/judge.h"
 
 #define PRELUDE                                                                                    \
-  "--- passes -O\n"                                                                                \
+  "--- passes fold, dead-code\n"                                                                   \
   "--- prelude\n"                                                                                  \
   "capability Shader\n"                                                                            \
   "memory_model Logical, GLSL450\n"                                                                \
@@ -73,7 +73,7 @@ TEST(regenerates_only_what_is_wrong) {
 
 TEST(regenerates_a_whole_module_when_the_prelude_changes) {
   const char *text =
-      regenerated(PRELUDE "%idle: ptr<Private, f32> = variable\n=== a\n" SUM "--- expect");
+      regenerated(PRELUDE "function %idle() { %dead = mov 1 }\n=== a\n" SUM "--- expect");
   CHECK_CONTAINS(text, "--- expect module\ncapability Shader\n");
   CHECK_STR(verdict(text), "");
 }
