@@ -137,6 +137,7 @@ static const struct row in_globals[] = {
     {"%g: u32 = iadd %later, %k\n%later: u32 = iadd %g, %k", "cycles: it is defined in terms"},
     {"type %Node = struct<ptr<PhysicalStorageBuffer, %Node>>", NULL},
     {"type %Node = struct<f32, %Node>", "cycles: it is defined in terms"},
+    {"let %L = tensor_layout_nv<2u, 0u>\nlet %V = tensor_view_nv<2u, false, 1u, 0u>", NULL},
     {"type %T = struct<void>", "types: source 0 is no type of data"},
     {"type %T = struct<%k>", "types: source 0 is no type"},
     {"type %T = array<f32, 0u>", "types: its length is 0"},

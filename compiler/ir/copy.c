@@ -30,8 +30,8 @@ static sn_use new_use(const struct copier *c, sn_use old) {
 }
 
 // `live_srcs` of the node's `num_srcs` are in use.
-static sn_value copy_node(struct copier *c, sn_value old, uint32_t num_srcs, uint32_t live_srcs,
-                          uint32_t words) {
+static SN_ALWAYS_INLINE sn_value copy_node(struct copier *c, sn_value old, uint32_t num_srcs,
+                                           uint32_t live_srcs, uint32_t words) {
   size_t bytes = sn_instr_bytes(num_srcs, words);
   sn_value v = sn_heap_allocate_parts(&c->to->heap, bytes, sizeof(struct sn_instr),
                                       sizeof(struct sn_src), num_srcs);

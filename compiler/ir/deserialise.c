@@ -32,7 +32,7 @@ static uint32_t get_word(struct reader *r) {
   return sn_load_word(r->next - 4);
 }
 
-static uint32_t get(struct reader *r) {
+static uint32_t get_long(struct reader *r) {
   uint32_t number = 0;
   for (uint32_t shift = 0;; shift += 7) {
     uint32_t byte = get_byte(r);
@@ -41,6 +41,10 @@ static uint32_t get(struct reader *r) {
     if (byte < 0x80)
       return number;
   }
+}
+
+static SN_ALWAYS_INLINE uint32_t get(struct reader *r) {
+  return r->next < r->end && *r->next < 0x80 ? *r->next++ : get_long(r);
 }
 
 // A distance that leads below 0 gives a number that no value has.
@@ -53,18 +57,22 @@ static sn_value value_at(const struct reader *r, uint32_t number) {
   return r->values.items[number];
 }
 
-static const struct sn_serial_form *get_form(struct reader *r) {
-  uint32_t byte = get_byte(r);
-  struct sn_serial_form *form = &r->forms[byte >> 1];
-  if (byte & 1) {
-    form->op = get(r);
-    form->traits = get(r);
-    form->type = get(r);
-    form->num_srcs = get(r);
-    form->num_literals = get(r);
-  }
+static void get_new_form(struct reader *r, struct sn_serial_form *form) {
+  form->op = get(r);
+  form->traits = get(r);
+  form->type = get(r);
+  form->num_srcs = get(r);
+  form->num_literals = get(r);
   require(r, form->op > SN_OP_PHI_SOURCES && form->op < SN_OP_COUNT, "an operation is unknown");
   require(r, (form->num_srcs | form->num_literals) <= SN_MAX_OPERANDS, "too many operands");
+}
+
+static SN_ALWAYS_INLINE const struct sn_serial_form *get_form(struct reader *r) {
+  uint32_t byte = get_byte(r);
+  struct sn_serial_form *form = &r->forms[byte >> 1];
+  if (byte & 1)
+    get_new_form(r, form);
+  require(r, form->op, "a form is used before it is given");
   return form;
 }
 
@@ -77,6 +85,10 @@ static void get_src(struct reader *r, struct sn_src *src, bool may_be_swizzled) 
     require(r, lanes >= 4 && lanes < 2 << 2 * SN_MAX_COMPONENTS, "a swizzle is malformed");
     src->swizzle = sn_make_swizzle(lanes, (31 - __builtin_clz(lanes)) / 2);
   }
+}
+
+static sn_value holder_of(const struct sn_module *m, sn_value v) {
+  return sn_op(m, v) == SN_OP_PHI ? *sn_tail(m, v) : v;
 }
 
 // `block` is none for a note or a label.
@@ -113,10 +125,11 @@ static sn_value get_instr(struct reader *r, const struct sn_serial_form *form, s
     instr->type = form->type;
   if (form->traits & SN_SERIAL_MOVES)
     r->location = number_from(r, get(r));
-  if (block)
+  if (block && r->location)
     sn_set_location(m, v, r->location);
+  struct sn_src *srcs = sn_instr_node(m, holder_of(m, v))->srcs;
   for (uint32_t slot = 0; slot < form->num_srcs; slot++)
-    get_src(r, sn_src_node(m, sn_use_at(m, v, slot)), form->traits & SN_SERIAL_SWIZZLED);
+    get_src(r, &srcs[slot], form->traits & SN_SERIAL_SWIZZLED);
   uint32_t *literals = sn_literals(m, v);
   for (uint32_t i = 0; i < form->num_literals; i++)
     literals[i] = form->traits & SN_SERIAL_WORDS ? get_word(r) : get(r);
@@ -172,16 +185,16 @@ static void get_body(struct reader *r, sn_value function) {
   }
 }
 
-static void resolve_instr(struct reader *r, sn_value v) {
+static SN_ALWAYS_INLINE void resolve_instr(struct reader *r, sn_value v) {
   struct sn_module *m = r->m;
   if (sn_type_of(m, v))
     sn_set_type(m, v, value_at(r, sn_type_of(m, v)));
-  sn_set_location(m, v, value_at(r, sn_location(m, v)));
-  sn_value holder = sn_op(m, v) == SN_OP_PHI ? *sn_tail(m, v) : v;
-  for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
-    sn_ref ref = sn_src(m, v, slot);
-    sn_init_src(m, holder, slot, (sn_ref){value_at(r, ref.value), ref.swizzle});
-  }
+  if (sn_location(m, v))
+    sn_set_location(m, v, value_at(r, sn_location(m, v)));
+  sn_value holder = holder_of(m, v);
+  const struct sn_src *srcs = sn_instr_node(m, holder)->srcs;
+  for (uint32_t slot = 0, count = sn_num_srcs(m, v); slot < count; slot++)
+    sn_init_src(m, holder, slot, (sn_ref){value_at(r, srcs[slot].value), srcs[slot].swizzle});
 }
 
 static void resolve_preds(struct reader *r, sn_block block) {
