@@ -192,7 +192,35 @@ sn_value sn_add_jump(struct sn_module *m, sn_block block, sn_opcode op, sn_regio
 // Puts a phi before `before` (none: at the end), with a source of none for each predecessor.
 sn_value sn_add_phi(struct sn_module *m, sn_block block, sn_value before, sn_type type);
 
+// ---- Deleting. A later block may lose its last predecessor; the caller must then cut it. ----
+
 // Deletes a jump, its edge and that edge's phi sources. The last edge takes over its slot.
 void sn_delete_jump(struct sn_module *m, sn_value jump);
+
+// Deletes `first` and all that follows it in its arm, and leaves its block unfinished.
+void sn_cut_arm(struct sn_module *m, sn_value first);
+
+// Restores the invariant for a block without predecessors. False if there was nothing to do.
+bool sn_cut_unreachable(struct sn_module *m, sn_block block);
+
+// Deletes an arm of a switch, into which nothing falls.
+void sn_delete_case(struct sn_module *m, sn_block arm);
+
+// Turns a region into a scope around one arm, and deletes the others. Nothing may jump from that
+// arm to another, and the phis at its start are replaced by their first sources.
+void sn_keep_only_arm(struct sn_module *m, sn_region region, sn_block arm);
+
+// The next two merge blocks, and return the one that now holds what followed the region. Handles of
+// the blocks before and after the region are stale; those of instructions are not.
+
+// Deletes a region with all that it holds, and the phis that merge it.
+sn_block sn_delete_region(struct sn_module *m, sn_region region);
+
+// Splices a scope's body into the arm around it. The scope must be left only at the body's end, if
+// at all; in that case the rest of the outer arm is deleted, and the result is the arm's last
+// block.
+sn_block sn_dissolve_scope(struct sn_module *m, sn_region scope);
+
+void sn_delete_function(struct sn_module *m, sn_value function);
 
 #endif

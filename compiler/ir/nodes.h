@@ -125,6 +125,7 @@ struct sn_module {
   uint32_t num_interned;
   sn_type shape_types[256]; // a cache of the interned type of each shape
 
+  uint32_t float_controls; // a cache for analysis/float_controls.h; 0 until it is asked for
   uint32_t valid_analyses; // a bit for each enum sn_analysis
   struct sn_table analyses[SN_ANALYSIS_COUNT];
 };

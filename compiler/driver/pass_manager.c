@@ -1,0 +1,132 @@
+#include "compiler/driver/pass_manager.h"
+
+#include <strings.h>
+
+#include "compiler/analysis/validate.h"
+#include "compiler/ir/copy.h"
+#include "compiler/ir/serialise.h"
+#include "compiler/ir/text.h"
+#include "compiler/opt/passes.h"
+
+static const char names[SN_PASS_COUNT][32] = {
+#define X(enumerator, name, ...) name,
+#include "compiler/driver/moves.def"
+#include "compiler/driver/passes.def"
+#undef X
+};
+
+const char *sinter_pass_name(size_t index) {
+  return index < SN_PASS_COUNT ? names[index] : NULL;
+}
+
+enum sn_pass sn_next_listed_pass(struct sn_env *env, const char **list) {
+  const char *name = *list + strspn(*list, ", \t\r\n");
+  size_t length = strcspn(name, ", \t\r\n");
+  *list = name + length;
+  if (!length)
+    return SN_PASS_COUNT;
+  for (enum sn_pass pass = 0; pass < SN_PASS_COUNT; pass++) {
+    if (strlen(names[pass]) == length && strncasecmp(names[pass], name, length) == 0)
+      return pass;
+  }
+  sn_fail(env, SINTER_ERROR_USAGE, "no pass is called \"%.*s\"", (int)SN_MIN(length, 100), name);
+}
+
+// ---- Moves ----
+
+static void clone_twice(struct sn_module *m, struct sn_module *spare) {
+  sn_copy_module(spare, m);
+  sn_copy_module(m, spare);
+}
+
+static void serialise_and_read(struct sn_module *m, struct sn_module *spare) {
+  struct sn_arena *out = &m->env->output;
+  size_t start = out->top;
+  sn_serialise(m, out);
+  sn_deserialise(spare, out->base + start, out->top - start);
+  sn_module_swap(m, spare);
+  sn_arena_drop_to(out, start);
+}
+
+static void print_and_parse(struct sn_module *m, struct sn_module *spare) {
+  struct sn_text text = sn_text_begin(&m->env->output);
+  sn_print_module(m, &text);
+  size_t size;
+  const char *printed = sn_text_end(&text, &size);
+  sn_module_reset(spare);
+  sn_parse_module(spare, printed, size);
+  sn_module_swap(m, spare);
+  sn_arena_drop_to(text.arena, text.start);
+}
+
+// ---- Around each pass ----
+
+static void validate(void *module) {
+  sn_validate(module);
+}
+
+static void print_after(sinter_context *c, const char *name) {
+  const char *wanted = c->options.print_after;
+  const sinter_observer *observer = c->options.observer;
+  if (!observer || !observer->print ||
+      (strcasecmp(wanted, name) != 0 && strcasecmp(wanted, "all") != 0))
+    return;
+  struct sn_text text = sn_text_begin(&c->env.output);
+  sn_print_module(&c->module, &text);
+  size_t size;
+  const char *printed = sn_text_end(&text, &size);
+  observer->print(observer->user, name, printed, size);
+  sn_arena_drop_to(text.arena, text.start);
+}
+
+void sn_begin_pass(sinter_context *c, const char *name) {
+  sn_meter_begin(&c->meter, name);
+}
+
+void sn_end_pass(sinter_context *c, const char *name, bool changed) {
+  sn_meter_end(&c->meter, changed);
+  sn_heap_collect(&c->module.heap);
+  sn_arena_drop_to(&c->env.scratch, 0);
+  if (!c->options.validate && !c->options.print_after)
+    return;
+  if (c->options.validate && sn_try(&c->env, validate, &c->module) != SINTER_OK) {
+    // What a reader made can be invalid only if its input was.
+    if (c->env.status == SINTER_ERROR_INTERNAL && strncmp(name, "read-", strlen("read-")) == 0)
+      c->env.status = SINTER_ERROR_INPUT;
+    sn_fail_within(&c->env, name);
+  }
+  if (c->options.print_after)
+    print_after(c, name);
+  sn_arena_drop_to(&c->env.scratch, 0);
+}
+
+static bool dispatch(sinter_context *c, enum sn_pass pass, uint32_t *kept) {
+  switch (pass) {
+#define X(enumerator, name, function, keeps)                                                       \
+  case SN_PASS_##enumerator:                                                                       \
+    *kept = keeps;                                                                                 \
+    return function(&c->module);
+#include "compiler/driver/passes.def"
+#undef X
+#define X(enumerator, name, function)                                                              \
+  case SN_PASS_##enumerator:                                                                       \
+    function(&c->module, &c->spare);                                                               \
+    return true;
+#include "compiler/driver/moves.def"
+#undef X
+  default:
+    return false;
+  }
+}
+
+bool sn_run_pass(sinter_context *c, enum sn_pass pass) {
+  uint32_t kept = SN_KEEPS_NOTHING;
+  sn_begin_pass(c, names[pass]);
+  bool changed = dispatch(c, pass, &kept);
+  if (changed)
+    c->module.valid_analyses &= kept;
+  sn_end_pass(c, names[pass], changed);
+  if (pass >= SN_PASS_COMPACT)
+    sn_heap_clear(&c->spare.heap);
+  return changed;
+}

@@ -1,0 +1,27 @@
+// Runs passes: measures each, drops the analyses it does not keep, frees its scratch memory, and
+// validates or prints after it on request.
+#ifndef SN_DRIVER_PASS_MANAGER_H
+#define SN_DRIVER_PASS_MANAGER_H
+
+#include "compiler/driver/context.h"
+
+enum sn_pass {
+#define X(enumerator, ...) SN_PASS_##enumerator,
+#include "compiler/driver/moves.def"
+#include "compiler/driver/passes.def"
+#undef X
+  SN_PASS_COUNT
+};
+
+// Returns whether the pass changed the module.
+bool sn_run_pass(sinter_context *c, enum sn_pass pass);
+
+// For the steps that are not in the table: reading and writing.
+void sn_begin_pass(sinter_context *c, const char *name);
+void sn_end_pass(sinter_context *c, const char *name, bool changed);
+
+// Takes the next name from a comma-separated list, in any letter case and with any spaces around
+// it. Returns SN_PASS_COUNT at the end, and fails on a name that is no pass.
+enum sn_pass sn_next_listed_pass(struct sn_env *env, const char **list);
+
+#endif

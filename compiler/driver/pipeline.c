@@ -1,0 +1,74 @@
+#include "compiler/driver/pipeline.h"
+
+#include "compiler/analysis/validate.h"
+#include "compiler/driver/pass_manager.h"
+#include "compiler/ir/text.h"
+#include "compiler/opt/evaluate.h"
+#include "compiler/opt/fold.h"
+#include "compiler/spirv/reader.h"
+
+static bool runs_optimiser(const sinter_context *c) {
+  return c->options.optimise && !c->options.passes;
+}
+
+static void read_spirv(sinter_context *c) {
+  struct sn_read_options options = {.simplify = runs_optimiser(c) ? sn_fold : NULL,
+                                    .evaluate = c->options.spec_count ? sn_evaluate : NULL,
+                                    .skip_dead_functions = runs_optimiser(c),
+                                    .entry = c->options.entry,
+                                    .specs = c->options.specs,
+                                    .spec_count = c->options.spec_count};
+  sn_begin_pass(c, "read-spirv");
+  sn_module_reset(&c->module);
+  sn_read_spirv(&c->module, c->input, c->input_size, &options);
+  sn_end_pass(c, "read-spirv", true);
+}
+
+// The parser checks little, so text is always validated.
+static void read_text(sinter_context *c) {
+  if (c->options.entry || c->options.spec_count) {
+    sn_fail(&c->env, SINTER_ERROR_UNSUPPORTED,
+            "an entry point or a specialisation can be chosen only for SPIR-V, not for IR text");
+  }
+  bool validates = c->options.validate;
+  sn_begin_pass(c, "read-ir");
+  sn_module_reset(&c->module);
+  sn_parse_module(&c->module, c->input, c->input_size);
+  c->options.validate = true;
+  sn_end_pass(c, "read-ir", true);
+  c->options.validate = validates;
+}
+
+static void read_input(sinter_context *c) {
+  if (!c->input_size)
+    sn_fail(&c->env, SINTER_ERROR_INPUT, "the file is empty");
+  if (sn_looks_like_spirv(c->input, c->input_size))
+    read_spirv(c);
+  else if (sn_looks_like_text(c->input, c->input_size))
+    read_text(c);
+  else if (c->input_size < sizeof(uint32_t))
+    sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: the file is too short for the magic number");
+  else
+    sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: it does not start with the magic number");
+}
+
+static void write_text(sinter_context *c) {
+  sn_begin_pass(c, "write-ir");
+  struct sn_text text = sn_text_begin(&c->env.output);
+  sn_print_module(&c->module, &text);
+  c->output = sn_text_end(&text, &c->output_size);
+  sn_end_pass(c, "write-ir", true);
+}
+
+void sn_run_pipeline(sinter_context *c) {
+  read_input(c);
+  if (runs_optimiser(c))
+    sn_optimise(c);
+  const char *list = c->options.passes ? c->options.passes : "";
+  for (enum sn_pass pass; (pass = sn_next_listed_pass(&c->env, &list)) != SN_PASS_COUNT;)
+    sn_run_pass(c, pass);
+  if (c->options.emit == SINTER_EMIT_IR)
+    write_text(c);
+  else
+    sn_finish_spirv(c);
+}

@@ -1,0 +1,23 @@
+// Folding: what an expression is when its sources are constants, or were themselves just put
+// together. It is the builder's simplifier, and needs no analysis.
+#ifndef SN_OPT_FOLD_H
+#define SN_OPT_FOLD_H
+
+#include "compiler/ir/ir.h"
+
+// An sn_simplifier.
+sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr);
+
+sn_ref sn_forward_swizzled(struct sn_module *m, sn_ref ref);
+
+// Copy propagation for one source: a swizzle of a constant becomes a constant, and one that reads
+// a single source of a `vec` reads that source instead.
+static inline sn_ref sn_forward(struct sn_module *m, sn_ref ref) {
+  return ref.swizzle ? sn_forward_swizzled(m, ref) : ref;
+}
+
+// Runs the builder's simplifier on an existing instruction, after forwarding its sources. Returns
+// what it equals, or none. Sets `changed` if a source was forwarded.
+sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed);
+
+#endif

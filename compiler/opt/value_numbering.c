@@ -1,0 +1,123 @@
+// Value numbering: an instruction that repeats one which dominates it is replaced by that one.
+//
+// Two instructions are equal if operation, type, flags, literals and sources are, with the first
+// two sources of a commutative operation in either order. Only what depends on nothing but its
+// sources takes part: arithmetic, derefs, and reads of memory that cannot change. A derivative may
+// reuse a dominating one, which ran with at least the same lanes; a subgroup operation may not.
+//
+// One walk, with one probe for each instruction. Keeps the control flow.
+#include "compiler/opt/value_numbering.h"
+
+#include "compiler/base/hash.h"
+#include "compiler/opt/passes.h"
+
+static bool is_numberable(struct sn_value_table *table, sn_value v) {
+  const struct sn_module *m = table->m;
+  sn_opcode op = sn_op(m, v);
+  if (sn_op_is(op, SN_UNIQUE) || sn_op_reads(op) || sn_flags(m, v) & SN_DECORATED)
+    return false;
+  return !sn_op_is(op, SN_READS_POINTERS) || sn_is_invariant_load(m, &table->memory, v);
+}
+
+static uint64_t src_key(const struct sn_module *m, sn_value v, uint32_t slot) {
+  sn_ref ref = sn_src(m, v, slot);
+  return (uint64_t)ref.swizzle << 32 | ref.value;
+}
+
+static uint64_t head_key(const struct sn_module *m, sn_value v) {
+  return (uint64_t)sn_type_of(m, v) << 32 | (uint32_t)sn_op(m, v) << 8 |
+         (sn_flags(m, v) & SN_SEMANTIC_FLAGS);
+}
+
+static uint32_t hash_of(const struct sn_module *m, sn_value v) {
+  uint64_t hash = head_key(m, v);
+  uint32_t slot = 0;
+  if (sn_is(m, v, SN_COMMUTATIVE)) {
+    hash = sn_hash_add(hash, sn_hash_add(0, src_key(m, v, 0)) ^ sn_hash_add(0, src_key(m, v, 1)) ^
+                                 (src_key(m, v, 0) + src_key(m, v, 1)));
+    slot = 2;
+  }
+  for (; slot < sn_num_srcs(m, v); slot++)
+    hash = sn_hash_add(hash, src_key(m, v, slot));
+  if (sn_num_literals(m, v))
+    hash = sn_hash_add(hash, sn_literal(m, v, 0));
+  return sn_hash_finish(hash);
+}
+
+static bool are_equal(const struct sn_module *m, sn_value a, sn_value b) {
+  if (head_key(m, a) != head_key(m, b) || sn_num_srcs(m, a) != sn_num_srcs(m, b) ||
+      sn_num_literals(m, a) != sn_num_literals(m, b))
+    return false;
+  bool swapped = sn_is(m, a, SN_COMMUTATIVE) && src_key(m, a, 0) == src_key(m, b, 1) &&
+                 src_key(m, a, 1) == src_key(m, b, 0);
+  for (uint32_t slot = swapped ? 2 : 0; slot < sn_num_srcs(m, a); slot++) {
+    if (src_key(m, a, slot) != src_key(m, b, slot))
+      return false;
+  }
+  for (uint32_t i = 0; i < sn_num_literals(m, a); i++) {
+    if (sn_literal(m, a, i) != sn_literal(m, b, i))
+      return false;
+  }
+  return true;
+}
+
+static void grow(struct sn_value_table *table) {
+  const struct sn_numbered *old = table->slots;
+  uint32_t old_size = old ? table->mask + 1 : 0;
+  uint32_t size = old ? old_size * 4 : 32;
+  while (!old && size < SN_MIN(table->m->num_values / 2, 2048))
+    size *= 2;
+  table->slots = sn_scratch_zeroed(table->m->env, struct sn_numbered, size);
+  table->mask = size - 1;
+  for (uint32_t i = 0; i < old_size; i++) {
+    if (!old[i].value)
+      continue;
+    uint32_t slot = old[i].hash & table->mask;
+    while (table->slots[slot].value)
+      slot = (slot + 1) & table->mask;
+    table->slots[slot] = old[i];
+  }
+}
+
+sn_value sn_number_value(struct sn_value_table *table, sn_value v) {
+  const struct sn_module *m = table->m;
+  if (!is_numberable(table, v))
+    return SN_NO_VALUE;
+  if (SN_UNLIKELY(table->count * 2 >= table->mask))
+    grow(table);
+  uint32_t hash = hash_of(m, v);
+  uint32_t slot = hash & table->mask;
+  for (; table->slots[slot].value; slot = (slot + 1) & table->mask) {
+    sn_value earlier = table->slots[slot].value;
+    if (table->slots[slot].hash != hash || !are_equal(m, earlier, v))
+      continue;
+    if (earlier != v &&
+        sn_dominates_so_far(m, &table->dominance, sn_block_of(m, earlier), sn_block_of(m, v)))
+      return earlier;
+    // The walk has left the earlier one behind, so the later one is the likelier to serve.
+    table->slots[slot].value = v;
+    return SN_NO_VALUE;
+  }
+  table->slots[slot] = (struct sn_numbered){hash, v};
+  table->count++;
+  return SN_NO_VALUE;
+}
+
+bool sn_pass_value_numbering(struct sn_module *m) {
+  struct sn_value_table table = {.m = m};
+  bool changed = false;
+  sn_for_functions (m, function) {
+    sn_for_blocks (m, block, function) {
+      sn_join_dominance(m, &table.dominance, block);
+      sn_for_instrs (m, v, block) {
+        sn_value earlier = sn_number_value(&table, v);
+        if (earlier) {
+          sn_replace_uses(m, v, sn_whole(earlier));
+          sn_delete(m, v);
+          changed = true;
+        }
+      }
+    }
+  }
+  return changed;
+}

@@ -1,0 +1,21 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+sn_library(
+    name = "spirv",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//bench:__subpackages__",
+        "//compiler:__subpackages__",
+    ],
+    deps = ["//compiler/analysis"],
+)
+
+[sn_test(
+    name = test[:-2],
+    srcs = [test],
+    deps = [":spirv"],
+) for test in glob(["*_test.c"])]

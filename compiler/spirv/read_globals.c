@@ -1,0 +1,259 @@
+// Types, constants, specialisation constants and global variables.
+#include "compiler/spirv/reader_internal.h"
+#include "compiler/spirv/spec_value.h"
+
+// Passes may recurse through a type's members.
+enum { MAX_TYPE_DEPTH = 1024 };
+
+static void define_global(struct sn_reader *r, struct sn_id *entry, const struct sn_expr *expr) {
+  struct sn_module *m = r->m;
+  sn_value v;
+  if (sn_op_is_interned(expr->op) && !(entry->flags & SN_DECORATED)) {
+    v = sn_intern(m, expr);
+    if (entry->notes && !sn_first_note(m, v))
+      sn_attach_waiting_notes(r, entry, v);
+  } else {
+    v = sn_add_global(m, expr);
+    sn_adorn(r, entry, v);
+  }
+  enum sn_result result = sn_op_result(expr->op);
+  entry->value = v;
+  entry->kind = result == SN_RESULT_VALUE ? SN_ID_VALUE : SN_ID_OTHER;
+  if (result == SN_RESULT_TYPE)
+    entry->kind = SN_ID_TYPE;
+}
+
+// The pointer gets its identity now, so that structs can hold it, and its pointee later.
+static void read_forward_pointer(struct sn_reader *r, const uint32_t *instr) {
+  sn_need_words(r, instr, 3);
+  struct sn_id *entry = sn_id_entry(r, instr[1]);
+  if (entry->kind == SN_ID_TYPE)
+    return;
+  sn_ref pointee = SN_NO_REF;
+  struct sn_expr pointer = {SN_OP_TYPE_POINTER, 0, SN_NO_VALUE, 1, 1, &pointee, instr + 2};
+  sn_new_id(r, instr[1])->value = sn_add_global(r->m, &pointer);
+  entry->kind = SN_ID_TYPE;
+  sn_adorn(r, entry, entry->value);
+}
+
+static bool complete_forward_pointer(struct sn_reader *r, const uint32_t *instr) {
+  sn_need_words(r, instr, 4);
+  sn_type pointer = sn_id_entry(r, instr[1])->value;
+  if (sn_op(r->m, pointer) != SN_OP_TYPE_POINTER || sn_pointee(r->m, pointer))
+    return false;
+  sn_type pointee = sn_read_type(r, instr[3]);
+  if (sn_op(r->m, pointee) != SN_OP_TYPE_STRUCT)
+    sn_malformed(r, "a forward pointer does not point to a struct");
+  sn_set_src(r->m, pointer, 0, sn_whole(pointee));
+  return true;
+}
+
+// How many of a type's leading sources must be types.
+static uint32_t num_type_operands(const struct sn_expr *type) {
+  switch (type->op) {
+  case SN_OP_TYPE_STRUCT:
+  case SN_OP_TYPE_FUNCTION:
+    return type->num_srcs;
+  case SN_OP_TYPE_TENSOR_LAYOUT_NV:
+  case SN_OP_TYPE_TENSOR_VIEW_NV:
+    return 0;
+  default:
+    return SN_MIN(type->num_srcs, 1);
+  }
+}
+
+static void read_type(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
+  if (op == SN_OP_TYPE_POINTER && complete_forward_pointer(r, instr))
+    return;
+  struct sn_expr expr;
+  struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
+  const uint32_t *operands = instr + (op == SN_OP_TYPE_POINTER ? 3 : 2);
+  uint32_t depth = 0;
+  for (uint32_t i = num_type_operands(&expr); i-- > 0;) {
+    sn_read_type(r, operands[i]);
+    depth = SN_MAX(depth, r->ids[operands[i]].extra + 1);
+  }
+  if (depth > MAX_TYPE_DEPTH)
+    sn_read_fail(r, SINTER_ERROR_LIMIT, "types nest deeper than %d", MAX_TYPE_DEPTH);
+  entry->extra = depth;
+  define_global(r, entry, &expr);
+}
+
+static const char *value_for_spec(struct sn_reader *r, struct sn_id *entry, uint32_t *id) {
+  const uint32_t *spec_id =
+      r->options->spec_count ? sn_waiting_decoration(r, entry, SN_DecorationSpecId) : NULL;
+  for (size_t i = spec_id ? r->options->spec_count : 0; i-- > 0;) {
+    if (r->options->specs[i].id == *spec_id) {
+      *id = *spec_id;
+      return r->options->specs[i].value;
+    }
+  }
+  return NULL;
+}
+
+static void read_scalar(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
+  struct sn_module *m = r->m;
+  sn_need_words(r, instr, 3);
+  sn_type type = sn_read_type(r, instr[1]);
+  struct sn_id *entry = sn_new_id(r, instr[2]);
+  sn_shape shape = sn_shape_of(m, type);
+  bool is_bool = op != SN_OP_CONSTANT && op != SN_OP_SPEC_CONSTANT;
+  bool is_spec = op == SN_OP_SPEC_CONSTANT || op == SN_OP_SPEC_CONSTANT_TRUE ||
+                 op == SN_OP_SPEC_CONSTANT_FALSE;
+  struct sn_expr expr = {.op = is_spec ? SN_OP_SPEC_CONSTANT : SN_OP_CONSTANT, .type = type};
+  uint32_t words[2] = {op == SN_OP_CONSTANT_TRUE || op == SN_OP_SPEC_CONSTANT_TRUE};
+  expr.num_literals = sn_shape_bits(shape) == 64 ? 2 : 1;
+  expr.literals = words;
+  if (sn_shape_components(shape) > 1 || is_bool != (shape == SN_SHAPE_BOOL) ||
+      sn_word_count(instr) != (is_bool ? 3 : 3 + expr.num_literals) ||
+      (!sn_shape_components(shape) && sn_op(m, type) != SN_OP_TYPE_FLOAT))
+    sn_malformed(r, "the constant does not fit its type");
+  if (!is_bool) {
+    words[0] = shape ? instr[3] & (uint32_t)sn_shape_mask(shape) : instr[3];
+    words[1] = instr[2 + expr.num_literals];
+  }
+  uint32_t spec_id;
+  const char *text = is_spec ? value_for_spec(r, entry, &spec_id) : NULL;
+  if (text)
+    sn_bind(entry, sn_whole(sn_parse_spec_value(m, shape, spec_id, text)));
+  else
+    define_global(r, entry, &expr);
+}
+
+static bool all_constant(const struct sn_module *m, const struct sn_expr *expr) {
+  for (uint32_t i = 0; i < expr->num_srcs; i++) {
+    sn_value src = expr->srcs[i].value;
+    if (!sn_is(m, src, SN_CONSTANT) && sn_op(m, src) != SN_OP_UNDEF)
+      return false;
+  }
+  return true;
+}
+
+// Brings any form of a constant vector into the one that constant.h asks for.
+static void canonicalise_vector(struct sn_reader *r, struct sn_expr *expr, sn_ref *scalars) {
+  struct sn_module *m = r->m;
+  sn_shape scalar = sn_shape_scalar(sn_shape_of(m, expr->type));
+  uint32_t components = sn_components(m, expr->type);
+  if (expr->op == SN_OP_CONSTANT_COMPOSITE && expr->num_srcs != components)
+    sn_malformed(r, "the constant does not fit its type");
+  for (uint32_t i = 0; i < components; i++) {
+    sn_value given = expr->num_srcs ? expr->srcs[SN_MIN(i, expr->num_srcs - 1)].value : SN_NO_VALUE;
+    if (given && sn_shape_of(m, given) != scalar)
+      sn_malformed(r, "the constant does not fit its type");
+    bool known = sn_op(m, given) == SN_OP_CONSTANT;
+    if (!known || !sn_is_interned(m, given))
+      given = sn_scalar(m, scalar, known ? sn_scalar_bits(m, given) : 0);
+    scalars[i] = sn_whole(given);
+  }
+  *expr = (struct sn_expr){
+      .op = SN_OP_CONSTANT_COMPOSITE, .type = expr->type, .num_srcs = components, .srcs = scalars};
+}
+
+static void read_composite(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
+  struct sn_expr expr;
+  struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
+  bool known = all_constant(r->m, &expr);
+  if (op == SN_OP_SPEC_CONSTANT_COMPOSITE || op == SN_OP_CONSTANT_COMPOSITE)
+    expr.op = known ? SN_OP_CONSTANT_COMPOSITE : SN_OP_SPEC_CONSTANT_COMPOSITE;
+  else if (op != SN_OP_CONSTANT_NULL)
+    expr.op = known ? SN_OP_CONSTANT_COMPOSITE_REPLICATE_EXT
+                    : SN_OP_SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT;
+  sn_ref scalars[SN_MAX_COMPONENTS];
+  uint32_t components = sn_components(r->m, expr.type);
+  if (components == 1) {
+    if (op != SN_OP_CONSTANT_NULL)
+      sn_malformed(r, "the constant does not fit its type");
+    expr = sn_expr_of(r->m, sn_null(r->m, expr.type), scalars);
+  } else if (components && known) {
+    canonicalise_vector(r, &expr, scalars);
+  }
+  define_global(r, entry, &expr);
+}
+
+// With every source known, as after --spec. None if the operation has to stay.
+static sn_value fold_spec_operation(struct sn_reader *r, const struct sn_expr *expr) {
+  struct sn_module *m = r->m;
+  if (expr->op == SN_OP_COMPOSITE_EXTRACT) {
+    sn_value v = expr->srcs[0].value;
+    for (uint32_t i = 0; i < expr->num_literals; i++) {
+      if (sn_op(m, v) != SN_OP_CONSTANT_COMPOSITE || expr->literals[i] >= sn_num_srcs(m, v))
+        return SN_NO_VALUE;
+      v = sn_src_value(m, v, expr->literals[i]);
+    }
+    return sn_type_of(m, v) == expr->type ? v : SN_NO_VALUE;
+  }
+  for (uint32_t i = 0; i < expr->num_srcs; i++) {
+    // The float controls are not read yet.
+    if (!sn_is_constant(m, expr->srcs[i].value) ||
+        sn_shape_is_float(sn_shape_of(m, expr->srcs[i].value)))
+      return SN_NO_VALUE;
+  }
+  return r->options->evaluate ? r->options->evaluate(m, expr) : SN_NO_VALUE;
+}
+
+static void read_spec_operation(struct sn_reader *r, const uint32_t *instr) {
+  sn_need_words(r, instr, 4);
+  struct sn_expr expr = {.op = sn_op_from_spirv(instr[3]), .type = sn_read_type(r, instr[1])};
+  struct sn_id *entry = sn_new_id(r, instr[2]);
+  if (!sn_op_is_spec_operation(expr.op))
+    sn_read_fail(r, SINTER_ERROR_UNSUPPORTED, "opcode %u cannot be specialised", instr[3]);
+  sn_read_operands(r, sn_op_signature(expr.op), instr + 4, sn_word_count(instr) - 4, &expr);
+  sn_value folded = entry->flags & SN_DECORATED ? SN_NO_VALUE : fold_spec_operation(r, &expr);
+  if (folded)
+    sn_bind(entry, sn_whole(folded));
+  else
+    define_global(r, entry, &expr);
+}
+
+static void read_plain_global(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
+  struct sn_expr expr;
+  struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
+  bool is_variable = op == SN_OP_VARIABLE || op == SN_OP_UNTYPED_VARIABLE_KHR;
+  if (is_variable &&
+      (!sn_is_pointer(r->m, expr.type) || expr.literals[0] == SN_StorageClassFunction ||
+       sn_storage_class(r->m, expr.type) != expr.literals[0]))
+    sn_malformed(r, "the variable's type is not a pointer of a global storage class");
+  define_global(r, entry, &expr);
+}
+
+void sn_read_global(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
+  switch (op) {
+  case SN_OP_TYPE_FORWARD_POINTER:
+    read_forward_pointer(r, instr);
+    break;
+  case SN_OP_CONSTANT:
+  case SN_OP_CONSTANT_TRUE:
+  case SN_OP_CONSTANT_FALSE:
+  case SN_OP_SPEC_CONSTANT:
+  case SN_OP_SPEC_CONSTANT_TRUE:
+  case SN_OP_SPEC_CONSTANT_FALSE:
+    read_scalar(r, op, instr);
+    break;
+  case SN_OP_CONSTANT_NULL:
+  case SN_OP_CONSTANT_COMPOSITE:
+  case SN_OP_CONSTANT_COMPOSITE_REPLICATE_EXT:
+  case SN_OP_SPEC_CONSTANT_COMPOSITE:
+  case SN_OP_SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT:
+    read_composite(r, op, instr);
+    break;
+  case SN_OP_SPEC_CONSTANT_OP:
+    read_spec_operation(r, instr);
+    break;
+  case SN_OP_VARIABLE:
+  case SN_OP_UNTYPED_VARIABLE_KHR:
+  case SN_OP_UNDEF:
+  case SN_OP_POISON_KHR:
+  case SN_OP_STRING:
+  case SN_OP_CONSTANT_SIZE_OF_EXT:
+  case SN_OP_CONSTANT_DATA_KHR:
+  case SN_OP_SPEC_CONSTANT_DATA_KHR:
+  case SN_OP_CONSTANT_STRING_AMDX:
+  case SN_OP_SPEC_CONSTANT_STRING_AMDX:
+    read_plain_global(r, op, instr);
+    break;
+  default:
+    if (sn_op_result(op) != SN_RESULT_TYPE)
+      sn_malformed(r, "it does not belong outside a function");
+    read_type(r, op, instr);
+  }
+}

@@ -1,0 +1,24 @@
+// Reads SPIR-V 1.0 to 1.6, as Vulkan uses it, into the IR. docs/spirv.md says what is kept.
+#ifndef SN_SPIRV_READER_H
+#define SN_SPIRV_READER_H
+
+#include "compiler/ir/ir.h"
+
+struct sn_read_options {
+  sn_simplifier *simplify; // folds as the module is built; may be null
+  // Gives the constant that an expression of constants equals, or none; may be null.
+  sn_value (*evaluate)(struct sn_module *m, const struct sn_expr *expr);
+  bool skip_dead_functions;
+  const char *entry; // null: every entry point
+  const sinter_spec *specs;
+  size_t spec_count;
+};
+
+// Does it start with SPIR-V's magic number, in either byte order?
+bool sn_looks_like_spirv(const void *input, size_t size);
+
+// Fills a module that was just reset.
+void sn_read_spirv(struct sn_module *m, const void *input, size_t size,
+                   const struct sn_read_options *options);
+
+#endif

@@ -1,0 +1,209 @@
+// Globals are written on demand, each after all that it depends on, by a depth-first walk with a
+// stack of its own. A cycle of types always passes through a physical pointer to a struct, so such
+// a pointer is only announced inside a type, and defined once the walk is over.
+#include "compiler/spirv/writer_internal.h"
+
+enum { OPEN = 1, WRITTEN = 2, ANNOUNCED = 4 };
+
+void sn_fail_too_long(struct sn_writer *w, uint32_t opcode) {
+  sn_fail(w->env, SINTER_ERROR_LIMIT, "%s has more operands than SPIR-V can hold",
+          sn_op_name(sn_op_from_spirv(opcode)));
+}
+
+static void interleave(uint32_t *words, const char *signature, const uint32_t *ids,
+                       const uint32_t *ids_end, const uint32_t *literals,
+                       const uint32_t *literals_end) {
+  struct sn_operand_walk walk = sn_begin_operands(signature);
+  while (ids < ids_end && literals < literals_end) {
+    char letter = sn_next_operand(&walk);
+    if (letter == 'i') {
+      *words++ = *ids++;
+    } else {
+      sn_saw_literal(&walk, letter, *literals);
+      *words++ = *literals++;
+    }
+  }
+  while (ids < ids_end)
+    *words++ = *ids++;
+  while (literals < literals_end)
+    *words++ = *literals++;
+}
+
+void sn_write_by_signature(struct sn_writer *w, enum sn_section section, uint32_t opcode,
+                           const uint32_t *head, uint32_t head_count, sn_value v,
+                           const uint32_t *ids) {
+  const struct sn_module *m = w->m;
+  uint32_t num_srcs = sn_num_srcs(m, v);
+  uint32_t num_literals = sn_num_literals(m, v);
+  const uint32_t *literals = sn_literals(m, v);
+  uint32_t *words = sn_begin_words(w, section, opcode, head_count + num_srcs + num_literals);
+  for (uint32_t i = 0; i < head_count; i++)
+    *words++ = head[i];
+  const char *signature = sn_op_signature(sn_op(m, v)) + sn_is(m, v, SN_NOTE);
+  interleave(words, signature, ids, ids + num_srcs, literals, literals + num_literals);
+}
+
+// ---- Names and decorations ----
+
+void sn_write_flags(struct sn_writer *w, uint32_t flags, uint32_t id) {
+  for (flags &= SN_SEMANTIC_FLAGS & ~SN_IN_BOUNDS; flags; flags &= flags - 1) {
+    uint32_t *words = sn_begin_words(w, SN_SECTION_DECORATIONS, SN_SPV_DECORATE, 2);
+    words[0] = id;
+    words[1] = sn_flag_decoration(flags & -flags);
+  }
+}
+
+void sn_write_adornments(struct sn_writer *w, sn_value v, uint32_t id) {
+  struct sn_module *m = w->m;
+  sn_write_flags(w, sn_flags(m, v), id);
+  sn_for_notes (m, note, v) {
+    sn_opcode op = sn_op(m, note);
+    uint32_t num_srcs = sn_num_srcs(m, note);
+    uint32_t *ids = num_srcs ? sn_scratch(w->env, uint32_t, num_srcs) : &id;
+    for (uint32_t i = 0; i < num_srcs; i++)
+      ids[i] = sn_id_of(w, sn_src_value(m, note, i));
+    bool is_name = op == SN_OP_NAME || op == SN_OP_MEMBER_NAME;
+    sn_write_by_signature(w, is_name ? SN_SECTION_NAMES : SN_SECTION_DECORATIONS,
+                          sn_spirv_opcode_of[op], &id, 1, note, ids);
+  }
+}
+
+// ---- One global, whose dependencies all have ids ----
+
+static void write_scalar(struct sn_writer *w, sn_value v, const uint32_t *head) {
+  struct sn_module *m = w->m;
+  sn_shape shape = sn_shape_of(m, v);
+  bool is_spec = sn_op(m, v) == SN_OP_SPEC_CONSTANT;
+  uint64_t bits = sn_scalar_bits(m, v);
+  uint32_t opcode = is_spec ? SN_SPV_SPEC_CONSTANT : SN_SPV_CONSTANT;
+  uint32_t count = sn_num_literals(m, v);
+  if (sn_shape_is_bool(shape)) {
+    opcode = (is_spec ? SN_SPV_SPEC_CONSTANT_TRUE : SN_SPV_CONSTANT_TRUE) + !bits;
+    count = 0;
+  } else if (sn_shape_base(shape) == SN_BASE_SINT) {
+    bits = (uint64_t)sn_sign_extend(bits, shape);
+  }
+  uint32_t *words = sn_begin_words(w, SN_SECTION_GLOBALS, opcode, 2 + count);
+  words[0] = head[0];
+  words[1] = head[1];
+  for (uint32_t i = 0; i < count; i++)
+    words[2 + i] = (uint32_t)(bits >> 32 * i);
+}
+
+static void write_definition(struct sn_writer *w, sn_value v) {
+  struct sn_module *m = w->m;
+  sn_opcode op = sn_op(m, v);
+  uint32_t id = sn_written(w, v)->id;
+  uint32_t head[] = {sn_written(w, sn_type_of(m, v))->id, id, sn_spirv_opcode_of[op]};
+  if (sn_flags(m, v))
+    sn_write_adornments(w, v, id);
+  if (op == SN_OP_CONSTANT || op == SN_OP_SPEC_CONSTANT) {
+    write_scalar(w, v, head);
+    return;
+  }
+  uint32_t num_srcs = sn_num_srcs(m, v);
+  uint32_t few[8];
+  uint32_t *ids = num_srcs <= SN_COUNT(few) ? few : sn_scratch(w->env, uint32_t, num_srcs);
+  bool looks_ahead = false;
+  for (uint32_t i = 0; i < num_srcs; i++) {
+    struct sn_written_value *src = sn_written(w, sn_src_value(m, v, i));
+    src->id = src->id ? src->id : sn_fresh_id(w);
+    ids[i] = src->id;
+    looks_ahead |= !(src->state & WRITTEN);
+  }
+  uint32_t opcode = sn_spirv_opcode_of[op];
+  if (op == SN_OP_DEBUG_INST)
+    opcode = looks_ahead ? SN_SPV_EXT_INST_WITH_FORWARD_REFS_KHR : SN_SPV_EXT_INST;
+  enum sn_section section = op == SN_OP_STRING ? SN_SECTION_STRINGS : SN_SECTION_GLOBALS;
+  if (op == SN_OP_EXT_INST_IMPORT)
+    section = SN_SECTION_IMPORTS;
+  if (sn_op_is_spec_operation(op))
+    sn_write_by_signature(w, section, SN_SPV_SPEC_CONSTANT_OP, head, 3, v, ids);
+  else if (sn_type_of(m, v))
+    sn_write_by_signature(w, section, opcode, head, 2, v, ids);
+  else
+    sn_write_by_signature(w, section, opcode, &id, 1, v, ids);
+}
+
+// ---- The walk ----
+
+static bool may_close_cycle(struct sn_writer *w, sn_value v) {
+  const struct sn_module *m = w->m;
+  return sn_op(m, v) == SN_OP_TYPE_POINTER &&
+         sn_storage_class(m, v) == SN_StorageClassPhysicalStorageBuffer &&
+         sn_op(m, sn_pointee(m, v)) == SN_OP_TYPE_STRUCT &&
+         !(sn_written(w, sn_pointee(m, v))->state & WRITTEN);
+}
+
+static void announce(struct sn_writer *w, sn_type pointer) {
+  struct sn_written_value *written = sn_written(w, pointer);
+  if (written->state & ANNOUNCED)
+    return;
+  written->state |= ANNOUNCED;
+  written->id = written->id ? written->id : sn_fresh_id(w);
+  uint32_t *words = sn_begin_words(w, SN_SECTION_GLOBALS, SN_SPV_TYPE_FORWARD_POINTER, 2);
+  words[0] = written->id;
+  words[1] = SN_StorageClassPhysicalStorageBuffer;
+  sn_push(w->env, &w->forward_pointers, pointer);
+}
+
+static void depend_on(struct sn_writer *w, sn_value user, sn_value v) {
+  const struct sn_module *m = w->m;
+  uint32_t state = sn_written(w, v)->state;
+  // Debug instructions are written in their own order, and functions elsewhere.
+  if (state & WRITTEN || sn_op(m, v) == SN_OP_DEBUG_INST || sn_op(m, v) == SN_OP_FUNCTION)
+    return;
+  if (sn_is_type(m, user) && may_close_cycle(w, v))
+    announce(w, v);
+  else if (!(state & OPEN))
+    sn_push(w->env, &w->pending_globals, v);
+}
+
+static void open_global(struct sn_writer *w, sn_value v) {
+  const struct sn_module *m = w->m;
+  struct sn_written_value *written = sn_written(w, v);
+  written->state |= OPEN;
+  written->id = written->id ? written->id : sn_fresh_id(w);
+  for (uint32_t i = sn_num_srcs(m, v); i-- > 0;)
+    depend_on(w, v, sn_src_value(m, v, i));
+  if (sn_type_of(m, v))
+    depend_on(w, v, sn_type_of(m, v));
+  sn_for_notes (m, note, v) {
+    for (uint32_t i = 0; i < sn_num_srcs(m, note); i++)
+      depend_on(w, v, sn_src_value(m, note, i));
+  }
+}
+
+static void write_with_dependencies(struct sn_writer *w, sn_value root) {
+  struct sn_values *stack = &w->pending_globals;
+  uint32_t floor = stack->count;
+  sn_push(w->env, stack, root);
+  while (stack->count > floor || w->forward_pointers.count) {
+    if (stack->count == floor)
+      sn_push(w->env, stack, sn_pop(&w->forward_pointers));
+    sn_value v = *sn_top(stack);
+    uint32_t depth = stack->count;
+    if (!(sn_written(w, v)->state & OPEN))
+      open_global(w, v);
+    if (stack->count > depth)
+      continue;
+    stack->count--;
+    if (!(sn_written(w, v)->state & WRITTEN)) {
+      write_definition(w, v);
+      sn_written(w, v)->state |= WRITTEN;
+    }
+  }
+}
+
+uint32_t sn_write_global(struct sn_writer *w, sn_value v) {
+  const struct sn_module *m = w->m;
+  if (sn_op(m, v) == SN_OP_FUNCTION)
+    return sn_written(w, v)->id = sn_fresh_id(w);
+  if (!v || sn_is_deleted(m, v) || sn_block_region(m, sn_block_of(m, v)))
+    sn_fail(w->env, SINTER_ERROR_INPUT, "a value is used where its definition does not reach");
+  // So that no value is declared while its type still waits for a pointer.
+  if (sn_type_of(m, v) && !(sn_written(w, sn_type_of(m, v))->state & WRITTEN))
+    write_with_dependencies(w, sn_type_of(m, v));
+  write_with_dependencies(w, v);
+  return sn_written(w, v)->id;
+}
