@@ -10,6 +10,7 @@ sn_library(
     textual_hdrs = glob(["*.def"]),
     visibility = ["//visibility:public"],
     deps = [
+        "//compiler/lower",
         "//compiler/opt",
         "//compiler/spirv",
     ],

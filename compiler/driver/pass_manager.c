@@ -6,6 +6,7 @@
 #include "compiler/ir/copy.h"
 #include "compiler/ir/serialise.h"
 #include "compiler/ir/text.h"
+#include "compiler/lower/passes.h"
 #include "compiler/opt/passes.h"
 
 static const char names[SN_PASS_COUNT][32] = {

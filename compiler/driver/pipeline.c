@@ -37,6 +37,8 @@ static void read_text(sinter_context *c) {
   c->options.validate = true;
   sn_end_pass(c, "read-ir", true);
   c->options.validate = validates;
+  if (runs_optimiser(c))
+    sn_run_pass(c, SN_PASS_FOLD);
 }
 
 static void read_input(sinter_context *c) {

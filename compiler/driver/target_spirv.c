@@ -73,6 +73,7 @@ static void describe_entry_points(sinter_context *c, const struct sn_spirv_stati
 }
 
 void sn_finish_spirv(sinter_context *c) {
+  sn_run_pass(c, SN_PASS_LEGALISE_EXITS);
   sn_begin_pass(c, "write-spirv");
   struct sn_spirv_binary binary = sn_write_spirv(&c->module);
   describe_entry_points(c, binary.statistics);

@@ -192,6 +192,14 @@ sn_value sn_add_jump(struct sn_module *m, sn_block block, sn_opcode op, sn_regio
 // Puts a phi before `before` (none: at the end), with a source of none for each predecessor.
 sn_value sn_add_phi(struct sn_module *m, sn_block block, sn_value before, sn_type type);
 
+// Puts a scope around a region. The scope takes over the merge block and every break to it, and the
+// region gets a new, empty one.
+sn_region sn_wrap_in_scope(struct sn_module *m, sn_region region);
+
+// Moves a loop's continue part, which must be reachable, to the end of its body. What was the body
+// becomes a scope, which each `continue` now breaks. Returns the scope.
+sn_region sn_empty_continue_part(struct sn_module *m, sn_region loop);
+
 // ---- Deleting. A later block may lose its last predecessor; the caller must then cut it. ----
 
 // Deletes a jump, its edge and that edge's phi sources. The last edge takes over its slot.

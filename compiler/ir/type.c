@@ -97,3 +97,32 @@ uint32_t sn_num_elements(const struct sn_module *m, sn_type composite) {
     return 0;
   }
 }
+
+// A type may name one member type many times over at each level, so the walk has a budget.
+static bool is_plain_within(const struct sn_module *m, sn_type type, uint32_t *budget) {
+  if (sn_components(m, type))
+    return true;
+  if (!*budget)
+    return false;
+  --*budget;
+  sn_opcode op = sn_op(m, type);
+  if (sn_is_pointer(m, type))
+    return sn_storage_class(m, type) == SN_StorageClassPhysicalStorageBuffer;
+  if (op == SN_OP_TYPE_FLOAT || op == SN_OP_TYPE_TENSOR_LAYOUT_NV ||
+      op == SN_OP_TYPE_TENSOR_VIEW_NV)
+    return true;
+  if (op != SN_OP_TYPE_STRUCT) {
+    sn_type element = sn_element_type(m, type, 0);
+    return element && op != SN_OP_TYPE_RUNTIME_ARRAY && is_plain_within(m, element, budget);
+  }
+  for (uint32_t i = 0; i < sn_num_srcs(m, type); i++) {
+    if (!is_plain_within(m, sn_src_value(m, type, i), budget))
+      return false;
+  }
+  return true;
+}
+
+bool sn_is_plain_data(const struct sn_module *m, sn_type type) {
+  uint32_t budget = 1024;
+  return is_plain_within(m, type, &budget);
+}

@@ -49,4 +49,8 @@ sn_type sn_element_type(const struct sn_module *m, sn_type composite, uint32_t i
 // The members, elements, columns or components of a composite. 0 if that is not known now.
 uint32_t sn_num_elements(const struct sn_module *m, sn_type composite);
 
+// Can a phi or a select have this type? Not if it holds an image, a sampler, a logical pointer or
+// the like. A type with over a thousand composites in it is taken to hold one.
+bool sn_is_plain_data(const struct sn_module *m, sn_type type);
+
 #endif

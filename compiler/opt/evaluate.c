@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "compiler/analysis/capabilities.h"
 #include "compiler/analysis/float_controls.h"
 
 static bool divide(const struct sn_lane *lane, uint64_t *bits) {
@@ -242,5 +243,6 @@ sn_value sn_evaluate(struct sn_module *m, const struct sn_expr *expr) {
   if (!sn_components(m, expr->type) || expr->num_srcs - 1 >= 4 ||
       !evaluate_components(m, expr, bits))
     return SN_NO_VALUE;
-  return sn_constant(m, sn_shape_of(m, expr->type), bits);
+  sn_shape shape = sn_shape_of(m, expr->type);
+  return sn_is_storage_only(m, shape) ? SN_NO_VALUE : sn_constant(m, shape, bits);
 }

@@ -124,9 +124,13 @@ static void build_repeat(struct sn_reader *r, const struct sn_label *header, sn_
 // ---- Branches ----
 
 struct sn_step sn_branch_to(struct sn_reader *r, struct sn_label *target) {
-  if (!target->jump)
+  if (!target->jump && !sn_may_be_join(r, target))
     return (struct sn_step){target, SN_NO_BLOCK};
   note_origin(r);
+  if (!target->jump) {
+    sn_wait_for_join(r, target);
+    return SN_END_OF_ARM;
+  }
   if (target->jump == SN_OP_REPEAT) {
     build_repeat(r, target, target->region);
     return SN_END_OF_ARM;
@@ -140,10 +144,9 @@ struct sn_step sn_branch_to(struct sn_reader *r, struct sn_label *target) {
 // How well a branch suits the end of an arm, rather than an `if` of its own.
 static int rank_as_way_on(const struct sn_reader *r, const struct sn_label *target) {
   if (!target->jump)
-    return 3;
-  if (target->jump != SN_OP_BREAK)
-    return 2 - (target->region != sn_block_region(r->m, r->b.block));
-  return target->region == sn_block_region(r->m, r->b.block);
+    return 4 - sn_may_be_join(r, target);
+  bool innermost = target->region == sn_top(&r->frames)->region;
+  return innermost + (target->jump != SN_OP_BREAK);
 }
 
 static struct sn_step read_conditional_jump(struct sn_reader *r, sn_region region,
@@ -173,7 +176,7 @@ static struct sn_step read_conditional(struct sn_reader *r, const uint32_t *merg
   if (targets[0] == targets[1])
     opener = (struct sn_expr){.op = SN_OP_SCOPE};
   sn_region region = sn_open_region(r, &opener);
-  if (!merge && (targets[0]->jump || targets[1]->jump))
+  if (!merge && SN_MIN(rank_as_way_on(r, targets[0]), rank_as_way_on(r, targets[1])) < 4)
     return read_conditional_jump(r, region, targets);
   struct sn_region_frame frame = {.region = region,
                                   .header = r->label,
@@ -231,8 +234,7 @@ static struct sn_step read_block(struct sn_reader *r, struct sn_step step) {
   if (label->entered)
     sn_malformed(r, "control flow is not structured: two paths meet in a block that is no merge");
   label->jump = 0;
-  bool is_loop = label->merge && sn_opcode_number(r->words + label->merge) == SN_SPV_LOOP_MERGE;
-  sn_region loop = is_loop ? open_loop(r, label) : SN_NO_VALUE;
+  sn_region loop = sn_heads_loop(r, label) ? open_loop(r, label) : SN_NO_VALUE;
   label->entered = true;
   if (r->b.location)
     sn_clear_markers(r);
@@ -243,7 +245,7 @@ static struct sn_step read_block(struct sn_reader *r, struct sn_step step) {
 
 // ---- The ends of arms ----
 
-static struct sn_step enter_join(struct sn_reader *r, struct sn_label *label, sn_block join) {
+static struct sn_step enter_merge(struct sn_reader *r, struct sn_label *label, sn_block join) {
   r->b.block = join;
   if (label)
     label->jump = 0;
@@ -258,7 +260,7 @@ static struct sn_step enter_join(struct sn_reader *r, struct sn_label *label, sn
 static struct sn_step enter_continue_part(struct sn_reader *r,
                                           const struct sn_region_frame *frame) {
   sn_block part = sn_second_arm(r->m, frame->region);
-  struct sn_step step = enter_join(r, frame->second, part);
+  struct sn_step step = enter_merge(r, frame->second, part);
   if (step.label != frame->header)
     return step;
   // The header is its own continue target, so the branch to it was the back edge.
@@ -285,12 +287,14 @@ static struct sn_step advance(struct sn_reader *r) {
     r->b.block = sn_second_arm(r->m, frame->region);
     return sn_branch_to(r, frame->second);
   }
+  if (frame->num_waiting)
+    return sn_enter_join(r, frame);
   if (op == SN_OP_SWITCH)
     r->arms.count = frame->first_arm;
   if (op == SN_OP_LOOP)
     frame->header->jump = 0;
   r->frames.count--;
-  return enter_join(r, frame->merge, sn_merge_block(r->m, frame->region));
+  return enter_merge(r, frame->merge, sn_merge_block(r->m, frame->region));
 }
 
 static void read_parameters(struct sn_reader *r) {

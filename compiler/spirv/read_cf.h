@@ -1,4 +1,4 @@
-// What read_cf.c and read_switch.c share.
+// What read_cf.c, read_switch.c and read_join.c share.
 #ifndef SN_SPIRV_READ_CF_H
 #define SN_SPIRV_READ_CF_H
 
@@ -19,7 +19,8 @@ struct sn_region_frame {
   struct sn_label *merge;  // null if neither arm comes back
   struct sn_label *second; // the else arm or the continue target
   bool in_second_arm;
-  uint32_t first_arm; // a switch's arms are r->arms from here on
+  uint32_t num_waiting; // its branches at the top of r->waiting
+  uint32_t first_arm;   // a switch's arms are r->arms from here on
   uint32_t next_arm;
   uint32_t fallen_into; // 1 + the arm that the one being read falls through to
 };
@@ -32,6 +33,16 @@ struct sn_switch_arm {
   uint32_t num_values;
   uint64_t *values;
 };
+
+// A branch that is still to be built, at the end of `block`.
+struct sn_waiting_branch {
+  struct sn_label *target;
+  sn_block block;
+};
+
+static inline bool sn_heads_loop(const struct sn_reader *r, const struct sn_label *label) {
+  return label->merge && sn_opcode_number(r->words + label->merge) == SN_SPV_LOOP_MERGE;
+}
 
 struct sn_label *sn_read_label(struct sn_reader *r, uint32_t id);
 
@@ -49,5 +60,12 @@ struct sn_step sn_enter_next_case(struct sn_reader *r, struct sn_region_frame *f
 
 // Makes the target's arm the next one.
 void sn_prepare_fallthrough(struct sn_reader *r, const struct sn_label *target);
+
+// Is it a block, other than a merge block, in which the paths of the innermost `if` may meet?
+bool sn_may_be_join(const struct sn_reader *r, const struct sn_label *label);
+
+// Leaves the cursor's block unfinished, until sn_enter_join builds its branch.
+void sn_wait_for_join(struct sn_reader *r, struct sn_label *label);
+struct sn_step sn_enter_join(struct sn_reader *r, struct sn_region_frame *frame);
 
 #endif

@@ -17,7 +17,7 @@ static void define_global(struct sn_reader *r, struct sn_id *entry, const struct
     sn_adorn(r, entry, v);
   }
   enum sn_result result = sn_op_result(expr->op);
-  entry->value = v;
+  sn_bind(entry, sn_whole(v));
   entry->kind = result == SN_RESULT_VALUE ? SN_ID_VALUE : SN_ID_OTHER;
   if (result == SN_RESULT_TYPE)
     entry->kind = SN_ID_TYPE;

@@ -82,11 +82,14 @@ static bool scan_structure(struct sn_reader *r, const uint32_t *instr, bool in_f
   if (opcode == SN_SPV_FUNCTION || opcode == SN_SPV_LABEL) {
     bool is_label = opcode == SN_SPV_LABEL;
     sn_need_words(r, instr, is_label ? 2 : 5);
-    struct sn_id *entry = sn_new_id(r, instr[is_label ? 1 : 2]);
+    struct sn_id *entry = sn_id_entry(r, instr[is_label ? 1 : 2]);
+    if (entry->kind != SN_ID_UNDEFINED)
+      sn_malformed(r, "its id is defined twice");
     entry->kind = is_label ? SN_ID_LABEL : SN_ID_FUNCTION;
     entry->extra = is_label ? r->labels.count : r->functions.count;
     if (is_label)
-      sn_push(r->env, &r->labels, (struct sn_label){.start = offset + sn_word_count(instr)});
+      sn_push(r->env, &r->labels,
+              (struct sn_label){.id = instr[1], .start = offset + sn_word_count(instr)});
     else
       sn_push(r->env, &r->functions, (struct sn_function_extent){offset, 0, r->labels.count, 0});
   } else if (opcode == SN_SPV_FUNCTION_END) {
@@ -98,6 +101,15 @@ static bool scan_structure(struct sn_reader *r, const uint32_t *instr, bool in_f
     sn_top(&r->labels)->merge = offset;
   }
   return true;
+}
+
+static void count_branch(struct sn_reader *r, const uint32_t *instr) {
+  bool conditional = sn_opcode_number(instr) == SN_SPV_BRANCH_CONDITIONAL;
+  r->at = instr;
+  sn_need_words(r, instr, conditional ? 4 : 2);
+  sn_id_entry(r, instr[1 + conditional])->num_branches++;
+  if (conditional && instr[3] != instr[2])
+    sn_id_entry(r, instr[3])->num_branches++;
 }
 
 static void scan(struct sn_reader *r) {
@@ -113,6 +125,8 @@ static void scan(struct sn_reader *r) {
     if (opcode - SN_SPV_LOOP_MERGE <= SN_SPV_LABEL - SN_SPV_LOOP_MERGE ||
         opcode == SN_SPV_FUNCTION || opcode == SN_SPV_FUNCTION_END)
       in_function = scan_structure(r, instr, in_function);
+    else if (opcode == SN_SPV_BRANCH || opcode == SN_SPV_BRANCH_CONDITIONAL)
+      count_branch(r, instr);
     instr += count;
   }
   r->at = NULL;
@@ -162,7 +176,7 @@ sn_value sn_want_function(struct sn_reader *r, uint32_t id) {
   sn_type type = sn_read_type(r, instr[4]);
   if (sn_op(r->m, type) != SN_OP_TYPE_FUNCTION)
     sn_malformed(r, "function %u does not have a function type", id);
-  entry->value = sn_add_function(r->m, type, instr[3]);
+  sn_bind(entry, sn_whole(sn_add_function(r->m, type, instr[3])));
   entry->kind = SN_ID_OTHER;
   sn_adorn(r, entry, entry->value);
   sn_push(r->env, &r->wanted_functions, id);

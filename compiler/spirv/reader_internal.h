@@ -6,7 +6,7 @@
 //   read_operands.c  any instruction's operands, by its signature
 //   read_instr.c     the instructions of a block
 //   read_debug.c     lines and extended instruction sets
-//   read_cf.c        blocks and branches into regions
+//   read_cf.c        blocks and branches into regions, with read_switch.c and read_join.c
 #ifndef SN_SPIRV_READER_INTERNAL_H
 #define SN_SPIRV_READER_INTERNAL_H
 
@@ -28,7 +28,10 @@ enum sn_id_kind {
 
 struct sn_id {
   sn_value value;
-  uint16_t swizzle;
+  union {
+    uint16_t swizzle;
+    uint16_t num_branches; // to a label, other than from an OpSwitch
+  };
   uint8_t kind;
   uint8_t flags;  // enum sn_flag, from names and decorations
   uint32_t notes; // 1 + the index of its last waiting note, in a circular list
@@ -42,14 +45,16 @@ struct sn_waiting_note {
 };
 
 struct sn_label {
+  uint32_t id;
   uint32_t start;   // the offset of the instruction after the OpLabel
   uint32_t merge;   // the offset of its merge instruction, or 0
   sn_region region; // while a branch here is a jump: of which region,
   uint16_t jump;    // and which
   bool entered;
-  uint32_t phi;        // the result id of the last phi that named this label,
-  uint32_t phi_source; // and the id that it takes from here
-  uint32_t arm;        // while its switch is being set up: 1 + the index of its arm
+  uint32_t num_waiting; // branches to it that read_join.c has put off
+  uint32_t phi;         // the result id of the last phi that named this label,
+  uint32_t phi_source;  // and the id that it takes from here
+  uint32_t arm;         // while its switch is being set up: 1 + the index of its arm
 };
 
 struct sn_function_extent {
@@ -72,6 +77,7 @@ struct sn_function_extents SN_VECTOR(struct sn_function_extent);
 struct sn_late_operands SN_VECTOR(struct sn_late_operand);
 struct sn_region_frames SN_VECTOR(struct sn_region_frame);
 struct sn_switch_arms SN_VECTOR(struct sn_switch_arm);
+struct sn_waiting_branches SN_VECTOR(struct sn_waiting_branch);
 
 struct sn_reader {
   struct sn_builder b;
@@ -100,6 +106,7 @@ struct sn_reader {
   struct sn_words origins; // by IR block index: the label whose branch ends the block
   struct sn_region_frames frames;
   struct sn_switch_arms arms;
+  struct sn_waiting_branches waiting; // see read_join.c
 };
 
 static inline uint32_t sn_word_count(const uint32_t *instr) {
@@ -128,8 +135,8 @@ static inline struct sn_id *sn_id_entry(struct sn_reader *r, uint32_t id) {
 // The entry of an id that this instruction defines.
 static inline struct sn_id *sn_new_id(struct sn_reader *r, uint32_t id) {
   struct sn_id *entry = sn_id_entry(r, id);
-  if (SN_UNLIKELY(entry->kind != SN_ID_UNDEFINED))
-    sn_malformed(r, "id %u is defined twice", id);
+  if (SN_UNLIKELY(entry->kind != SN_ID_UNDEFINED || entry->num_branches))
+    sn_malformed(r, "id %u is defined twice, or is the target of a branch", id);
   return entry;
 }
 

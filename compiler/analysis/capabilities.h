@@ -1,0 +1,25 @@
+// What the module's capabilities allow a pass to build.
+#ifndef SN_ANALYSIS_CAPABILITIES_H
+#define SN_ANALYSIS_CAPABILITIES_H
+
+#include "compiler/ir/ir.h"
+
+// Linear in the preamble.
+static inline bool sn_has_capability(const struct sn_module *m, uint32_t capability) {
+  sn_for_instrs (m, v, m->preamble) {
+    if (sn_op(m, v) == SN_OP_CAPABILITY && sn_literal(m, v, 0) == capability)
+      return true;
+  }
+  return false;
+}
+
+// An 8- or 16-bit number that the module may load, store and convert, but nothing else: it can have
+// no constant, phi, select or swizzle.
+static inline bool sn_is_storage_only(const struct sn_module *m, sn_shape shape) {
+  if (sn_shape_bits(shape) >= 32 || !sn_shape_components(shape) || sn_shape_is_bool(shape))
+    return false;
+  uint32_t of_int = sn_shape_bits(shape) == 8 ? SN_CapabilityInt8 : SN_CapabilityInt16;
+  return !sn_has_capability(m, sn_shape_is_float(shape) ? SN_CapabilityFloat16 : of_int);
+}
+
+#endif

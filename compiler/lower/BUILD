@@ -1,0 +1,18 @@
+load("//compiler/testing:defs.bzl", "sn_file_tests")
+load("//tools/build:defs.bzl", "sn_library")
+
+sn_library(
+    name = "lower",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//bench:__subpackages__",
+        "//compiler:__subpackages__",
+    ],
+    deps = ["//compiler/analysis"],
+)
+
+sn_file_tests(srcs = glob(["*.sir"]))
