@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_library", "sn_sh_test", "sn_test")
 
 sn_library(
     name = "spirv",
@@ -7,6 +7,7 @@ sn_library(
         exclude = ["*_test.c"],
     ),
     hdrs = glob(["*.h"]),
+    textual_hdrs = ["spellings.def"],
     visibility = [
         "//bench:__subpackages__",
         "//compiler:__subpackages__",
@@ -19,3 +20,14 @@ sn_library(
     srcs = [test],
     deps = [":spirv"],
 ) for test in glob(["*_test.c"])]
+
+sn_sh_test(
+    name = "round_trip_test",
+    size = "medium",
+    srcs = ["disassemble_test.sh"],
+    data = [
+        "//compiler/cli:sinter",
+        "//shaders:corpus",
+        "//shaders:features",
+    ],
+)

@@ -11,6 +11,7 @@ a signature are explained in compiler/ir/op.h.
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,43 @@ NAMED_KINDS = {
     "TensorOperands": "X",
     "MemoryModel": "Y",
 }
+# What only the disassembler names. A digit stands for a mask.
+SPELLED_KINDS = NAMED_KINDS | {
+    "CooperativeMatrixOperands": "0",
+    "CooperativeMatrixReduce": "1",
+    "FPFastMathMode": "2",
+    "FunctionControl": "3",
+    "RawAccessChainOperands": "4",
+    "SelectionControl": "5",
+    "AccessQualifier": "H",
+    "FPEncoding": "J",
+    "FPRoundingMode": "K",
+    "FunctionParameterAttribute": "P",
+    "LinkageType": "Q",
+    "PackedVectorFormat": "R",
+    "SamplerAddressingMode": "U",
+    "SamplerFilterMode": "V",
+    "SourceLanguage": "W",
+}
+# Operands that the disassembler treats apart. compiler/spirv/disassemble.c explains them.
+SPELLED_OPERANDS = {
+    "IdResultType": "t",
+    "IdResult": "r",
+    "LiteralContextDependentNumber": "n",
+    "LiteralExtInstInteger": "e",
+    "LiteralSpecConstantOpInteger": "p",
+    "PairIdRefIdRef": "*",
+    "PairLiteralIntegerIdRef": "w",
+}
+EXTENDED_SETS = [
+    ("Glsl", "a", "glsl.std.450"),
+    ("DebugInfo", "b", "nonsemantic.shader.debuginfo.100"),
+    ("Printf", "c", "nonsemantic.debugprintf"),
+    ("AmdGcn", "d", "spv-amd-gcn-shader"),
+    ("AmdBallot", "f", "spv-amd-shader-ballot"),
+    ("AmdVertex", "g", "spv-amd-shader-explicit-vertex-parameter"),
+    ("AmdMinMax", "h", "spv-amd-shader-trinary-minmax"),
+]
 NOT_VULKAN_CLASSES = {"Pipe", "Device-Side_Enqueue", "Graph"}
 NOT_VULKAN_NAME = re.compile("INTEL|ALTERA")
 
@@ -59,13 +97,18 @@ def letters(operand: Json) -> str:
     return "s" if kind == "LiteralString" else NAMED_KINDS.get(kind, "l")
 
 
-def signature(operands: list[Json]) -> str:
+def spelled_letters(operand: Json) -> str:
+    kind: str = operand["kind"]
+    return SPELLED_OPERANDS.get(kind) or SPELLED_KINDS.get(kind) or letters(operand)
+
+
+def signature(operands: list[Json], letters_of: Callable[[Json], str] = letters) -> str:
     """A '?' stands before the first optional operand."""
     text = ""
     for operand in operands:
         if operand.get("quantifier") == "?" and "?" not in text:
             text += "?"
-        text += letters(operand)
+        text += letters_of(operand)
     return text
 
 
@@ -90,19 +133,34 @@ def opcode_row(name: str, instruction: Json, form: str) -> str:
     return f'X({snake.upper()}, "{snake}", {instruction["opcode"]}, {form}, "{operands}")'
 
 
-def enumerant_rows(core: Json) -> list[str]:
+def enumerant_rows(
+    core: Json, kinds: dict[str, str], letters_of: Callable[[Json], str]
+) -> list[str]:
     """Sorted by letter and value, for a binary search."""
     rows = []
     for kind in core["operand_kinds"]:
-        letter = NAMED_KINDS.get(kind["kind"])
+        letter = kinds.get(kind["kind"])
         for entry in kind["enumerants"] if letter else []:
             name = entry["enumerant"]
             if letter != "C" and NOT_VULKAN_NAME.search(name):
                 continue
-            parameters = signature(entry.get("parameters", []))
+            parameters = signature(entry.get("parameters", []), letters_of)
             fields = f'{kind["kind"]}, \'{letter}\', {name}, {entry["value"]}, "{parameters}"'
             rows.append((letter, int(str(entry["value"]), 0), f"X({fields})"))
     return [row for _, _, row in sorted(rows)]
+
+
+def spelling_rows(core: Json, grammars: Path, known: list[str]) -> list[str]:
+    """The enumerants that `known` lacks or tells less of, then instructions; sorted as those."""
+    rows = [row for row in enumerant_rows(core, SPELLED_KINDS, spelled_letters) if row not in known]
+    for kind, letter, file in EXTENDED_SETS:
+        grammar = json.loads((grammars / f"extinst.{file}.grammar.json").read_bytes())
+        for row in sorted(grammar["instructions"], key=lambda row: int(row["opcode"])):
+            rows.append(f'X({kind}, \'{letter}\', {row["opname"]}, {row["opcode"]}, "*")')
+    for row in sorted(filter(in_vulkan, core["instructions"]), key=lambda row: int(row["opcode"])):
+        operands = signature(row.get("operands", []), spelled_letters)
+        rows.append(f'X(Op, \'o\', {row["opname"][2:]}, {row["opcode"]}, "{operands}")')
+    return rows
 
 
 def write_table(name: str, columns: str, rows: list[str], core: Json) -> None:
@@ -111,7 +169,7 @@ def write_table(name: str, columns: str, rows: list[str], core: Json) -> None:
         f"// Written by tools/tables/spirv_tables.py from Khronos' SPIR-V {version} grammar.",
         f"// X({columns})",
     ]
-    path = Path(__file__).resolve().parents[2] / "compiler" / "ir" / name
+    path = Path(__file__).resolve().parents[2] / "compiler" / name
     draft = path.with_suffix(".tmp")
     draft.write_text("\n".join(head + rows) + "\n", encoding="utf-8")
     draft.replace(path)
@@ -131,10 +189,12 @@ def main() -> int:
         if in_vulkan(row)
     ]
     glsl_rows = [opcode_row(row["opname"], row, "VALUE") for row in glsl["instructions"]]
-    write_table("spirv_ops.def", columns, core_rows, core)
-    write_table("glsl_ops.def", columns, glsl_rows, core)
+    write_table("ir/spirv_ops.def", columns, core_rows, core)
+    write_table("ir/glsl_ops.def", columns, glsl_rows, core)
     columns = "kind, letter, name, value, parameters"
-    write_table("enumerants.def", columns, enumerant_rows(core), core)
+    enumerants = enumerant_rows(core, NAMED_KINDS, letters)
+    write_table("ir/enumerants.def", columns, enumerants, core)
+    write_table("spirv/spellings.def", columns, spelling_rows(core, grammars, enumerants), core)
     return 0
 
 
