@@ -1,10 +1,13 @@
-load("//tools/build:defs.bzl", "sn_library")
+load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_sh_test", "sn_test")
 
 sn_library(
     name = "sinter",
     srcs = glob(
         ["*.c"],
-        exclude = ["*_test.c"],
+        exclude = [
+            "*_test.c",
+            "same_interface.c",
+        ],
     ),
     hdrs = glob(["*.h"]),
     textual_hdrs = glob(["*.def"]),
@@ -13,5 +16,35 @@ sn_library(
         "//compiler/lower",
         "//compiler/opt",
         "//compiler/spirv",
+    ],
+)
+
+MODULES = [
+    "//shaders:corpus",
+    "//shaders:features",
+]
+
+sn_test(
+    name = "sinter_test",
+    size = "medium",
+    srcs = ["sinter_test.c"],
+    data = MODULES,
+    deps = [":sinter"],
+)
+
+sn_binary(
+    name = "same_interface",
+    testonly = True,
+    srcs = ["same_interface.c"],
+)
+
+sn_sh_test(
+    name = "corpus_test",
+    size = "medium",
+    srcs = ["corpus_test.sh"],
+    data = MODULES + [
+        ":same_interface",
+        "//compiler/cli:sinter",
+        "//compiler/cli:sinter.table",
     ],
 )
