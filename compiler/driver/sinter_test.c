@@ -141,6 +141,27 @@ TEST(the_callers_rounding_changes_nothing_and_is_restored) {
   for_modules("shaders/*.spv", check_rounding_modes);
 }
 
+// The nearest float to a third lies above it.
+TEST(an_inexact_fold_rounds_to_nearest_whatever_the_caller_does) {
+  char text[] = "sinter-ir 1 spirv 1.6\n"
+                "capability Shader\n"
+                "memory_model Logical, GLSL450\n"
+                "entry_point Vertex, %2, \"main\", %1\n"
+                "%1: ptr<Output, f32> = variable [Location(0)]\n"
+                "function %2() {\n"
+                "  %3: f32 = fdiv 1.0, 3.0\n"
+                "  store %1, %3\n"
+                "  return\n"
+                "}\n";
+  sinter_options options = at_level(true);
+  options.emit = SINTER_EMIT_ASSEMBLY;
+  CHECK_EQ(fesetround(FE_DOWNWARD), 0);
+  sinter_status status = try_compile(options, (struct bytes){text, strlen(text)});
+  fesetround(FE_TONEAREST);
+  CHECK_EQ(status, SINTER_OK);
+  CHECK_CONTAINS(sinter_output(context, NULL), " 0.33333334\n");
+}
+
 // ---- Bad input ----
 
 // These modules end in a function that is called or is an entry point, so no cut is complete. Each
