@@ -74,7 +74,8 @@ static uint32_t memory_of_root(const struct sn_module *m, sn_value root) {
 uint32_t sn_find_pointer_memory(const struct sn_module *m, struct sn_memory_cache *cache,
                                 sn_value pointer) {
   (void)sn_entry(m->env, cache, m->num_values - 1);
-  sn_value known = pointer;
+  bool by_offset = sn_op(m, pointer) == SN_OP_OFFSET_POINTER;
+  sn_value known = by_offset ? sn_src_value(m, pointer, 0) : pointer;
   while (!cache->items[sn_index(m, known)] && sn_deref_parent(m, known))
     known = sn_deref_parent(m, known);
   uint8_t *memory = &cache->items[sn_index(m, known)];

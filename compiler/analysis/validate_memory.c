@@ -129,6 +129,26 @@ static void check_array_length(const struct sn_validator *c, sn_value v) {
             "it names no run-time array");
 }
 
+static void check_offset_pointer(const struct sn_validator *c, sn_value v, sn_type type) {
+  const struct sn_module *m = c->m;
+  pointee_of_src(c, 0);
+  sn_expect(c, sn_is_pointer(m, v), "its result is no pointer");
+  uint32_t storage_class = sn_storage_class(m, type);
+  sn_expect(c, storage_class == sn_storage_class(m, sn_src_type(m, v, 0)),
+            "it changes the storage class");
+  sn_type pointee = sn_pointee(m, type);
+  sn_expect(c, sn_is_pointer(m, pointee) || sn_numeric_type(m, pointee).base > SN_BASE_BOOL,
+            "it points to neither numbers nor an address");
+  expect_index(c, 1);
+  uint32_t bits = storage_class == SN_StorageClassPhysicalStorageBuffer ? 64 : 32;
+  sn_expect(c, sn_numeric_src(m, v, 1).bits == bits, "its offset does not have %u bits", bits);
+}
+
+static void check_buffer_size(const struct sn_validator *c, sn_value v) {
+  sn_expect(c, sn_op(c->m, pointee_of_src(c, 0)) == SN_OP_TYPE_STRUCT, "source 0 is no block");
+  sn_expect(c, sn_shape_of(c->m, v) == SN_SHAPE_U32, "its result has the wrong type");
+}
+
 // ---- Images ----
 
 static void check_image(const struct sn_validator *c, sn_value v, sn_opcode image, bool floats,
@@ -187,6 +207,10 @@ void sn_validate_memory(struct sn_validator *c, sn_value v) {
     check_copy(c);
   } else if (op == SN_OP_ARRAY_LENGTH) {
     check_array_length(c, v);
+  } else if (op == SN_OP_OFFSET_POINTER) {
+    check_offset_pointer(c, v, sn_type_of(m, v));
+  } else if (op == SN_OP_BUFFER_SIZE) {
+    check_buffer_size(c, v);
   } else if (op == SN_OP_MODF || op == SN_OP_FREXP) {
     pointee_of_src(c, 1);
   } else if (op == SN_OP_IMAGE_TEXEL_POINTER) {

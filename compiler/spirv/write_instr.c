@@ -270,6 +270,10 @@ void sn_write_instr(struct sn_writer *w, sn_value v) {
   case SN_OP_DEREF_CAST:
     write_generic(w, v, SN_SPV_BITCAST);
     break;
+  case SN_OP_OFFSET_POINTER:
+  case SN_OP_BUFFER_SIZE:
+    sn_fail(w->env, SINTER_ERROR_UNSUPPORTED,
+            "SPIR-V cannot express %s: explicit offsets are for machine targets", sn_op_name(op));
   case SN_OP_DEBUG_INST:
     write_generic(w, v, SN_SPV_EXT_INST);
     break;
