@@ -1,3 +1,4 @@
+load("//compiler/testing:defs.bzl", "sn_file_tests")
 load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
 sn_library(
@@ -17,5 +18,10 @@ sn_library(
 [sn_test(
     name = test[:-2],
     srcs = [test],
-    deps = [":opt"],
+    deps = [
+        ":opt",
+        "//compiler/testing",
+    ],
 ) for test in glob(["*_test.c"])]
+
+sn_file_tests(srcs = glob(["*.sir"]))

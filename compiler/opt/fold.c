@@ -89,7 +89,8 @@ static sn_ref fold_extract(struct sn_builder *b, const struct sn_expr *expr) {
   case SN_OP_CONSTANT_COMPOSITE:
   case SN_OP_SPEC_CONSTANT_COMPOSITE:
     // A cooperative matrix is filled from one source, and a long vector from shorter ones.
-    if (sn_num_srcs(m, whole) == sn_num_elements(m, sn_type_of(m, whole)))
+    if (index < sn_num_srcs(m, whole) &&
+        sn_num_srcs(m, whole) == sn_num_elements(m, sn_type_of(m, whole)))
       return sn_src(m, whole, index);
     break;
   case SN_OP_CONSTANT_NULL:

@@ -3,7 +3,8 @@
 // Two instructions are equal if operation, type, flags, literals and sources are, with the first
 // two sources of a commutative operation in either order. Only what depends on nothing but its
 // sources takes part: arithmetic, derefs, and reads of memory that cannot change. A derivative may
-// reuse a dominating one, which ran with at least the same lanes; a subgroup operation may not.
+// reuse a dominating one, which ran with at least the same lanes, unless that is in a loop which
+// has ended since. A subgroup operation may reuse none.
 //
 // One walk, with one probe for each instruction. Keeps the control flow.
 #include "compiler/opt/value_numbering.h"
@@ -15,6 +16,9 @@ static bool is_numberable(struct sn_value_table *table, sn_value v) {
   const struct sn_module *m = table->m;
   sn_opcode op = sn_op(m, v);
   if (sn_op_is(op, SN_UNIQUE) || sn_op_reads(op) || sn_flags(m, v) & SN_DECORATED)
+    return false;
+  // A copy of an image or a sampler must stay in the block that uses it.
+  if (op == SN_OP_MOV && !sn_shape_of(m, v))
     return false;
   return !sn_op_is(op, SN_READS_POINTERS) || sn_is_invariant_load(m, &table->memory, v);
 }
@@ -61,6 +65,28 @@ static bool are_equal(const struct sn_module *m, sn_value a, sn_value b) {
   return true;
 }
 
+static sn_region innermost_loop(const struct sn_module *m, sn_block block) {
+  sn_region region = sn_block_region(m, block);
+  while (region && sn_op(m, region) != SN_OP_LOOP)
+    region = sn_parent_region(m, region);
+  return region;
+}
+
+// Lanes leave a loop on different turns, so a lane's last turn may have run without its neighbours.
+static bool lies_in_ended_loop(const struct sn_module *m, sn_value earlier, sn_value v) {
+  sn_region loop = innermost_loop(m, sn_block_of(m, earlier));
+  sn_region around = sn_block_region(m, sn_block_of(m, v));
+  while (loop && around && around != loop)
+    around = sn_parent_region(m, around);
+  return loop && !around;
+}
+
+static bool can_serve(const struct sn_value_table *table, sn_value earlier, sn_value v) {
+  const struct sn_module *m = table->m;
+  return sn_dominates_so_far(m, &table->dominance, sn_block_of(m, earlier), sn_block_of(m, v)) &&
+         !(sn_is(m, v, SN_CONVERGENT) && lies_in_ended_loop(m, earlier, v));
+}
+
 static void grow(struct sn_value_table *table) {
   const struct sn_numbered *old = table->slots;
   uint32_t old_size = old ? table->mask + 1 : 0;
@@ -91,8 +117,7 @@ sn_value sn_number_value(struct sn_value_table *table, sn_value v) {
     sn_value earlier = table->slots[slot].value;
     if (table->slots[slot].hash != hash || !are_equal(m, earlier, v))
       continue;
-    if (earlier != v &&
-        sn_dominates_so_far(m, &table->dominance, sn_block_of(m, earlier), sn_block_of(m, v)))
+    if (earlier != v && can_serve(table, earlier, v))
       return earlier;
     // The walk has left the earlier one behind, so the later one is the likelier to serve.
     table->slots[slot].value = v;
