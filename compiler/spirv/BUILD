@@ -18,7 +18,10 @@ sn_library(
 [sn_test(
     name = test[:-2],
     srcs = [test],
-    deps = [":spirv"],
+    deps = [
+        ":spirv",
+        "//compiler/testing",
+    ],
 ) for test in glob(["*_test.c"])]
 
 sn_sh_test(

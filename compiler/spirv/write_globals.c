@@ -3,7 +3,7 @@
 // a pointer is only announced inside a type, and defined once the walk is over.
 #include "compiler/spirv/writer_internal.h"
 
-enum { OPEN = 1, WRITTEN = 2, ANNOUNCED = 4 };
+enum { OPEN = 1, WRITTEN = 2, ANNOUNCED = 4, HELD_BACK = 8 };
 
 void sn_fail_too_long(struct sn_writer *w, uint32_t opcode) {
   sn_fail(w->env, SINTER_ERROR_LIMIT, "%s has more operands than SPIR-V can hold",
@@ -117,6 +117,8 @@ static void write_definition(struct sn_writer *w, sn_value v) {
   enum sn_section section = op == SN_OP_STRING ? SN_SECTION_STRINGS : SN_SECTION_GLOBALS;
   if (op == SN_OP_EXT_INST_IMPORT)
     section = SN_SECTION_IMPORTS;
+  if (sn_written(w, v)->state & HELD_BACK)
+    section = SN_SECTION_FUNCTIONS;
   if (sn_op_is_spec_operation(op))
     sn_write_by_signature(w, section, SN_SPV_SPEC_CONSTANT_OP, head, 3, v, ids);
   else if (sn_type_of(m, v))
@@ -162,6 +164,10 @@ static void depend_on(struct sn_writer *w, sn_value user, sn_value v) {
 static void open_global(struct sn_writer *w, sn_value v) {
   const struct sn_module *m = w->m;
   struct sn_written_value *written = sn_written(w, v);
+  if (written->state & HELD_BACK && !w->functions_written) {
+    sn_fail(w->env, SINTER_ERROR_UNSUPPORTED,
+            "a non-semantic instruction both names a function and is used by one");
+  }
   written->state |= OPEN;
   written->id = written->id ? written->id : sn_fresh_id(w);
   for (uint32_t i = sn_num_srcs(m, v); i-- > 0;)
@@ -193,6 +199,18 @@ static void write_with_dependencies(struct sn_writer *w, sn_value root) {
       sn_written(w, v)->state |= WRITTEN;
     }
   }
+}
+
+bool sn_hold_back(struct sn_writer *w, sn_value v) {
+  const struct sn_module *m = w->m;
+  for (uint32_t i = 0; sn_op(m, v) == SN_OP_EXT_INST && i < sn_num_srcs(m, v); i++) {
+    sn_value src = sn_src_value(m, v, i);
+    if (sn_op(m, src) == SN_OP_FUNCTION || sn_written(w, src)->state & HELD_BACK) {
+      sn_written(w, v)->state |= HELD_BACK;
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t sn_write_global(struct sn_writer *w, sn_value v) {

@@ -130,12 +130,20 @@ struct sn_spirv_binary sn_write_spirv(struct sn_module *m) {
   sn_reserve(m->env, &w.sections[SN_SECTION_FUNCTIONS], SN_MIN(m->num_values * 3, 4096));
   sn_reserve(m->env, &w.sections[SN_SECTION_GLOBALS], 256);
   sn_reserve(m->env, &w.sections[SN_SECTION_DECORATIONS], 128);
+  struct sn_values held_back = {0};
   sn_for_instrs (m, v, m->globals) {
-    if (is_root(m, v))
+    if (!is_root(m, v))
+      continue;
+    if (sn_hold_back(&w, v))
+      sn_push(m->env, &held_back, v);
+    else
       sn_write_global(&w, v);
   }
   write_preamble(&w);
   struct sn_function_tally *tallies = write_functions(&w);
+  w.functions_written = true;
+  for (uint32_t i = 0; i < held_back.count; i++)
+    sn_write_global(&w, held_back.items[i]);
   struct sn_spirv_binary binary = join_sections(&w);
   binary.statistics = tally_entry_points(&w, tallies);
   return binary;

@@ -91,10 +91,11 @@ struct sn_writer {
   struct sn_written_edges edges;
   struct sn_blanks phis;
   struct sn_blanks continue_targets; // a stack, with an entry for each open loop
-  bool has_handles;                  // it makes images or samplers
-  uint32_t label;                    // of the open SPIR-V block
-  bool label_is_plain;               // that is no header, merge block, case or continue target
-  sn_region unmarked_loop;           // it is this loop's header, and owes an OpLoopMerge
+  bool functions_written;
+  bool has_handles;        // it makes images or samplers
+  uint32_t label;          // of the open SPIR-V block
+  bool label_is_plain;     // that is no header, merge block, case or continue target
+  sn_region unmarked_loop; // it is this loop's header, and owes an OpLoopMerge
   sn_value location;
   sn_value markers[SN_MARKER_COUNT];
   struct sn_spirv_statistics counts;
@@ -143,6 +144,9 @@ static inline void sn_put_code(struct sn_writer *w, uint32_t opcode, const uint3
 
 // ---- write_globals.c ----
 
+// Holds back a non-semantic instruction that names a function, or names one that is held back:
+// it may only stand after the functions. Call it in the order of the globals.
+bool sn_hold_back(struct sn_writer *w, sn_value v);
 uint32_t sn_write_global(struct sn_writer *w, sn_value v);
 void sn_write_adornments(struct sn_writer *w, sn_value v, uint32_t id);
 void sn_write_flags(struct sn_writer *w, uint32_t flags, uint32_t id);
@@ -184,6 +188,8 @@ static inline bool sn_extends_path(const struct sn_module *m, sn_value step) {
   sn_value parent = sn_src_value(m, step, 0);
   sn_opcode op = sn_op(m, step);
   sn_opcode parent_op = sn_op(m, parent);
+  if (sn_flags(m, parent) & ~sn_flags(m, step) & SN_NON_UNIFORM)
+    return false;
   if (op == SN_OP_COMPOSITE_EXTRACT)
     return parent_op == op && !sn_is_declared(m, parent);
   return (op == SN_OP_DEREF_STRUCT || op == SN_OP_DEREF_ARRAY) && sn_op_is(parent_op, SN_DEREF) &&
