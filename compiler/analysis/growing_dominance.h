@@ -20,6 +20,12 @@ struct sn_growing_dominance SN_VECTOR(struct sn_dominator_node);
 uint32_t sn_join_dominance(const struct sn_module *m, struct sn_growing_dominance *tree,
                            sn_block block);
 
+static inline bool sn_has_joined(const struct sn_module *m, const struct sn_growing_dominance *tree,
+                                 sn_block block) {
+  uint32_t index = sn_block_index(m, block);
+  return index < tree->capacity && tree->items[index].depth;
+}
+
 bool sn_is_ancestor(const struct sn_growing_dominance *tree, uint32_t a, uint32_t b);
 
 // Both blocks must have joined, or be lists of declarations.

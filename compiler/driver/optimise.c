@@ -1,11 +1,67 @@
-// The optimiser's pipeline. The reader has already folded what it could.
+// The optimiser's pipeline. The reader has already folded what it could, and left out the functions
+// that nothing calls.
+//
+// The order is fixed, and nothing runs to a fixed point: a group runs again only where a pass has
+// reported the kind of change that gives it new work.
 #include "compiler/driver/pass_manager.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/ir/copy.h"
 
+enum { MAX_ROUNDS = 4 };
+
+static bool has_several_functions(const struct sn_module *m) {
+  return sn_first_instr(m, m->functions) != sn_last_instr(m, m->functions);
+}
+
+static bool has_locals(const struct sn_module *m) {
+  sn_for_functions (m, function) {
+    if (sn_first_instr(m, sn_locals(m, function)))
+      return true;
+  }
+  return false;
+}
+
+static bool has_regions(const struct sn_module *m) {
+  sn_for_functions (m, function) {
+    if (sn_entry_block(m, function) != sn_last_block(m, function))
+      return true;
+  }
+  return false;
+}
+
+static bool promote_variables(sinter_context *c) {
+  if (!has_locals(&c->module))
+    return false;
+  bool changed = sn_run_pass(c, SN_PASS_SPLIT_VARIABLES);
+  changed |= sn_run_pass(c, SN_PASS_VARIABLES_TO_SSA);
+  return (has_locals(&c->module) && sn_run_pass(c, SN_PASS_DEAD_VARIABLES)) || changed;
+}
+
+// Returns whether simplify has new work.
+static bool restructure(sinter_context *c) {
+  bool changed = has_regions(&c->module) && sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
+  changed |= has_regions(&c->module) && sn_run_pass(c, SN_PASS_UNROLL);
+  return changed;
+}
+
 void sn_optimise(sinter_context *c) {
-  sn_run_pass(c, SN_PASS_VALUE_NUMBERING);
-  sn_run_pass(c, SN_PASS_DEAD_CODE);
-  if (sn_worth_compacting(&c->module))
-    sn_run_pass(c, SN_PASS_COMPACT);
+  const struct sn_module *m = &c->module;
+  sn_run_pass(c, SN_PASS_DROP_DEBUG_VALUES);
+  if (has_several_functions(m))
+    sn_run_pass(c, SN_PASS_INLINE);
+  if (has_several_functions(m))
+    sn_run_pass(c, SN_PASS_DEAD_FUNCTIONS);
+  sn_run_pass(c, SN_PASS_LOCALISE_PRIVATES);
+  sn_run_pass(c, SN_PASS_LOWER_COPIES);
+  promote_variables(c);
+  for (uint32_t round = 1;; round++) {
+    sn_run_pass(c, SN_PASS_SIMPLIFY);
+    bool again = promote_variables(c);
+    again |= sn_run_pass(c, SN_PASS_DEAD_COMPONENTS);
+    sn_run_pass(c, SN_PASS_DEAD_CODE);
+    if (sn_worth_compacting(m))
+      sn_run_pass(c, SN_PASS_COMPACT);
+    if (round == MAX_ROUNDS || !(restructure(c) || again))
+      break;
+  }
 }

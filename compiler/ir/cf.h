@@ -196,6 +196,18 @@ sn_value sn_add_phi(struct sn_module *m, sn_block block, sn_value before, sn_typ
 // region gets a new, empty one.
 sn_region sn_wrap_in_scope(struct sn_module *m, sn_region region);
 
+// Moves a function's blocks into an empty scope, and leaves it with its locals alone, fit only for
+// sn_delete_function. Its returns come along, for the caller to replace.
+void sn_move_body_into(struct sn_module *m, sn_value function, sn_region scope);
+
+// Exchanges the arms of an `if`, and its branch weights.
+void sn_swap_arms(struct sn_module *m, sn_region branch);
+
+// Moves all that follows an `if` in its arm to the end of that arm of the `if` which is its merge
+// block's only predecessor. The `if` gets a new, empty merge block. Linear in the outer arm's
+// blocks.
+void sn_sink_tail_into_if(struct sn_module *m, sn_region branch);
+
 // Moves a loop's continue part, which must be reachable, to the end of its body. What was the body
 // becomes a scope, which each `continue` now breaks. Returns the scope.
 sn_region sn_empty_continue_part(struct sn_module *m, sn_region loop);

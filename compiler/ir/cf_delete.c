@@ -106,8 +106,7 @@ static bool is_shorter(const struct sn_module *m, sn_block a, sn_block b) {
   return !in_a;
 }
 
-// Joins an unfinished block and the next, which has no phis, by moving the shorter's instructions.
-static sn_block join_with_next(struct sn_module *m, sn_block block) {
+sn_block sn_join_with_next(struct sn_module *m, sn_block block) {
   sn_block next = sn_next_block(m, block);
   if (is_shorter(m, next, block)) {
     if (sn_first_instr(m, next))
@@ -135,7 +134,7 @@ sn_block sn_delete_region(struct sn_module *m, sn_region region) {
     sn_delete(m, phi);
   delete_stretch(m, sn_next_block(m, header), merge);
   sn_delete(m, region);
-  return join_with_next(m, header);
+  return sn_join_with_next(m, header);
 }
 
 sn_block sn_dissolve_scope(struct sn_module *m, sn_region scope) {
@@ -158,9 +157,9 @@ sn_block sn_dissolve_scope(struct sn_module *m, sn_region scope) {
   close_gap(m, last, end);
   replace_phis_by_first_source(m, body);
   sn_delete(m, scope);
-  sn_block joined = join_with_next(m, header);
+  sn_block joined = sn_join_with_next(m, header);
   last = last == body ? joined : last;
-  return rejoins ? join_with_next(m, last) : last;
+  return rejoins ? sn_join_with_next(m, last) : last;
 }
 
 void sn_delete_function(struct sn_module *m, sn_value function) {

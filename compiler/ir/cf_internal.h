@@ -19,6 +19,9 @@ void sn_move_instrs(struct sn_module *m, sn_value first, sn_value last, sn_block
 // without predecessors.
 sn_block sn_split_block(struct sn_module *m, sn_block block, sn_value before);
 
+// Joins an unfinished block and the next, which has no phis, by moving the shorter's instructions.
+sn_block sn_join_with_next(struct sn_module *m, sn_block block);
+
 // Returns the new edge's slot.
 uint32_t sn_add_edge(struct sn_module *m, sn_block target, sn_value terminator);
 void sn_remove_edge(struct sn_module *m, sn_block target, uint32_t slot);

@@ -203,14 +203,7 @@ sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
 sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed) {
   struct sn_module *m = b->m;
   uint32_t count = sn_num_srcs(m, v);
-  for (uint32_t i = 0; i < count; i++) {
-    sn_ref src = sn_src(m, v, i);
-    sn_ref forwarded = sn_forward(m, src);
-    if (!sn_same_ref(src, forwarded)) {
-      sn_set_src(m, v, i, forwarded);
-      *changed = true;
-    }
-  }
+  sn_forward_sources(m, v, changed);
   if (sn_is(m, v, SN_UNIQUE | SN_READS_POINTERS | SN_DEREF) || sn_flags(m, v) & SN_DECORATED)
     return SN_NO_REF;
   sn_ref few[8];

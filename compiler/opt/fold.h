@@ -16,6 +16,18 @@ static inline sn_ref sn_forward(struct sn_module *m, sn_ref ref) {
   return ref.swizzle ? sn_forward_swizzled(m, ref) : ref;
 }
 
+// Sets `changed` if it forwarded any.
+static inline void sn_forward_sources(struct sn_module *m, sn_value v, bool *changed) {
+  for (uint32_t i = sn_num_srcs(m, v); i-- > 0;) {
+    sn_ref src = sn_src(m, v, i);
+    sn_ref forwarded = sn_forward(m, src);
+    if (!sn_same_ref(src, forwarded)) {
+      sn_set_src(m, v, i, forwarded);
+      *changed = true;
+    }
+  }
+}
+
 // Runs the builder's simplifier on an existing instruction, after forwarding its sources. Returns
 // what it equals, or none. Sets `changed` if a source was forwarded.
 sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed);

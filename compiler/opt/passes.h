@@ -8,5 +8,19 @@
 bool sn_pass_fold(struct sn_module *m);
 bool sn_pass_value_numbering(struct sn_module *m);
 bool sn_pass_dead_code(struct sn_module *m);
+bool sn_pass_drop_debug_values(struct sn_module *m);
+bool sn_pass_dead_functions(struct sn_module *m);
+bool sn_pass_inline(struct sn_module *m);
+bool sn_pass_localise_privates(struct sn_module *m);
+bool sn_pass_lower_copies(struct sn_module *m);
+bool sn_pass_dead_variables(struct sn_module *m);
+bool sn_pass_split_variables(struct sn_module *m);
+bool sn_pass_variables_to_ssa(struct sn_module *m);
+bool sn_pass_simplify(struct sn_module *m);
+bool sn_pass_forward_memory(struct sn_module *m);
+bool sn_pass_simplify_flow(struct sn_module *m);
+bool sn_pass_ifs_to_selects(struct sn_module *m);
+bool sn_pass_unroll(struct sn_module *m);
+bool sn_pass_dead_components(struct sn_module *m);
 
 #endif

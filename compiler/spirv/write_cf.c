@@ -84,7 +84,7 @@ static sn_value shortcut_for(struct sn_writer *w, sn_block arm, bool flat) {
   return onward ? onward : jump;
 }
 
-static uint32_t branch_into(struct sn_writer *w, sn_block arm, sn_value shortcut, bool flat) {
+static uint32_t branch_into(struct sn_writer *w, sn_block arm, sn_value shortcut) {
   struct sn_module *m = w->m;
   if (!shortcut) {
     written_block(w, arm)->fate = BRANCH_TARGET;
@@ -94,8 +94,9 @@ static uint32_t branch_into(struct sn_writer *w, sn_block arm, sn_value shortcut
   sn_block merge = sn_merge_block(m, sn_block_region(m, arm));
   if (sn_block_of(m, shortcut) == merge)
     written_block(w, merge)->fate = BYPASSED;
-  else if (flat && sn_jump_target(m, shortcut) == merge)
-    written_block(w, merge)->fate = BRANCH_TARGET;
+  // The end of a flat region, this one or one around it, now needs a label.
+  struct sn_written_block *target = written_block(w, sn_jump_target(m, shortcut));
+  target->fate = target->fate == CARRIES_ON ? BRANCH_TARGET : target->fate;
   return add_jump_edge(w, shortcut);
 }
 
@@ -125,7 +126,7 @@ static void write_if(struct sn_writer *w, sn_region region) {
       sn_jump_target(m, shortcuts[0]) == sn_jump_target(m, shortcuts[1]))
     shortcuts[flat && !sn_arm_is_exit(m, arms[0]) ? 0 : 1] = SN_NO_VALUE;
   for (uint32_t i = 0; i < 2; i++)
-    words[1 + i] = branch_into(w, arms[i], shortcuts[i], flat);
+    words[1 + i] = branch_into(w, arms[i], shortcuts[i]);
   bool weighted = sn_num_literals(m, region) == 3;
   if (weighted)
     memcpy(words + 3, sn_literals(m, region) + 1, 2 * sizeof *words);
@@ -156,7 +157,7 @@ static void write_switch(struct sn_writer *w, sn_region region) {
     uint32_t label;
     if (may_bypass && sn_op(m, jump) == SN_OP_BREAK && sn_jump_region(m, jump) == region &&
         sn_num_preds(m, arm) == 1) {
-      label = branch_into(w, arm, jump, false);
+      label = branch_into(w, arm, jump);
       may_bypass = !has_phis(m, sn_merge_block(m, region)); // they tell edges apart by their block
     } else {
       label = add_edge(w, arm, 0);

@@ -129,12 +129,10 @@ static void write_definition(struct sn_writer *w, sn_value v) {
 
 // ---- The walk ----
 
-static bool may_close_cycle(struct sn_writer *w, sn_value v) {
-  const struct sn_module *m = w->m;
+static bool can_be_announced(const struct sn_module *m, sn_value v) {
   return sn_op(m, v) == SN_OP_TYPE_POINTER &&
          sn_storage_class(m, v) == SN_StorageClassPhysicalStorageBuffer &&
-         sn_op(m, sn_pointee(m, v)) == SN_OP_TYPE_STRUCT &&
-         !(sn_written(w, sn_pointee(m, v))->state & WRITTEN);
+         sn_op(m, sn_pointee(m, v)) == SN_OP_TYPE_STRUCT;
 }
 
 static void announce(struct sn_writer *w, sn_type pointer) {
@@ -155,7 +153,8 @@ static void depend_on(struct sn_writer *w, sn_value user, sn_value v) {
   // Debug instructions are written in their own order, and functions elsewhere.
   if (state & WRITTEN || sn_op(m, v) == SN_OP_DEBUG_INST || sn_op(m, v) == SN_OP_FUNCTION)
     return;
-  if (sn_is_type(m, user) && may_close_cycle(w, v))
+  if (sn_is_type(m, user) && can_be_announced(m, v) &&
+      !(sn_written(w, sn_pointee(m, v))->state & WRITTEN))
     announce(w, v);
   else if (!(state & OPEN))
     sn_push(w->env, &w->pending_globals, v);
@@ -170,6 +169,9 @@ static void open_global(struct sn_writer *w, sn_value v) {
   }
   written->state |= OPEN;
   written->id = written->id ? written->id : sn_fresh_id(w);
+  // What the input announced stays so: the rules for 8- and 16-bit types stop at such a pointer.
+  if (can_be_announced(m, v) && !sn_is_interned(m, v))
+    announce(w, v);
   for (uint32_t i = sn_num_srcs(m, v); i-- > 0;)
     depend_on(w, v, sn_src_value(m, v, i));
   if (sn_type_of(m, v))

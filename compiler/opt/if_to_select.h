@@ -1,0 +1,16 @@
+// Turns a short `if` into selects.
+#ifndef SN_OPT_IF_TO_SELECT_H
+#define SN_OPT_IF_TO_SELECT_H
+
+#include "compiler/analysis/memory.h"
+
+// Starts as zeros, with the builder set.
+struct sn_flattener {
+  struct sn_builder b;
+  struct sn_memory_cache memory;
+};
+
+// Returns the block that now holds what followed the `if`, or none if it stays.
+sn_block sn_if_to_select(struct sn_flattener *flattener, sn_region branch);
+
+#endif
