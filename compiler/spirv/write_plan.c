@@ -127,7 +127,8 @@ static void need_view(struct sn_writer *w, sn_ref ref) {
   }
   if (!written->views && sn_is_declared(m, ref.value))
     sn_push(w->env, &w->viewed_declarations, ref.value);
-  sn_push(w->env, &w->views, (struct sn_view){.swizzle = ref.swizzle, .next = written->views});
+  sn_push(w->env, &w->views,
+          (struct sn_view){.of = ref.value, .swizzle = ref.swizzle, .next = written->views});
   written->views = w->views.count;
 }
 
@@ -174,8 +175,9 @@ static void plan_instr(struct sn_writer *w, sn_value v) {
 
 void sn_plan_function(struct sn_writer *w, sn_value function) {
   struct sn_module *m = w->m;
-  for (uint32_t i = 0; i < w->viewed_declarations.count; i++)
-    sn_written(w, w->viewed_declarations.items[i])->views = 0;
+  // Not only of declarations: a damaged module may use one function's value in another.
+  for (uint32_t i = 0; i < w->views.count; i++)
+    sn_written(w, w->views.items[i].of)->views = 0;
   w->viewed_declarations.count = 0;
   w->views.count = 0;
   w->edges.count = 0;

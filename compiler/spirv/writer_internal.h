@@ -45,6 +45,7 @@ struct sn_written_value {
 
 // A swizzle of a value, which SPIR-V needs an instruction for. It is made once, where the value is.
 struct sn_view {
+  sn_value of;
   uint32_t swizzle;
   uint32_t id;
   uint32_t next;

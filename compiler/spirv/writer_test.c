@@ -51,3 +51,13 @@ TEST(a_function_cannot_use_what_follows_it) {
       sn_test_parse(NAMES_A_FUNCTION "function %f() { %use: void = ext_inst %set, 2, %kernel }\n");
   CHECK_CONTAINS(sn_test_failure(m, write_module, SINTER_ERROR_UNSUPPORTED), "names a function");
 }
+
+TEST(a_swizzle_of_another_functions_value_is_refused) {
+  struct sn_module *m = sn_test_parse("function %f(%a: f32x2) {\n"
+                                      "  $sum = fadd %a, %a\n"
+                                      "  %x = fnegate $sum.x\n"
+                                      "}\n"
+                                      "function %g(%b: f32x2) { $user = fnegate %b.y }\n");
+  sn_set_src(m, sn_test_named(m, "user"), 0, sn_component(m, sn_whole(sn_test_named(m, "sum")), 1));
+  CHECK_CONTAINS(sn_test_failure(m, write_module, SINTER_ERROR_INPUT), "does not reach");
+}
