@@ -11,6 +11,7 @@ sn_library(
     visibility = [
         "//bench:__subpackages__",
         "//compiler:__subpackages__",
+        "//tools/rules:__pkg__",
     ],
     deps = ["//compiler/ir"],
 )

@@ -18,6 +18,7 @@ struct sn_builder {
   sn_value location;       // given to each new instruction
   uint32_t flags;          // given to what the shorthands below build
   sn_simplifier *simplify; // may be null
+  uint32_t rule_depth;     // how many algebraic rules are building their results
 };
 
 // Inherits the location of `v`.

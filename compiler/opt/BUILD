@@ -1,12 +1,25 @@
 load("//compiler/testing:defs.bzl", "sn_file_tests")
 load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
+exports_files(
+    ["algebraic_table.h"],
+    visibility = ["//tools/rules:__pkg__"],
+)
+
+genrule(
+    name = "rules_table",
+    srcs = ["rules.txt"],
+    outs = ["rules_table.c"],
+    cmd = "$(location //tools/rules:compile_rules) $< >$@",
+    tools = ["//tools/rules:compile_rules"],
+)
+
 sn_library(
     name = "opt",
     srcs = glob(
         ["*.c"],
         exclude = ["*_test.c"],
-    ),
+    ) + ["rules_table.c"],
     hdrs = glob(["*.h"]),
     visibility = [
         "//bench:__subpackages__",

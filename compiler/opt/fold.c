@@ -1,5 +1,6 @@
 #include "compiler/opt/fold.h"
 
+#include "compiler/opt/algebraic.h"
 #include "compiler/opt/evaluate.h"
 #include "compiler/opt/passes.h"
 
@@ -190,13 +191,15 @@ sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
     return fold_extract(b, expr);
   case SN_OP_COMPOSITE_CONSTRUCT:
     return fold_construct(m, expr);
-  case SN_OP_SELECT:
-    return fold_select(b, expr);
+  case SN_OP_SELECT: {
+    sn_ref simpler = fold_select(b, expr);
+    return simpler.value ? simpler : sn_apply_rules(b, expr);
+  }
   case SN_OP_VECTOR_EXTRACT_DYNAMIC:
   case SN_OP_VECTOR_INSERT_DYNAMIC:
     return fold_dynamic_index(b, expr);
   default:
-    return SN_NO_REF;
+    return sn_apply_rules(b, expr);
   }
 }
 

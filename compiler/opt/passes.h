@@ -6,6 +6,8 @@
 #include "compiler/ir/ir.h"
 
 bool sn_pass_fold(struct sn_module *m);
+bool sn_pass_rules(struct sn_module *m);
+bool sn_pass_late_rules(struct sn_module *m);
 bool sn_pass_value_numbering(struct sn_module *m);
 bool sn_pass_dead_code(struct sn_module *m);
 bool sn_pass_drop_debug_values(struct sn_module *m);
