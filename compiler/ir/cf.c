@@ -79,12 +79,19 @@ void sn_hand_over_start(struct sn_module *m, sn_block to, sn_block from) {
 
 void sn_move_instrs(struct sn_module *m, sn_value first, sn_value last, sn_block to,
                     sn_value before) {
+  struct sn_block *from = sn_block_node(m, sn_block_of(m, first));
+  sn_value prev = sn_prev(m, first);
   sn_value end = sn_next(m, last);
-  for (sn_value v = first, next; v != end; v = next) {
-    next = sn_next(m, v);
-    sn_remove(m, v);
-    sn_insert(m, v, to, before);
-  }
+  *(prev ? &sn_instr_node(m, prev)->next : &from->first) = end;
+  *(end ? &sn_instr_node(m, end)->prev : &from->last) = prev;
+  for (sn_value v = first; v != end; v = sn_next(m, v))
+    sn_instr_node(m, v)->block = to;
+  struct sn_block *list = sn_block_node(m, to);
+  sn_value *backward = before ? &sn_instr_node(m, before)->prev : &list->last;
+  *(*backward ? &sn_instr_node(m, *backward)->next : &list->first) = first;
+  sn_instr_node(m, first)->prev = *backward;
+  sn_instr_node(m, last)->next = before;
+  *backward = last;
 }
 
 // Walks both ways at once, so it costs only as much as the shorter side.

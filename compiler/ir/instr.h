@@ -141,6 +141,11 @@ static inline bool sn_is_used_once(const struct sn_module *m, sn_value v) {
   return sn_is_used(m, v) && !sn_next_use(m, sn_first_use(m, v));
 }
 
+// Visits the uses that are v's sources, in order. Cheaper than asking for each slot.
+#define sn_for_srcs(m, use, v)                                                                     \
+  for (sn_use use = sn_use_at(m, v, 0), use##_end = sn_use_at(m, v, sn_num_srcs(m, v));            \
+       (use) != use##_end; (use) += sn_use_steps(1) - sn_use_steps(0))
+
 // The body may change or remove `use`, but no other use of the value.
 #define sn_for_uses(m, use, v)                                                                     \
   for (sn_use use = sn_first_use(m, v), use##_next = sn_next_use(m, use); use;                     \
@@ -264,8 +269,9 @@ sn_value sn_create(struct sn_module *m, const struct sn_expr *expr);
 // Describes an existing instruction. `srcs` must have room for all its sources.
 static inline struct sn_expr sn_expr_of(const struct sn_module *m, sn_value v, sn_ref *srcs) {
   uint32_t num_srcs = sn_num_srcs(m, v);
-  for (uint32_t i = 0; i < num_srcs; i++)
-    srcs[i] = sn_src(m, v, i);
+  sn_ref *out = srcs;
+  sn_for_srcs (m, use, v)
+    *out++ = sn_use_ref(m, use);
   return (struct sn_expr){.op = sn_op(m, v),
                           .flags = sn_flags(m, v) & SN_SEMANTIC_FLAGS,
                           .type = sn_type_of(m, v),

@@ -13,23 +13,40 @@ static uint32_t *original_slot(struct sn_cloner *cloner, sn_value terminator) {
   return sn_entry(cloner->b.m->env, &cloner->slots, index);
 }
 
+// Most of a function that is not yet in SSA form is loads, stores and derefs, which go straight
+// from node to node.
+static sn_value copy_unfolded(struct sn_cloner *cloner, sn_value v) {
+  struct sn_module *m = cloner->b.m;
+  uint32_t num_literals = sn_num_literals(m, v);
+  sn_value copy =
+      sn_allocate_instr(m, sn_op(m, v), sn_type_of(m, v), sn_num_srcs(m, v), num_literals, 0);
+  uint32_t slot = 0;
+  sn_for_srcs (m, use, v)
+    sn_init_src(m, copy, slot++, sn_mapped(cloner, sn_use_ref(m, use)));
+  for (uint32_t i = 0; i < num_literals; i++)
+    sn_literals(m, copy)[i] = sn_literal(m, v, i);
+  if (SN_UNLIKELY(sn_flags(m, v))) {
+    sn_set_flags(m, copy, sn_flags(m, v));
+    if (sn_flags(m, v) & SN_DECORATED)
+      sn_copy_notes(m, copy, v, SN_DECORATED);
+  }
+  return sn_place(&cloner->b, copy);
+}
+
 void sn_clone_instr(struct sn_cloner *cloner, sn_value v) {
   struct sn_builder *b = &cloner->b;
   struct sn_module *m = b->m;
-  uint32_t count = sn_num_srcs(m, v);
-  sn_ref few[8];
-  sn_ref *srcs = count <= SN_COUNT(few) ? few : sn_scratch(m->env, sn_ref, count);
-  struct sn_expr expr = sn_expr_of(m, v, srcs);
-  for (uint32_t i = 0; i < count; i++)
-    srcs[i] = sn_forward(m, sn_mapped(cloner, srcs[i]));
+  sn_ref srcs[8];
   b->location = sn_location(m, v);
-  if (SN_UNLIKELY(sn_flags(m, v) & SN_DECORATED)) {
-    sn_value copy = sn_emit(b, &expr);
-    sn_copy_notes(m, copy, v, SN_DECORATED);
-    sn_map_value(cloner, v, sn_whole(copy));
-  } else {
-    sn_map_value(cloner, v, sn_build(b, &expr));
+  if (sn_is(m, v, SN_NEVER_FOLDS) || sn_flags(m, v) & SN_DECORATED ||
+      sn_num_srcs(m, v) > SN_COUNT(srcs)) {
+    sn_map_value(cloner, v, sn_whole(copy_unfolded(cloner, v)));
+    return;
   }
+  struct sn_expr expr = sn_expr_of(m, v, srcs);
+  for (uint32_t i = 0; i < expr.num_srcs; i++)
+    srcs[i] = sn_forward(m, sn_mapped(cloner, srcs[i]));
+  sn_map_value(cloner, v, sn_build(b, &expr));
 }
 
 static void fill_phis(struct sn_cloner *cloner, sn_block original, sn_block copy, uint32_t first) {

@@ -5,35 +5,35 @@
 //   a region needs        its condition, and each jump that names it
 //   a phi needs           the region whose edges it merges
 //
-// One walk finds the roots and one sweeps; marking visits each live instruction once.
+// One walk, backwards, meets most values after their users. One that proves live after the walk has
+// passed it, through a back edge or a jump, is taken up from a stack.
 #include "compiler/analysis/memory.h"
 #include "compiler/opt/passes.h"
 
+enum state { UNSEEN, PASSED, LIVE };
+
 struct marker {
   struct sn_module *m;
-  bool *live; // by value index
-  sn_value *stack;
-  uint32_t depth;
+  uint8_t *states; // by value index
+  struct sn_values revived;
+  struct sn_values passed; // the last first
   struct sn_memory_cache memory;
 };
 
-static inline void mark(struct marker *marker, sn_value v) {
-  bool *live = &marker->live[sn_index(marker->m, v)];
-  marker->stack[marker->depth] = v;
-  marker->depth += !*live;
-  *live = true;
+static SN_ALWAYS_INLINE void mark(struct marker *marker, sn_value v) {
+  uint8_t *state = &marker->states[sn_index(marker->m, v)];
+  if (SN_UNLIKELY(*state == PASSED))
+    sn_push(marker->m->env, &marker->revived, v);
+  *state = LIVE;
 }
 
-static void mark_needs(struct marker *marker, sn_value v) {
+// All but the region around it.
+static SN_ALWAYS_INLINE void mark_needs(struct marker *marker, sn_value v) {
   const struct sn_module *m = marker->m;
-  sn_block block = sn_block_of(m, v);
-  if (sn_block_role(m, block) == SN_ROLE_LIST)
-    return;
-  for (uint32_t i = 0; i < sn_num_srcs(m, v); i++)
-    mark(marker, sn_src_value(m, v, i));
-  mark(marker, sn_block_region(m, block));
-  if (sn_op(m, v) == SN_OP_PHI && sn_block_role(m, block) == SN_ROLE_MERGE) {
-    mark(marker, sn_region_before(m, block));
+  sn_for_srcs (m, use, v)
+    mark(marker, sn_use_ref(m, use).value);
+  if (sn_op(m, v) == SN_OP_PHI && sn_block_role(m, sn_block_of(m, v)) == SN_ROLE_MERGE) {
+    mark(marker, sn_region_before(m, sn_block_of(m, v)));
   } else if (sn_is(m, v, SN_OPENS_REGION)) {
     sn_for_uses (m, use, v)
       mark(marker, sn_user(m, use));
@@ -50,14 +50,28 @@ static bool is_root(struct marker *marker, sn_value v) {
 }
 
 static void mark_function(struct marker *marker, sn_value function) {
-  sn_for_blocks (marker->m, block, function) {
-    sn_for_instrs (marker->m, v, block) {
-      if (is_root(marker, v))
-        mark(marker, v);
+  const struct sn_module *m = marker->m;
+  sn_for_blocks_reverse (m, block, function) {
+    bool any_live = false;
+    sn_for_instrs_reverse (m, v, block) {
+      uint8_t *state = &marker->states[sn_index(m, v)];
+      if (*state == LIVE || is_root(marker, v)) {
+        *state = LIVE;
+        any_live = true;
+        mark_needs(marker, v);
+      } else {
+        *state = PASSED;
+        sn_push(m->env, &marker->passed, v);
+      }
     }
+    if (any_live)
+      mark(marker, sn_block_region(m, block));
   }
-  while (marker->depth)
-    mark_needs(marker, marker->stack[--marker->depth]);
+  while (marker->revived.count) {
+    sn_value v = sn_pop(&marker->revived);
+    mark_needs(marker, v);
+    mark(marker, sn_block_region(m, sn_block_of(m, v)));
+  }
 }
 
 // A dead region in a live one falls through: a jump out of it would name a live region, and be
@@ -65,23 +79,19 @@ static void mark_function(struct marker *marker, sn_value function) {
 static bool sweep_function(struct marker *marker, sn_value function) {
   struct sn_module *m = marker->m;
   bool changed = false;
-  for (sn_value v = sn_first_instr(m, sn_entry_block(m, function)), next; v; v = next) {
-    next = sn_next(m, v);
-    bool dead = !marker->live[sn_index(m, v)];
-    if (dead && sn_is(m, v, SN_OPENS_REGION)) {
-      next = sn_first_after_phis(m, sn_merge_block(m, v));
+  while (marker->passed.count) {
+    sn_value v = sn_pop(&marker->passed);
+    if (marker->states[sn_index(m, v)] == LIVE || sn_is_deleted(m, v) ||
+        sn_op(m, v) == SN_OP_UNREACHABLE)
+      continue;
+    if (sn_is(m, v, SN_OPENS_REGION))
       sn_delete_region(m, v);
-      changed = true;
-    } else if (!next) {
-      sn_block following = sn_next_block(m, sn_block_of(m, v));
-      next = following ? sn_first_instr(m, following) : SN_NO_VALUE;
-    } else if (dead) {
+    else
       sn_delete(m, v);
-      changed = true;
-    }
+    changed = true;
   }
   sn_for_instrs (m, v, sn_locals(m, function)) {
-    if (!marker->live[sn_index(m, v)] && sn_op(m, v) != SN_OP_FUNCTION_PARAMETER) {
+    if (marker->states[sn_index(m, v)] != LIVE && sn_op(m, v) != SN_OP_FUNCTION_PARAMETER) {
       sn_delete(m, v);
       changed = true;
     }
@@ -90,9 +100,7 @@ static bool sweep_function(struct marker *marker, sn_value function) {
 }
 
 bool sn_pass_dead_code(struct sn_module *m) {
-  struct marker marker = {.m = m,
-                          .live = sn_scratch_zeroed(m->env, bool, m->num_values),
-                          .stack = sn_scratch(m->env, sn_value, m->num_values + 1)};
+  struct marker marker = {.m = m, .states = sn_scratch_zeroed(m->env, uint8_t, m->num_values)};
   bool changed = false;
   sn_for_functions (m, function) {
     mark_function(&marker, function);

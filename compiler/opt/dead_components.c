@@ -2,16 +2,18 @@
 // `vec` undefined, so that dead-code can remove what computed them. Demand passes through lanewise
 // operations, `vec` and phis, around loops too; everything else demands all that it reads.
 //
-// Vectors keep their size: a narrower one would cost its users a shuffle. Each value is visited at
-// most once for each component. Keeps the control flow.
+// Vectors keep their size: a narrower one would cost its users a shuffle. Only what a `vec` flows
+// into is visited, at most once for each component. Keeps the control flow.
 #include "compiler/analysis/capabilities.h"
 #include "compiler/opt/passes.h"
 
+enum { REACHED = 1 << SN_MAX_COMPONENTS };
+
 struct demand {
   struct sn_module *m;
-  uint8_t *masks; // by value index
+  uint8_t *masks; // by value index: the demanded components, and whether a `vec` flows into it
+  struct sn_values reached; // the vecs first
   struct sn_values pending;
-  struct sn_values vecs;
 };
 
 static bool passes_demand_on(const struct sn_module *m, sn_value v) {
@@ -23,7 +25,7 @@ static bool passes_demand_on(const struct sn_module *m, sn_value v) {
 
 static void demand_lanes(struct demand *d, sn_ref ref, uint32_t lanes) {
   const struct sn_module *m = d->m;
-  if (!passes_demand_on(m, ref.value))
+  if (!d->masks[sn_index(m, ref.value)])
     return;
   uint32_t mask = 0;
   for (uint32_t i = 0; i < sn_ref_components(m, ref); i++)
@@ -43,6 +45,23 @@ static void pass_demand_on(struct demand *d, sn_value v) {
       demand_lanes(d, src, mask >> slot & 1);
     else
       demand_lanes(d, src, sn_ref_components(m, src) == 1 ? 1 : mask);
+  }
+}
+
+static void reach(struct demand *d, sn_value v) {
+  uint8_t *mask = &d->masks[sn_index(d->m, v)];
+  if (!*mask)
+    sn_push(d->m->env, &d->reached, v);
+  *mask |= REACHED;
+}
+
+static void follow_uses(struct demand *d, sn_value v) {
+  const struct sn_module *m = d->m;
+  sn_for_uses (m, use, v) {
+    if (passes_demand_on(m, sn_user(m, use)))
+      reach(d, sn_user(m, use));
+    else
+      demand_lanes(d, sn_use_ref(m, use), UINT32_MAX);
   }
 }
 
@@ -66,16 +85,17 @@ bool sn_pass_dead_components(struct sn_module *m) {
     sn_for_blocks (m, block, function) {
       sn_for_instrs (m, v, block) {
         if (sn_op(m, v) == SN_OP_VEC)
-          sn_push(m->env, &d.vecs, v);
-        for (uint32_t slot = passes_demand_on(m, v) ? 0 : sn_num_srcs(m, v); slot-- > 0;)
-          demand_lanes(&d, sn_src(m, v, slot), UINT32_MAX);
+          reach(&d, v);
       }
     }
   }
+  uint32_t num_vecs = d.reached.count;
+  for (uint32_t i = 0; i < d.reached.count; i++)
+    follow_uses(&d, d.reached.items[i]);
   while (d.pending.count)
     pass_demand_on(&d, sn_pop(&d.pending));
   bool changed = false;
-  for (uint32_t i = 0; i < d.vecs.count; i++)
-    changed |= trim(&d, d.vecs.items[i]);
+  for (uint32_t i = 0; i < num_vecs; i++)
+    changed |= trim(&d, d.reached.items[i]);
   return changed;
 }

@@ -173,7 +173,7 @@ static bool all_constant(const struct sn_module *m, const struct sn_expr *expr) 
 
 sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
   struct sn_module *m = b->m;
-  if (sn_op_is(expr->op, SN_UNIQUE | SN_READS_POINTERS | SN_DEREF))
+  if (sn_op_is(expr->op, SN_NEVER_FOLDS))
     return SN_NO_REF;
   if (all_constant(m, expr)) {
     sn_value constant = sn_evaluate(m, expr);
@@ -207,7 +207,7 @@ sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed) {
   struct sn_module *m = b->m;
   uint32_t count = sn_num_srcs(m, v);
   sn_forward_sources(m, v, changed);
-  if (sn_is(m, v, SN_UNIQUE | SN_READS_POINTERS | SN_DEREF) || sn_flags(m, v) & SN_DECORATED)
+  if (sn_is(m, v, SN_NEVER_FOLDS) || sn_flags(m, v) & SN_DECORATED)
     return SN_NO_REF;
   sn_ref few[8];
   struct sn_expr expr =

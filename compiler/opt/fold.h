@@ -8,6 +8,9 @@
 // An sn_simplifier.
 sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr);
 
+// Nothing with one of these traits is ever folded.
+enum { SN_NEVER_FOLDS = SN_UNIQUE | SN_READS_POINTERS | SN_DEREF };
+
 sn_ref sn_forward_swizzled(struct sn_module *m, sn_ref ref);
 
 // Copy propagation for one source: a swizzle of a constant becomes a constant, and one that reads
@@ -18,11 +21,11 @@ static inline sn_ref sn_forward(struct sn_module *m, sn_ref ref) {
 
 // Sets `changed` if it forwarded any.
 static inline void sn_forward_sources(struct sn_module *m, sn_value v, bool *changed) {
-  for (uint32_t i = sn_num_srcs(m, v); i-- > 0;) {
-    sn_ref src = sn_src(m, v, i);
+  sn_for_srcs (m, use, v) {
+    sn_ref src = sn_use_ref(m, use);
     sn_ref forwarded = sn_forward(m, src);
     if (!sn_same_ref(src, forwarded)) {
-      sn_set_src(m, v, i, forwarded);
+      sn_set_use(m, use, forwarded);
       *changed = true;
     }
   }
