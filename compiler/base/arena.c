@@ -5,7 +5,7 @@
 
 #include "compiler/base/env.h"
 
-#ifdef SN_ADDRESS_SANITIZER
+#if defined(SN_ADDRESS_SANITIZER) && defined(SN_HEAP_TABLE)
 #include <sanitizer/asan_interface.h>
 enum { RED_ZONE = 16 };
 #else

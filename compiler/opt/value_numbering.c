@@ -23,9 +23,13 @@ static bool is_numberable(struct sn_value_table *table, sn_value v) {
   return !sn_op_is(op, SN_READS_POINTERS) || sn_is_invariant_load(m, &table->memory, v);
 }
 
-static uint64_t src_key(const struct sn_module *m, sn_value v, uint32_t slot) {
-  sn_ref ref = sn_src(m, v, slot);
+static SN_ALWAYS_INLINE uint64_t key_of(const struct sn_module *m, sn_use use) {
+  sn_ref ref = sn_use_ref(m, use);
   return (uint64_t)ref.swizzle << 32 | ref.value;
+}
+
+static SN_ALWAYS_INLINE uint64_t src_key(const struct sn_module *m, sn_value v, uint32_t slot) {
+  return key_of(m, sn_use_at(m, v, slot));
 }
 
 static uint64_t head_key(const struct sn_module *m, sn_value v) {
@@ -33,16 +37,18 @@ static uint64_t head_key(const struct sn_module *m, sn_value v) {
          (sn_flags(m, v) & SN_SEMANTIC_FLAGS);
 }
 
-static uint32_t hash_of(const struct sn_module *m, sn_value v) {
+static SN_ALWAYS_INLINE uint32_t hash_of(const struct sn_module *m, sn_value v) {
   uint64_t hash = head_key(m, v);
-  uint32_t slot = 0;
   if (sn_is(m, v, SN_COMMUTATIVE)) {
-    hash = sn_hash_add(hash, sn_hash_add(0, src_key(m, v, 0)) ^ sn_hash_add(0, src_key(m, v, 1)) ^
-                                 (src_key(m, v, 0) + src_key(m, v, 1)));
-    slot = 2;
+    uint64_t first = src_key(m, v, 0);
+    uint64_t second = src_key(m, v, 1);
+    hash = sn_hash_add(sn_hash_add(hash, SN_MIN(first, second)), SN_MAX(first, second));
+    if (sn_num_srcs(m, v) > 2)
+      hash = sn_hash_add(hash, src_key(m, v, 2));
+  } else {
+    sn_for_srcs (m, use, v)
+      hash = sn_hash_add(hash, key_of(m, use));
   }
-  for (; slot < sn_num_srcs(m, v); slot++)
-    hash = sn_hash_add(hash, src_key(m, v, slot));
   if (sn_num_literals(m, v))
     hash = sn_hash_add(hash, sn_literal(m, v, 0));
   return sn_hash_finish(hash);

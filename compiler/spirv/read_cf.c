@@ -321,10 +321,13 @@ void sn_read_function(struct sn_reader *r, uint32_t id) {
   r->at = r->words + r->extent->start;
   if (r->extent->first_label == r->extent->end_label)
     sn_read_fail(r, SINTER_ERROR_UNSUPPORTED, "the function has no body, and must be linked first");
+  r->new_ids.count = 0;
   read_parameters(r);
   r->b.block = sn_entry_block(r->m, r->function);
   r->label = &r->labels.items[r->extent->first_label];
   struct sn_step step = {r->label, SN_NO_BLOCK};
   while (step.label || r->frames.count)
     step = step.label ? read_block(r, step) : advance(r);
+  for (uint32_t i = 0; i < r->new_ids.count; i++)
+    r->ids[r->new_ids.items[i]] = (struct sn_id){.kind = SN_ID_DROPPED};
 }

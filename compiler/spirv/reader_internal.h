@@ -23,7 +23,7 @@ enum sn_id_kind {
   SN_ID_LABEL,
   SN_ID_GLSL_SET,
   SN_ID_DEBUG_SET,
-  SN_ID_DROPPED, // a debug set that Vulkan does not allow, or one of its instructions
+  SN_ID_DROPPED, // a debug set that Vulkan does not allow, or a value of an earlier function
 };
 
 struct sn_id {
@@ -101,6 +101,7 @@ struct sn_reader {
 
   // The function being read.
   sn_value function;
+  struct sn_words new_ids; // those defined since it began
   const struct sn_function_extent *extent;
   struct sn_label *label;  // the SPIR-V block that control is in
   struct sn_words origins; // by IR block index: the label whose branch ends the block
@@ -137,6 +138,7 @@ static inline struct sn_id *sn_new_id(struct sn_reader *r, uint32_t id) {
   struct sn_id *entry = sn_id_entry(r, id);
   if (SN_UNLIKELY(entry->kind != SN_ID_UNDEFINED || entry->num_branches))
     sn_malformed(r, "id %u is defined twice, or is the target of a branch", id);
+  sn_push(r->env, &r->new_ids, id);
   return entry;
 }
 
