@@ -126,6 +126,11 @@ filegroup(
         assembly("assembly/undefined_lanes.comp.spvasm", "spv1.6"),
         assembly("assembly/unreachable.comp.spvasm", "spv1.3"),
         assembly("assembly/variable_pointers.comp.spvasm", "spv1.3"),
+        glsl("faults/array_from_struct.comp", "vulkan1.1"),
+        glsl("faults/negated_quotient.comp", "vulkan1.1"),
+        glsl("faults/relaxed_copies.comp", "vulkan1.1"),
+        glsl("faults/unrolled_index.comp", "vulkan1.1"),
+        glsl("faults/unrolled_returns.comp", "vulkan1.1"),
     ] + [
         glsl(src, env, "debug", flags = ["-gVS"])
         for src, env in WITH_DEBUG_INFO
