@@ -1,4 +1,5 @@
 // Checks that definitions dominate their uses, and that cached analyses are what a fresh run gives.
+#include "compiler/analysis/divergence.h"
 #include "compiler/analysis/dominance.h"
 #include "compiler/analysis/loops.h"
 #include "compiler/analysis/validate_internal.h"
@@ -41,6 +42,20 @@ static void check_cache(struct sn_validator *c, enum sn_analysis analysis, const
   }
 }
 
+static void check_divergence(struct sn_validator *c) {
+  const struct sn_module *m = c->m;
+  if (!(m->valid_analyses & 1U << SN_ANALYSIS_DIVERGENCE))
+    return;
+  uint8_t *fresh = sn_scratch_zeroed(m->env, uint8_t, m->num_values);
+  sn_compute_divergence(m, fresh);
+  c->rule = "stale analysis";
+  for (uint32_t i = 0; i < c->walk.count; i++) {
+    sn_visit(c, c->walk.items[i]);
+    sn_expect(c, sn_divergence(m, c->value) == fresh[sn_index(m, c->value)],
+              "divergence is marked valid but has changed");
+  }
+}
+
 void sn_validate_dominance(struct sn_validator *c) {
   const struct sn_module *m = c->m;
   struct sn_dominance *dominance = sn_scratch_zeroed(m->env, struct sn_dominance, m->num_blocks);
@@ -56,7 +71,8 @@ void sn_validate_dominance(struct sn_validator *c) {
   }
   struct sn_loop_place *loops = sn_scratch_zeroed(m->env, struct sn_loop_place, m->num_blocks);
   sn_compute_loops(m, loops);
-  _Static_assert(SN_ANALYSIS_COUNT == 2, "each cached analysis needs a check here");
+  _Static_assert(SN_ANALYSIS_COUNT == 3, "each cached analysis needs a check here");
   check_cache(c, SN_ANALYSIS_DOMINANCE, "dominance", dominance, sizeof *dominance);
   check_cache(c, SN_ANALYSIS_LOOPS, "the loop analysis", loops, sizeof *loops);
+  check_divergence(c);
 }

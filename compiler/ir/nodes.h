@@ -103,7 +103,12 @@ struct sn_table {
 };
 
 // Cached in the module, and computed by compiler/analysis.
-enum sn_analysis { SN_ANALYSIS_DOMINANCE, SN_ANALYSIS_LOOPS, SN_ANALYSIS_COUNT };
+enum sn_analysis {
+  SN_ANALYSIS_DOMINANCE,
+  SN_ANALYSIS_LOOPS,
+  SN_ANALYSIS_DIVERGENCE,
+  SN_ANALYSIS_COUNT
+};
 
 struct sn_module {
   struct sn_heap heap;
