@@ -1,5 +1,5 @@
 load("//compiler/testing:defs.bzl", "sn_file_tests")
-load("//tools/build:defs.bzl", "sn_library")
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
 sn_library(
     name = "lower",
@@ -16,3 +16,13 @@ sn_library(
 )
 
 sn_file_tests(srcs = glob(["*.sir"]))
+
+sn_test(
+    name = "policies_test",
+    srcs = ["policies_test.c"],
+    deps = [
+        ":lower",
+        "//compiler/spirv",
+        "//compiler/testing",
+    ],
+)

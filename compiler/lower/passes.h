@@ -6,5 +6,15 @@
 #include "compiler/ir/ir.h"
 
 bool sn_pass_legalise_exits(struct sn_module *m);
+bool sn_pass_scalarise_alu(struct sn_module *m);
+bool sn_pass_scalarise_phis(struct sn_module *m);
+bool sn_pass_lower_bit_size(struct sn_module *m);
+bool sn_pass_narrow_phis(struct sn_module *m);
+bool sn_pass_widen_phis(struct sn_module *m);
+bool sn_pass_lower_indirect_derefs(struct sn_module *m);
+bool sn_pass_lower_indirect_io(struct sn_module *m);
+bool sn_pass_lower_explicit_offsets(struct sn_module *m);
+bool sn_pass_vec_to_moves(struct sn_module *m);
+bool sn_pass_leave_ssa(struct sn_module *m);
 
 #endif

@@ -1,0 +1,178 @@
+#include "compiler/lower/lanes.h"
+
+#include "compiler/analysis/capabilities.h"
+
+uint32_t sn_storage_only_kinds(const struct sn_module *m) {
+  static const sn_shape shapes[] = {SN_SHAPE(SN_BASE_UINT, 8, 1), SN_SHAPE(SN_BASE_UINT, 16, 1),
+                                    SN_SHAPE(SN_BASE_FLOAT, 16, 1)};
+  uint32_t kinds = 0;
+  for (size_t i = 0; i < SN_COUNT(shapes); i++)
+    kinds |= sn_is_storage_only(m, shapes[i]) ? sn_narrow_kind(shapes[i]) : 0;
+  return kinds;
+}
+
+bool sn_can_split(const struct sn_module *m, sn_type type, uint32_t storage_only) {
+  sn_type parts[SN_MAX_SPLIT_PARTS];
+  parts[0] = type;
+  for (uint32_t next = 0, count = 1; next < count; next++) {
+    sn_type part = parts[next];
+    if (sn_narrow_kind(sn_shape_of(m, part)) & storage_only)
+      return false;
+    if (sn_components(m, part))
+      continue;
+    sn_opcode op = sn_op(m, part);
+    uint32_t elements = sn_num_elements(m, part);
+    if ((op != SN_OP_TYPE_STRUCT && op != SN_OP_TYPE_ARRAY && op != SN_OP_TYPE_MATRIX) ||
+        !elements || elements > SN_MAX_SPLIT_PARTS - count)
+      return false;
+    for (uint32_t i = 0; i < elements; i++)
+      parts[count++] = sn_element_type(m, part, i);
+  }
+  return true;
+}
+
+bool sn_works_by_lane(const struct sn_module *m, sn_value v) {
+  if (!sn_components(m, v))
+    return false;
+  switch (sn_op(m, v)) {
+  case SN_OP_VECTOR_TIMES_SCALAR:
+  case SN_OP_BIT_FIELD_INSERT:
+  case SN_OP_BIT_FIELD_SEXTRACT:
+  case SN_OP_BIT_FIELD_UEXTRACT:
+    return true;
+  default:
+    if (!sn_is(m, v, SN_LANEWISE) && sn_op(m, v) != SN_OP_BITCAST)
+      return false;
+  }
+  // A source may be of a type without a shape, such as bfloat16.
+  for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
+    if (!sn_components(m, sn_src_value(m, v, slot)))
+      return false;
+  }
+  return sn_op(m, v) != SN_OP_BITCAST ||
+         sn_ref_components(m, sn_src(m, v, 0)) == sn_components(m, v);
+}
+
+// ---- Demanded components ----
+
+struct demand {
+  const struct sn_module *m;
+  uint8_t *masks;
+  struct sn_values grown; // each value at most once for each component
+};
+
+// A division must not be given an undefined divisor, even in a lane that nothing reads.
+static bool passes_demand_on(const struct sn_module *m, sn_value v) {
+  sn_opcode op = sn_op(m, v);
+  return sn_components(m, v) > 1 && !(sn_flags(m, v) & SN_DECORATED) &&
+         !sn_op_is(op, SN_MAY_TRAP) &&
+         (op == SN_OP_PHI || op == SN_OP_VEC || sn_works_by_lane(m, v));
+}
+
+static void demand(struct demand *d, sn_value v, uint32_t mask) {
+  uint8_t *known = &d->masks[sn_index(d->m, v)];
+  if (!(mask & ~*known))
+    return;
+  *known |= mask;
+  if (passes_demand_on(d->m, v))
+    sn_push(d->m->env, &d->grown, v);
+}
+
+static void demand_sources(struct demand *d, sn_value v) {
+  const struct sn_module *m = d->m;
+  uint32_t wanted = d->masks[sn_index(m, v)];
+  for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
+    if (sn_op(m, v) == SN_OP_VEC && !(wanted >> slot & 1))
+      continue;
+    sn_ref src = sn_src(m, v, slot);
+    bool is_scalar = sn_ref_components(m, src) == 1;
+    uint32_t mask = 0;
+    for (uint32_t i = 0; i < sn_components(m, v); i++)
+      mask |= (wanted >> i & 1) << sn_ref_lane(src, is_scalar ? 0 : i);
+    demand(d, src.value, mask);
+  }
+}
+
+const uint8_t *sn_demanded_components(const struct sn_module *m) {
+  struct demand d = {.m = m, .masks = sn_scratch_zeroed(m->env, uint8_t, m->num_values)};
+  sn_for_functions (m, function) {
+    sn_for_blocks (m, block, function) {
+      sn_for_instrs (m, v, block) {
+        uint32_t count = passes_demand_on(m, v) ? 0 : sn_num_srcs(m, v);
+        for (uint32_t slot = 0; slot < count; slot++)
+          demand(&d, sn_src_value(m, v, slot), sn_ref_mask(m, sn_src(m, v, slot)));
+      }
+    }
+  }
+  while (d.grown.count)
+    demand_sources(&d, sn_pop(&d.grown));
+  return d.masks;
+}
+
+// ---- Looking through constructors ----
+
+// A non-uniform constructor must stay the source of what needs that mark.
+static bool is_transparent(const struct sn_module *m, sn_value v) {
+  sn_opcode op = sn_op(m, v);
+  bool lists_elements = op == SN_OP_VEC || op == SN_OP_CONSTANT_COMPOSITE ||
+                        (op == SN_OP_COMPOSITE_CONSTRUCT && !sn_components(m, v) &&
+                         sn_op(m, sn_type_of(m, v)) != SN_OP_TYPE_VECTOR);
+  return lists_elements && !(sn_flags(m, v) & (SN_DECORATED | SN_NON_UNIFORM)) &&
+         sn_num_srcs(m, v) == sn_num_elements(m, sn_type_of(m, v));
+}
+
+sn_ref sn_lane(struct sn_module *m, sn_ref ref, uint32_t i) {
+  ref = sn_component(m, ref, sn_ref_components(m, ref) == 1 ? 0 : i);
+  if (!ref.swizzle)
+    return ref;
+  if (sn_op(m, ref.value) == SN_OP_UNDEF)
+    return sn_whole(sn_undef(m, sn_ref_type(m, ref)));
+  return is_transparent(m, ref.value) ? sn_src(m, ref.value, sn_ref_lane(ref, 0)) : ref;
+}
+
+sn_ref sn_element(struct sn_builder *b, sn_ref aggregate, uint32_t i) {
+  struct sn_module *m = b->m;
+  if (sn_components(m, aggregate.value))
+    return sn_lane(m, aggregate, i);
+  sn_type type = sn_element_type(m, sn_type_of(m, aggregate.value), i);
+  if (sn_op(m, aggregate.value) == SN_OP_UNDEF)
+    return sn_whole(sn_undef(m, type));
+  if (is_transparent(m, aggregate.value))
+    return sn_src(m, aggregate.value, i);
+  return sn_build_extract(b, aggregate, i);
+}
+
+static void forward_sources(struct sn_module *m, sn_value v) {
+  for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
+    sn_ref src = sn_src(m, v, slot);
+    if (src.swizzle && sn_ref_components(m, src) == 1)
+      sn_set_src(m, v, slot, sn_lane(m, src, 0));
+  }
+  if (sn_op(m, v) == SN_OP_COMPOSITE_EXTRACT && is_transparent(m, sn_src_value(m, v, 0)) &&
+      !(sn_flags(m, v) & (SN_DECORATED | SN_NON_UNIFORM)))
+    sn_replace_uses(m, v, sn_src(m, sn_src_value(m, v, 0), sn_literal(m, v, 0)));
+}
+
+static bool only_moves_parts(sn_opcode op) {
+  return op == SN_OP_VEC || op == SN_OP_COMPOSITE_CONSTRUCT || op == SN_OP_COMPOSITE_EXTRACT;
+}
+
+void sn_forward_parts(struct sn_module *m, uint32_t first_new) {
+  sn_for_functions (m, function) {
+    sn_for_blocks (m, block, function) {
+      sn_for_instrs (m, v, block)
+        forward_sources(m, v);
+    }
+    // What a back edge brings was not final when its phi was visited.
+    sn_for_blocks (m, block, function) {
+      sn_for_phis (m, phi, block)
+        forward_sources(m, phi);
+    }
+    sn_for_blocks_reverse (m, block, function) {
+      sn_for_instrs_reverse (m, v, block) {
+        if (!sn_is_used(m, v) && (sn_index(m, v) >= first_new || only_moves_parts(sn_op(m, v))))
+          sn_delete(m, v);
+      }
+    }
+  }
+}
