@@ -47,8 +47,10 @@ static bool restructure(sinter_context *c) {
 void sn_optimise(sinter_context *c) {
   const struct sn_module *m = &c->module;
   sn_run_pass(c, SN_PASS_DROP_DEBUG_VALUES);
-  if (has_several_functions(m))
+  if (has_several_functions(m)) {
+    sn_run_pass(c, SN_PASS_VARIABLES_TO_SSA); // so that there is less to copy
     sn_run_pass(c, SN_PASS_INLINE);
+  }
   if (has_several_functions(m))
     sn_run_pass(c, SN_PASS_DEAD_FUNCTIONS);
   sn_run_pass(c, SN_PASS_LOCALISE_PRIVATES);
