@@ -29,6 +29,16 @@ static bool has_regions(const struct sn_module *m) {
   return false;
 }
 
+static bool has_loops(const struct sn_module *m) {
+  sn_for_functions (m, function) {
+    sn_for_blocks (m, block, function) {
+      if (sn_op(m, sn_block_region(m, block)) == SN_OP_LOOP)
+        return true;
+    }
+  }
+  return false;
+}
+
 static bool promote_variables(sinter_context *c) {
   if (!has_locals(&c->module))
     return false;
@@ -37,11 +47,21 @@ static bool promote_variables(sinter_context *c) {
   return (has_locals(&c->module) && sn_run_pass(c, SN_PASS_DEAD_VARIABLES)) || changed;
 }
 
-// Returns whether simplify has new work.
-static bool restructure(sinter_context *c) {
-  bool changed = has_regions(&c->module) && sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
-  changed |= has_regions(&c->module) && sn_run_pass(c, SN_PASS_UNROLL);
-  return changed;
+// Returns whether it left new work for itself: a variable that folding freed, or an unrolled loop.
+static bool simplify_once(sinter_context *c, bool may_unroll) {
+  const struct sn_module *m = &c->module;
+  sn_run_pass(c, SN_PASS_SIMPLIFY);
+  bool again = promote_variables(c);
+  if (!has_regions(m))
+    return again;
+  sn_run_pass(c, SN_PASS_DEAD_CODE);
+  sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
+  if (sn_worth_compacting(m))
+    sn_run_pass(c, SN_PASS_COMPACT);
+  if (!may_unroll || !has_loops(m) || !sn_run_pass(c, SN_PASS_UNROLL))
+    return again;
+  promote_variables(c);
+  return true;
 }
 
 void sn_optimise(sinter_context *c) {
@@ -56,14 +76,11 @@ void sn_optimise(sinter_context *c) {
   sn_run_pass(c, SN_PASS_LOCALISE_PRIVATES);
   sn_run_pass(c, SN_PASS_LOWER_COPIES);
   promote_variables(c);
-  for (uint32_t round = 1;; round++) {
-    sn_run_pass(c, SN_PASS_SIMPLIFY);
-    bool again = promote_variables(c);
-    again |= sn_run_pass(c, SN_PASS_DEAD_COMPONENTS);
-    sn_run_pass(c, SN_PASS_DEAD_CODE);
-    if (sn_worth_compacting(m))
-      sn_run_pass(c, SN_PASS_COMPACT);
-    if (round == MAX_ROUNDS || !(restructure(c) || again))
-      break;
-  }
+
+  for (uint32_t round = 1; simplify_once(c, round < MAX_ROUNDS) && round < MAX_ROUNDS; round++)
+    continue;
+
+  sn_run_pass(c, SN_PASS_DEAD_COMPONENTS);
+  sn_run_pass(c, SN_PASS_DEAD_CODE);
+  sn_run_pass(c, SN_PASS_LATE_RULES);
 }
