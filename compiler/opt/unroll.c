@@ -18,7 +18,7 @@
 // In instructions, all iterations together.
 enum {
   MAX_HINTED_SIZE = 1 << 15,
-  MAX_HINTED_SIZE_WITH_EXITS = 1 << 9, // each copy keeps a branch, and may never run
+  MAX_HINTED_SIZE_WITH_BRANCHES = 1 << 9, // if each copy keeps an exit or a loop
   MAX_SIZE_TO_FREE_AN_ARRAY = 64,
   LOOP_OVERHEAD = 12,   // the counter, the test and the blocks that unrolling saves
   MAX_GROWTH = 1 << 18, // of the module
@@ -28,6 +28,7 @@ struct loop_summary {
   uint32_t place;
   uint32_t size;
   uint32_t exits; // from the loop, other than through an inner one
+  bool holds_loop;
   bool indexes_local;
 };
 
@@ -214,7 +215,7 @@ static uint32_t size_limit(const struct sn_module *m, sn_region loop, struct loo
   if (hint & SN_LoopControlDontUnroll)
     return 0;
   if (hint & SN_LoopControlUnroll)
-    return body.exits > 1 ? MAX_HINTED_SIZE_WITH_EXITS : MAX_HINTED_SIZE;
+    return body.exits > 1 || body.holds_loop ? MAX_HINTED_SIZE_WITH_BRANCHES : MAX_HINTED_SIZE;
   return SN_MAX(body.size + LOOP_OVERHEAD, body.indexes_local ? MAX_SIZE_TO_FREE_AN_ARRAY : 0);
 }
 
@@ -264,9 +265,11 @@ static bool unroll_in(struct unroller *u, sn_value function) {
         sn_block_role(m, block) == SN_ROLE_MERGE ? sn_region_before(m, block) : SN_NO_VALUE;
     if (sn_op(m, region) == SN_OP_LOOP) {
       struct loop_summary body = sn_pop(&u->open);
-      changed |= try_to_unroll(u, region, &body) != region;
+      bool stays = try_to_unroll(u, region, &body) == region;
+      changed |= !stays;
       if (u->open.count) {
         sn_top(&u->open)->size += body.size;
+        sn_top(&u->open)->holds_loop |= stays || body.holds_loop;
         sn_top(&u->open)->indexes_local |= body.indexes_local;
       }
     }
