@@ -11,6 +11,7 @@ sn_binary(
 filegroup(
     name = "libexec",
     srcs = [
+        "//bench/check/vulkan:vulkan-worker",
         "//bench/worker:sinter-worker",
         "//bench/worker:spirv-opt-worker",
     ],

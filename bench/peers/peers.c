@@ -20,19 +20,8 @@ struct comparison {
   struct error *error;
 };
 
-static const char *variable(const char *name) {
-  const char *value = getenv(name);
-  return value && *value ? value : NULL;
-}
-
 char *peers_find_library(struct error *error) {
-  const char *library = "lib/libSPIRV-Tools-opt.so";
-  const char *peers = variable("SINTER_PEERS");
-  const char *cache = variable("XDG_CACHE_HOME");
-  const char *home = variable("HOME");
-  char *path = peers   ? format_string("%s/%s", peers, library)
-               : cache ? format_string("%s/sinter/peers/%s", cache, library)
-                       : format_string("%s/.cache/sinter/peers/%s", home ? home : "", library);
+  char *path = peers_path("lib/libSPIRV-Tools-opt.so");
   if (access(path, R_OK) == 0)
     return path;
   error_format(error,

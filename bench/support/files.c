@@ -146,3 +146,17 @@ char *installed_path(const char *relative) {
   free(program);
   return path;
 }
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+char *peers_path(const char *relative) {
+  const char *peers = variable("SINTER_PEERS");
+  const char *cache = variable("XDG_CACHE_HOME");
+  const char *home = variable("HOME");
+  return peers   ? format_string("%s/%s", peers, relative)
+         : cache ? format_string("%s/sinter/peers/%s", cache, relative)
+                 : format_string("%s/.cache/sinter/peers/%s", home ? home : "", relative);
+}

@@ -27,4 +27,7 @@ char *path_beside(const char *file, const char *relative);
 // The path `relative` from the prefix under which this program is installed.
 char *installed_path(const char *relative);
 
+// The path `relative` from the prefix of tools/install-peers, whether or not that exists.
+char *peers_path(const char *relative);
+
 #endif
