@@ -283,6 +283,26 @@ static void read_with_scalar(struct sn_reader *r, sn_opcode op, const uint32_t *
   sn_define(r, entry, &expr);
 }
 
+// ---- Calls ----
+
+// Inlining puts the arguments in the parameters' places, so it must be able to trust their types.
+static void read_call(struct sn_reader *r, const uint32_t *instr) {
+  struct sn_module *m = r->m;
+  struct sn_expr expr;
+  struct sn_id *entry = sn_read_expr(r, SN_OP_FUNCTION_CALL, instr, &expr);
+  sn_value callee = expr.srcs[0].value;
+  sn_type signature = sn_type_of(m, callee);
+  bool fits = sn_op(m, callee) == SN_OP_FUNCTION && sn_num_srcs(m, signature) == expr.num_srcs &&
+              sn_src_value(m, signature, 0) == expr.type;
+  for (uint32_t i = 1; fits && i < expr.num_srcs; i++) {
+    sn_shape wanted = sn_shape_of(m, sn_src_value(m, signature, i));
+    fits = sn_type_of(m, expr.srcs[i].value) && sn_ref_shape(m, expr.srcs[i]) == wanted;
+  }
+  if (!fits)
+    sn_malformed(r, "the call does not match a function's type");
+  sn_define(r, entry, &expr);
+}
+
 // ---- Dispatch ----
 
 // Returns false at the end of the block's plain instructions.
@@ -337,6 +357,9 @@ static SN_ALWAYS_INLINE bool read_instr(struct sn_reader *r, const uint32_t *ins
   case SN_OP_VECTOR_TIMES_SCALAR:
   case SN_OP_SELECT:
     read_with_scalar(r, op, instr);
+    return true;
+  case SN_OP_FUNCTION_CALL:
+    read_call(r, instr);
     return true;
   case SN_OP_COPY_OBJECT:
     sn_need_words(r, instr, 4);
