@@ -72,8 +72,9 @@ TEST(a_close_call_opens_only_its_own_pixel) {
 }
 
 // Level 0 is 2 by 2, with 1 2 over 3 4, and level 1 is 10. As a cube, face i is all i.
-static const struct trial *sample(struct sampler sampler, enum image_dim dim, const char *type,
-                                  const char *operation) {
+static const struct trial *sample_after(const char *before, struct sampler sampler,
+                                        enum image_dim dim, const char *type,
+                                        const char *operation) {
   struct trial *trial = trial_begin(STAGE_COMPUTE);
   bool cube = dim == IMAGE_CUBE;
   uint32_t memory =
@@ -85,18 +86,25 @@ static const struct trial *sample(struct sampler sampler, enum image_dim dim, co
   WORKLOAD_ADD(&trial->workload, descriptors) = (struct descriptor){
       .binding = 1, .kind = DESCRIPTOR_COMBINED_IMAGE_SAMPLER, .sampler = sampler};
   char *declarations = format_string(
+      "type %%Sparse = struct<i32, f32x4>\n"
       "let %%Image = image<f32, %s, 0, 0, 0, 1, Unknown>\n"
       "%%texture: ptr<UniformConstant, sampled_image<%%Image>> = variable [Binding(1)]\n"
       "type %%View = struct<%s> [Block, 0: Offset(0)]\n%%view: ptr<StorageBuffer, %%View> = "
       "variable [Binding(0)]",
       cube ? "Cube" : "2D", type);
-  char *body = format_string("%%t = load %%texture\n%%image: %%Image = image %%t\n%%x: %s = %s\n"
-                             "%%p = deref_struct %%view, 0\nstore %%p, %%x",
-                             type, operation);
+  char *body =
+      format_string("%%t = load %%texture\n%%image: %%Image = image %%t\n%s\n%%x: %s = %s\n"
+                    "%%p = deref_struct %%view, 0\nstore %%p, %%x",
+                    before, type, operation);
   trial_run(trial, 1, "", declarations, body);
   free(declarations);
   free(body);
   return trial;
+}
+
+static const struct trial *sample(struct sampler sampler, enum image_dim dim, const char *type,
+                                  const char *operation) {
+  return sample_after("", sampler, dim, type, operation);
 }
 
 static const char *red(struct sampler sampler, const char *operands) {
@@ -154,6 +162,14 @@ TEST(gathers_comparisons_fetches_and_queries) {
             "?");
   CHECK_STR(trial_words(sample(nearest, IMAGE_2D, "i32x2", "image_query_size_lod %image, 1"), 2),
             "1 1");
+}
+
+TEST(a_sparse_image_is_resident) {
+  const char *operation = "select %there, %texel.x, 0.0";
+  const char *before = "%s: %Sparse = image_sparse_fetch %image, i32x2(1, 0)\n"
+                       "%code = composite_extract %s, 0\n%texel = composite_extract %s, 1\n"
+                       "%there: bool = image_sparse_texels_resident %code";
+  CHECK_STR(trial_floats(sample_after(before, nearest, IMAGE_2D, "f32", operation), 1), "2");
 }
 
 TEST(a_storage_image_clamps_and_rounds) {

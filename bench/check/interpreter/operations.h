@@ -36,6 +36,10 @@ step_function run_cooperative_access, run_cooperative_multiply, run_cooperative_
 lane_function lane_sampled_image;
 step_function run_image_read, run_image_write, run_image_query, run_texel_pointer, run_sample;
 
+// sparse.c
+lane_function lane_is_resident;
+step_function run_sparse;
+
 // stages.c and interface.c
 step_function run_demote, run_is_helper, run_interpolate;
 
