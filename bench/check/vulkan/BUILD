@@ -100,3 +100,9 @@ sn_library(
     "compute_test",
     "graphics_test",
 ]]
+
+sn_test(
+    name = "partner_test",
+    srcs = ["partner_test.c"],
+    deps = [":partner"],
+)

@@ -190,7 +190,8 @@ const struct pipeline *pipeline_for(struct pipeline_cache *cache, struct gpu *gp
     }
     destroy(cache->newest_first[at]);
   }
-  memmove(&cache->newest_first[1], &cache->newest_first[0], at * sizeof *cache->newest_first);
+  for (; at; at--)
+    cache->newest_first[at] = cache->newest_first[at - 1];
   cache->newest_first[0] = pipeline;
   return pipeline;
 }
