@@ -109,16 +109,9 @@ static bool gives_high_half(sn_opcode op) {
 
 static bool is_arithmetic(const struct sn_module *m, sn_value v) {
   sn_opcode op = sn_op(m, v);
-  switch (op) {
-  case SN_OP_DOT:
-  case SN_OP_LENGTH:
-  case SN_OP_DISTANCE:
-  case SN_OP_NORMALIZE:
-  case SN_OP_CROSS:
-  case SN_OP_FACE_FORWARD:
-  case SN_OP_REFLECT:
-  case SN_OP_REFRACT:
+  if (sn_is_geometric(op))
     return sn_components(m, sn_src_value(m, v, 0));
+  switch (op) {
   case SN_OP_MOV:
   case SN_OP_BITCAST:
   case SN_OP_FMA_KHR:

@@ -32,6 +32,22 @@ uint32_t sn_storage_only_kinds(const struct sn_module *m);
 enum { SN_MAX_SPLIT_PARTS = 128 };
 bool sn_can_split(const struct sn_module *m, sn_type type, uint32_t storage_only);
 
+static inline bool sn_is_geometric(sn_opcode op) {
+  switch (op) {
+  case SN_OP_DOT:
+  case SN_OP_LENGTH:
+  case SN_OP_DISTANCE:
+  case SN_OP_NORMALIZE:
+  case SN_OP_CROSS:
+  case SN_OP_FACE_FORWARD:
+  case SN_OP_REFLECT:
+  case SN_OP_REFRACT:
+    return true;
+  default:
+    return false;
+  }
+}
+
 // Does component i of its result need only component i of each vector source, and the scalars?
 bool sn_works_by_lane(const struct sn_module *m, sn_value v);
 

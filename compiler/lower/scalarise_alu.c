@@ -246,7 +246,6 @@ static bool mixes_components(sn_opcode op) {
   switch (op) {
   case SN_OP_ANY:
   case SN_OP_ALL:
-  case SN_OP_DOT:
   case SN_OP_VECTOR_TIMES_MATRIX:
   case SN_OP_MATRIX_TIMES_VECTOR:
   case SN_OP_MATRIX_TIMES_MATRIX:
@@ -255,18 +254,11 @@ static bool mixes_components(sn_opcode op) {
   case SN_OP_TRANSPOSE:
   case SN_OP_DETERMINANT:
   case SN_OP_MATRIX_INVERSE:
-  case SN_OP_LENGTH:
-  case SN_OP_DISTANCE:
-  case SN_OP_NORMALIZE:
-  case SN_OP_CROSS:
-  case SN_OP_FACE_FORWARD:
-  case SN_OP_REFLECT:
-  case SN_OP_REFRACT:
   case SN_OP_VECTOR_EXTRACT_DYNAMIC:
   case SN_OP_VECTOR_INSERT_DYNAMIC:
     return true;
   default:
-    return false;
+    return sn_is_geometric(op);
   }
 }
 
