@@ -11,10 +11,12 @@
 enum { MAX_RULE_DEPTH = 8 };
 
 static sn_ref try_candidates(struct sn_builder *b, const struct sn_expr *expr, uint32_t list) {
-  sn_ref result = SN_NO_REF;
-  for (; sn_candidates[list].rule && !result.value; list++)
-    result = sn_try_rule(b, expr, sn_candidates[list]);
-  return result;
+  for (; list && (list = sn_probe_candidates(b->m, expr->srcs, list)); list++) {
+    sn_ref result = sn_try_rule(b, expr, sn_candidates[list]);
+    if (result.value)
+      return result;
+  }
+  return SN_NO_REF;
 }
 
 static bool is_linear(sn_opcode op) {
@@ -22,14 +24,20 @@ static bool is_linear(sn_opcode op) {
          op == SN_OP_VECTOR_TIMES_MATRIX;
 }
 
+// Only the first and last sources are asked: a cast in the middle of a clamp is rare.
+static bool reads_cast(const struct sn_module *m, const struct sn_expr *expr) {
+  return sn_op(m, expr->srcs[0].value) == SN_OP_BITCAST ||
+         sn_op(m, expr->srcs[expr->num_srcs - 1].value) == SN_OP_BITCAST;
+}
+
 static __attribute__((noinline)) sn_ref rewrite(struct sn_builder *b, const struct sn_expr *expr,
-                                                uint32_t list, bool reads_cast) {
+                                                uint32_t list) {
   // Few operations may compute a specialisation constant.
   if (b->rule_depth == MAX_RULE_DEPTH || expr->flags & SN_NON_UNIFORM ||
       sn_block_role(b->m, b->block) == SN_ROLE_LIST)
     return SN_NO_REF;
   b->rule_depth++;
-  sn_ref result = reads_cast ? sn_drop_sign_casts(b, expr) : SN_NO_REF;
+  sn_ref result = reads_cast(b->m, expr) ? sn_drop_sign_casts(b, expr) : SN_NO_REF;
   if (!result.value)
     result = try_candidates(b, expr, list);
   if (!result.value && is_linear(expr->op))
@@ -42,17 +50,33 @@ sn_ref sn_apply_rules(struct sn_builder *b, const struct sn_expr *expr) {
   if (expr->num_srcs - 1 >= SN_MAX_TERM_SRCS)
     return SN_NO_REF;
   uint32_t list = sn_early_candidates(b->m, expr);
-  bool reads_cast = false;
-  for (uint32_t i = 0; i < expr->num_srcs; i++)
-    reads_cast |= sn_op(b->m, expr->srcs[i].value) == SN_OP_BITCAST;
-  return list || reads_cast || is_linear(expr->op) ? rewrite(b, expr, list, reads_cast) : SN_NO_REF;
+  list = list ? sn_probe_candidates(b->m, expr->srcs, list) : 0;
+  return list || reads_cast(b->m, expr) || is_linear(expr->op) ? rewrite(b, expr, list) : SN_NO_REF;
 }
 
 // ---- The passes ----
 
 static sn_ref apply_late_rules(struct sn_builder *b, const struct sn_expr *expr) {
-  sn_ref result = expr->op == SN_OP_BITCAST ? sn_absorb_sign_cast(b, expr) : SN_NO_REF;
-  return result.value ? result : try_candidates(b, expr, sn_late_candidates(b->m, expr));
+  switch (expr->op) {
+  case SN_OP_BITCAST:
+    return sn_absorb_sign_cast(b, expr);
+  case SN_OP_VEC:
+    return sn_merge_lanes(b, expr);
+  case SN_OP_COMPOSITE_CONSTRUCT:
+    return sn_find_transpose(b, expr);
+  case SN_OP_MATRIX_TIMES_MATRIX:
+    return sn_merge_transposes(b, expr);
+  case SN_OP_TRANSPOSE:
+  case SN_OP_MATRIX_TIMES_VECTOR:
+  case SN_OP_VECTOR_TIMES_MATRIX:
+    return sn_simplify_linear(b, expr); // for the transposes that this walk has made
+  default: {
+    bool may_splat = expr->srcs[0].swizzle | expr->srcs[expr->num_srcs - 1].swizzle;
+    sn_ref result =
+        may_splat && sn_op_is(expr->op, SN_LANEWISE) ? sn_sink_splats(b, expr) : SN_NO_REF;
+    return result.value ? result : try_candidates(b, expr, sn_late_candidates(b->m, expr));
+  }
+  }
 }
 
 // Arithmetic that rules may match, and delete. All of it precedes its users in a walk.
@@ -88,9 +112,9 @@ static bool drop_index_cast(struct sn_module *m, struct sn_values *stack, sn_val
 static bool rewrite_instr(struct sn_builder *b, struct sn_values *stack, sn_value v,
                           sn_simplifier *rules) {
   struct sn_module *m = b->m;
-  if (sn_num_srcs(m, v) - 1 >= SN_MAX_TERM_SRCS || !is_arithmetic(m, v))
+  if (sn_num_srcs(m, v) - 1 >= SN_MAX_COMPONENTS || !is_arithmetic(m, v))
     return false;
-  sn_ref srcs[SN_MAX_TERM_SRCS];
+  sn_ref srcs[SN_MAX_COMPONENTS];
   struct sn_expr expr = sn_expr_of(m, v, srcs);
   sn_cursor_before(b, v);
   sn_ref result = rules(b, &expr);

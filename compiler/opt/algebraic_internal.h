@@ -35,5 +35,13 @@ sn_ref sn_absorb_sign_cast(struct sn_builder *b, const struct sn_expr *expr);
 
 // algebraic_linear.c
 sn_ref sn_simplify_linear(struct sn_builder *b, const struct sn_expr *expr);
+// For a composite_construct that transposes a matrix component by component, as Slang writes it.
+sn_ref sn_find_transpose(struct sn_builder *b, const struct sn_expr *expr);
+// For a product of two transposes.
+sn_ref sn_merge_transposes(struct sn_builder *b, const struct sn_expr *expr);
+
+// algebraic_lanes.c. The first is for a `vec`, and the second for any lanewise operation.
+sn_ref sn_merge_lanes(struct sn_builder *b, const struct sn_expr *expr);
+sn_ref sn_sink_splats(struct sn_builder *b, const struct sn_expr *expr);
 
 #endif

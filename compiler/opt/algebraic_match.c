@@ -106,8 +106,8 @@ static bool match_operation(struct match *x, uint32_t index, uint32_t swaps) {
   const struct sn_module *m = x->m;
   const struct sn_term *term = &x->terms[index];
   sn_ref ref = x->refs[index];
-  if (sn_op(m, ref.value) != term->op || sn_num_srcs(m, ref.value) != term->num_srcs ||
-      !sn_is_transparent(m, ref.value) || (x->rule->late && !sn_is_used_once(m, ref.value)))
+  if (sn_op(m, ref.value) != term->op || !sn_is_transparent(m, ref.value) ||
+      (x->rule->late && !sn_is_used_once(m, ref.value)))
     return false;
   if (ref.swizzle && !sn_op_is(term->op, SN_LANEWISE) && term->op != SN_OP_BITCAST)
     return false;
@@ -242,8 +242,10 @@ static bool plan_result(struct match *x) {
 uint32_t sn_paid_swizzle(const struct sn_module *m, sn_ref ref, sn_opcode user) {
   if (!ref.swizzle || sn_is_constant(m, ref.value))
     return 0;
-  // OpVectorTimesScalar takes a splat's one component.
-  if (user == SN_OP_FMUL && sn_same_ref(ref, sn_splat(m, ref, ref.swizzle >> 8)))
+  // OpVectorTimesScalar takes a splat's one component, and from SPIR-V 1.4 so does a condition.
+  bool is_condition = user == SN_OP_SELECT && sn_shape_is_bool(sn_shape_of(m, ref.value)) &&
+                      m->spirv_version >= SN_SPIRV_VERSION(1, 4);
+  if ((user == SN_OP_FMUL || is_condition) && sn_same_ref(ref, sn_splat(m, ref, ref.swizzle >> 8)))
     return sn_component(m, ref, 0).swizzle;
   return ref.swizzle;
 }

@@ -36,8 +36,7 @@ static bool differ_in_sign(const struct sn_module *m, sn_shape a, sn_shape b) {
 }
 
 sn_ref sn_without_sign_cast(const struct sn_module *m, sn_ref ref) {
-  if (sn_op(m, ref.value) != SN_OP_BITCAST || !sn_is_transparent(m, ref.value) ||
-      sn_num_srcs(m, ref.value) != 1)
+  if (sn_op(m, ref.value) != SN_OP_BITCAST || !sn_is_transparent(m, ref.value))
     return ref;
   sn_ref src = sn_src(m, ref.value, 0);
   bool only_sign = differ_in_sign(m, sn_ref_shape(m, src), sn_shape_of(m, ref.value));

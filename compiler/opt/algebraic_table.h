@@ -67,6 +67,7 @@ struct sn_rule {
 struct sn_candidate {
   uint16_t rule;
   uint16_t swaps; // a bit for each term of the pattern whose first two sources change places
+  uint16_t probe;
 };
 
 extern const struct sn_term sn_terms[];
@@ -78,10 +79,14 @@ extern const struct sn_candidate sn_candidates[];
 uint32_t sn_early_candidates(const struct sn_module *m, const struct sn_expr *expr);
 uint32_t sn_late_candidates(const struct sn_module *m, const struct sn_expr *expr);
 
+// The first candidate from `at` on whose inner operations, constants and repeated values are all in
+// place, or 0. Most lists end here.
+uint32_t sn_probe_candidates(const struct sn_module *m, const sn_ref *srcs, uint32_t at);
+
 // The trees branch on a source's operation, and tell constants apart by their first component.
 enum { SN_KEY_ZERO = SN_OP_COUNT, SN_KEY_ONE, SN_KEY_MINUS_ONE, SN_KEY_OTHER, SN_KEY_COUNT };
 
-uint32_t sn_constant_key(const struct sn_module *m, sn_ref ref);
+uint32_t sn_constant_key(const struct sn_module *m, sn_ref ref) __attribute__((pure));
 
 static inline uint32_t sn_source_key(const struct sn_module *m, sn_ref ref) {
   sn_opcode op = sn_op(m, ref.value);

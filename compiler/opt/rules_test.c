@@ -144,7 +144,7 @@ static sn_ref rewrite(struct trial *t, sn_value root) {
   struct sn_expr expr = sn_expr_of(t->b.m, root, srcs);
   uint32_t list = (t->rule->late ? sn_late_candidates : sn_early_candidates)(t->b.m, &expr);
   sn_ref result = SN_NO_REF;
-  for (; sn_candidates[list].rule && !result.value; list++) {
+  for (; !result.value && (list = sn_probe_candidates(t->b.m, srcs, list)); list++) {
     if (&sn_rules[sn_candidates[list].rule] == t->rule)
       result = sn_try_rule(&t->b, &expr, sn_candidates[list]);
   }

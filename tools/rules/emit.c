@@ -1,15 +1,17 @@
 // Writes the rules as tables, and the decision trees as nested switches.
 //
-// A tree asks for the operation, then for the key of each source that some rule cares about, then
-// whether two sources are one value. A leaf is the list of candidates that are still possible, in
-// the file's order, with one for each order of commutative sources that can make a difference.
+// A tree asks for the operation, and then for the key of each source that some rule cares about. A
+// leaf is the list of candidates that are still possible, in the file's order, with one for each
+// order of commutative sources that can make a difference. Each candidate has a probe, which checks
+// the rest of the pattern's skeleton in a few instructions, so that the matcher seldom runs in
+// vain.
 #include <ctype.h>
 #include <err.h>
 #include <stdlib.h>
 
 #include "tools/rules/rules.h"
 
-enum { MAX_CANDIDATES = 512, MAX_LISTED = 1 << 15 };
+enum { MAX_CANDIDATES = 512, MAX_LISTED = 1 << 15, MAX_PROBES = 1 << 12 };
 
 struct candidates {
   struct sn_candidate items[MAX_CANDIDATES];
@@ -22,6 +24,8 @@ struct emitter {
   uint32_t arity; // of the operation whose subtree is being written
   struct sn_candidate listed[MAX_LISTED];
   uint32_t num_listed;
+  char *probes[MAX_PROBES]; // conditions in C
+  uint32_t num_probes;
 };
 
 static void emit_tables(const struct rule_file *file, FILE *out) {
@@ -42,6 +46,98 @@ static void emit_tables(const struct rule_file *file, FILE *out) {
   fprintf(out, "};\n\nconst uint32_t sn_num_rules = %u;\n", file->count + 1);
 }
 
+// ---- Probes ----
+
+static uint32_t key_of_literal(const struct sn_term *term) {
+  if (term->kind != SN_TERM_NUMBER)
+    return SN_KEY_OTHER;
+  return term->number == 0    ? SN_KEY_ZERO
+         : term->number == 1  ? SN_KEY_ONE
+         : term->number == -1 ? SN_KEY_MINUS_ONE
+                              : SN_KEY_OTHER;
+}
+
+static void write_value(FILE *out, const struct rule *rule, uint32_t swaps, uint32_t index) {
+  uint32_t user = rule->terms[index].user;
+  uint32_t slot = 0;
+  while (rule->terms[user].srcs[slot] != index)
+    slot++;
+  slot ^= slot < 2 && swaps >> user & 1;
+  if (!user) {
+    fprintf(out, "srcs[%u].value", slot);
+    return;
+  }
+  fputs("sn_src_value(m, ", out);
+  write_value(out, rule, swaps, user);
+  fprintf(out, ", %u)", slot);
+}
+
+static void write_test(FILE *out, const struct rule *rule, uint32_t swaps, uint32_t index,
+                       const char *function) {
+  fprintf(out, " &&\n      %s(m, ", function);
+  write_value(out, rule, swaps, index);
+  fputs(")", out);
+}
+
+// It ignores swizzles, and what the tree has asked already.
+static void write_probe(FILE *out, const struct rule *rule, uint32_t swaps) {
+  fputs("true", out);
+  for (uint32_t i = 1; i < rule->head.result; i++) {
+    const struct sn_term *term = &rule->terms[i];
+    if (term->kind == SN_TERM_OP && term->user) {
+      write_test(out, rule, swaps, i, "sn_op");
+      fprintf(out, " == %u", term->op);
+    }
+    if (term->kind == SN_TERM_OP && rule->head.late)
+      write_test(out, rule, swaps, i, "sn_is_used_once");
+    if (term->traits & SN_TERM_CONSTANT && term->user)
+      write_test(out, rule, swaps, i, "sn_is_constant");
+    if (term->kind == SN_TERM_VARIABLE && term->binder != i && !(term->traits & SN_TERM_CONSTANT)) {
+      fputs(" &&\n      ", out);
+      write_value(out, rule, swaps, i);
+      fputs(" == ", out);
+      write_value(out, rule, swaps, term->binder);
+    }
+  }
+}
+
+static uint32_t probe_of(struct emitter *e, const struct rule *rule, uint32_t swaps) {
+  char *text = NULL;
+  size_t size;
+  FILE *out = open_memstream(&text, &size);
+  if (out)
+    write_probe(out, rule, swaps);
+  if (!out || fclose(out))
+    err(1, "cannot write a probe");
+  for (uint32_t i = 0; i < e->num_probes; i++) {
+    if (!strcmp(e->probes[i], text)) {
+      free(text);
+      return i;
+    }
+  }
+  if (e->num_probes == MAX_PROBES)
+    errx(1, "the rules need over %d probes", MAX_PROBES);
+  e->probes[e->num_probes] = text;
+  return e->num_probes++;
+}
+
+static void emit_probes(const struct emitter *e) {
+  fputs("\nstatic bool probe(const struct sn_module *m, const sn_ref *srcs, uint32_t which) {\n"
+        "  (void)m, (void)srcs;\n  switch (which) {\n",
+        e->out);
+  for (uint32_t i = 0; i < e->num_probes; i++) {
+    fprintf(e->out, "  case %u:\n    return %s;\n", i, e->probes[i]);
+    free(e->probes[i]);
+  }
+  fputs(
+      "  default:\n    __builtin_unreachable();\n  }\n}\n\n"
+      "uint32_t sn_probe_candidates(const struct sn_module *m, const sn_ref *srcs, uint32_t at) {\n"
+      "  while (sn_candidates[at].rule && !probe(m, srcs, sn_candidates[at].probe))\n"
+      "    at++;\n"
+      "  return sn_candidates[at].rule ? at : 0;\n}\n",
+      e->out);
+}
+
 // ---- Candidates ----
 
 static bool matches_anything(const struct rule *rule, uint32_t index) {
@@ -55,7 +151,8 @@ static bool are_one_value(const struct sn_term *a, const struct sn_term *b) {
          !(a->traits & SN_TERM_CONSTANT);
 }
 
-static void add_candidates(struct candidates *set, const struct rule *rule, uint32_t number) {
+static void add_candidates(struct emitter *e, struct candidates *set, const struct rule *rule) {
+  uint32_t number = rule - e->file->rules + 1;
   uint32_t swappable = 0;
   for (uint32_t i = 0; i < rule->head.result; i++) {
     const uint8_t *srcs = rule->terms[i].srcs;
@@ -68,7 +165,7 @@ static void add_candidates(struct candidates *set, const struct rule *rule, uint
   do {
     if (set->count == MAX_CANDIDATES)
       errx(1, "%s has over %d patterns", sn_op_name(rule->terms[0].op), MAX_CANDIDATES);
-    set->items[set->count++] = (struct sn_candidate){number, swaps};
+    set->items[set->count++] = (struct sn_candidate){number, swaps, probe_of(e, rule, swaps)};
     swaps = (swaps - swappable) & swappable;
   } while (swaps);
 }
@@ -83,12 +180,7 @@ static bool admits(const struct sn_term *term, uint32_t key) {
     return key == term->op;
   if (term->kind == SN_TERM_VARIABLE)
     return key >= SN_KEY_ZERO || !(term->traits & SN_TERM_CONSTANT);
-  if (term->kind != SN_TERM_NUMBER)
-    return key == SN_KEY_OTHER;
-  return key == (term->number == 0    ? SN_KEY_ZERO
-                 : term->number == 1  ? SN_KEY_ONE
-                 : term->number == -1 ? SN_KEY_MINUS_ONE
-                                      : SN_KEY_OTHER);
+  return key == key_of_literal(term);
 }
 
 static void filter(const struct emitter *e, const struct candidates *set, uint32_t slot,
@@ -128,23 +220,10 @@ static void emit_case(const struct emitter *e, uint32_t key, int indent) {
   fputs(":\n", e->out);
 }
 
-static void emit_leaf(struct emitter *e, const struct candidates *set, int indent) {
-  struct candidates distinct = {.count = 0};
-  for (uint32_t i = 0; i < set->count; i++) {
-    struct sn_candidate c = set->items[i];
-    if (e->arity < 2 || !are_one_value(source(e, c, 0), source(e, c, 1)))
-      distinct.items[distinct.count++] = c;
-  }
-  fprintf(e->out, "%*sreturn ", indent, "");
-  if (distinct.count < set->count)
-    fprintf(e->out, "sn_same_ref(expr->srcs[0], expr->srcs[1]) ? %u : ", list_of(e, set));
-  fprintf(e->out, "%u;\n", list_of(e, &distinct));
-}
-
 static void emit_branches(struct emitter *e, const struct candidates *set, uint32_t slot,
                           int indent) {
   if (slot == e->arity) {
-    emit_leaf(e, set, indent);
+    fprintf(e->out, "%*sreturn %u;\n", indent, "", list_of(e, set));
     return;
   }
   struct candidates others;
@@ -155,7 +234,7 @@ static void emit_branches(struct emitter *e, const struct candidates *set, uint3
     emit_branches(e, set, slot + 1, indent);
     return;
   }
-  fprintf(e->out, "%*sswitch (sn_source_key(m, expr->srcs[%u])) {\n", indent, "", slot);
+  fprintf(e->out, "%*sswitch (keys[%u]) {\n", indent, "", slot);
   for (uint32_t key = 0; key < SN_KEY_COUNT; key++) {
     filter(e, set, slot, key, &kept);
     if (kept.count == others.count)
@@ -173,20 +252,21 @@ static void emit_branches(struct emitter *e, const struct candidates *set, uint3
 static void emit_tree(struct emitter *e, bool late) {
   fprintf(e->out,
           "\nuint32_t sn_%s_candidates(const struct sn_module *m, const struct sn_expr *expr) {\n"
-          "  (void)m;\n  switch (expr->op) {\n",
+          "  uint32_t keys[SN_MAX_TERM_SRCS];\n  (void)m, (void)keys;\n  switch (expr->op) {\n",
           late ? "late" : "early");
   for (sn_opcode op = 0; op < SN_OP_COUNT; op++) {
     struct candidates set = {.count = 0};
     for (uint32_t i = 0; i < e->file->count; i++) {
       const struct rule *rule = &e->file->rules[i];
       if (rule->terms[0].op == op && rule->head.late == late)
-        add_candidates(&set, rule, i + 1);
+        add_candidates(e, &set, rule);
     }
     if (!set.count)
       continue;
     e->arity = strlen(sn_op_signature(op));
     emit_case(e, op, 2);
-    fprintf(e->out, "    if (expr->num_srcs != %u)\n      return 0;\n", e->arity);
+    for (uint32_t slot = 0; slot < e->arity; slot++)
+      fprintf(e->out, "    keys[%u] = sn_source_key(m, expr->srcs[%u]);\n", slot, slot);
     emit_branches(e, &set, 0, 4);
   }
   fputs("  default:\n    return 0;\n  }\n}\n", e->out);
@@ -200,7 +280,8 @@ void emit_rules(const struct rule_file *file, FILE *out) {
   emit_tree(&e, false);
   emit_tree(&e, true);
   fputs("\nconst struct sn_candidate sn_candidates[] = {\n", out);
-  for (uint32_t i = 0; i < e.num_listed; i++)
-    fprintf(out, "{%u, %u},%c", e.listed[i].rule, e.listed[i].swaps, e.listed[i].rule ? ' ' : '\n');
+  for (const struct sn_candidate *c = e.listed; c < e.listed + e.num_listed; c++)
+    fprintf(out, "{%u, %u, %u},%c", c->rule, c->swaps, c->probe, c->rule ? ' ' : '\n');
   fputs("};\n", out);
+  emit_probes(&e);
 }
