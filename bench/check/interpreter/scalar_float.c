@@ -191,7 +191,7 @@ static struct cell float_to_integer(const struct scalar_op *op, struct cell cell
   struct real x = real_stepped(op->from, real_from_cell(op->from, cell), trunc);
   bool is_signed = op->op == SN_OP_CONVERT_F_TO_S;
   uint64_t greatest = low_bits(op->width - is_signed);
-  double limit = 2.0 * (double)(greatest / 2 + 1);
+  double limit = ldexp(1, op->width - is_signed);
   if (isnan(x.value))
     return UNDEFINED_CELL;
   if (x.value >= limit)
