@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library")
+load("//tools/build:defs.bzl", "sn_library", "sn_sh_test", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -14,4 +14,80 @@ sn_library(
         "workload.h",
     ],
     deps = ["//bench/support"],
+)
+
+sn_library(
+    name = "seed",
+    srcs = glob(
+        ["seed*.c"],
+        exclude = ["*_test.c"],
+    ) + [
+        "program.c",
+        "seeder.h",
+    ],
+    hdrs = [
+        "program.h",
+        "seed.h",
+    ],
+    deps = [
+        ":workload",
+        "//compiler/spirv",
+    ],
+)
+
+sn_library(
+    name = "compare",
+    srcs = ["compare.c"],
+    hdrs = ["compare.h"],
+    deps = [
+        ":workload",
+        "//compiler/base",
+    ],
+)
+
+sn_library(
+    name = "check",
+    srcs = [
+        "batch.c",
+        "blame.c",
+        "check_module.c",
+        "check_script.c",
+        "pool.c",
+        "subject.c",
+        "subject.h",
+    ],
+    hdrs = [
+        "batch.h",
+        "checker.h",
+        "pool.h",
+    ],
+    deps = [
+        ":compare",
+        ":seed",
+        "//bench/check/amber",
+        "//bench/check/interpreter",
+        "//bench/check/vulkan",
+        "//bench/corpus",
+        "//compiler/driver:sinter",
+        "//shaders/generate",
+    ],
+)
+
+[sn_test(
+    name = name + "_test",
+    size = size,
+    srcs = [name + "_test.c"],
+    deps = [library],
+) for name, library, size in [
+    ("compare", ":compare", "small"),
+    ("faults", ":check", "medium"),
+    ("pool", ":check", "small"),
+    ("seed", ":seed", "small"),
+]]
+
+sn_sh_test(
+    name = "check_test",
+    size = "large",
+    srcs = ["check_test.sh"],
+    data = ["//:tree"],
 )

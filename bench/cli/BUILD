@@ -10,6 +10,7 @@ sn_library(
     ),
     hdrs = ["command.h"],
     deps = [
+        "//bench/check",
         "//bench/corpus",
         "//bench/layout",
         "//bench/measure",

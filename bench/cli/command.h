@@ -15,6 +15,7 @@ struct command {
 };
 
 extern const struct command run_command;
+extern const struct command check_command;
 extern const struct command peers_command;
 
 // Parses a command's arguments. False: it has printed help or an error, and `*status` says which.

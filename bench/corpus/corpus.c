@@ -17,6 +17,7 @@ struct walk {
   struct corpus *corpus;
   bool one_path;
   json_t *seen; // a set: the folders by device and inode, the shaders by name
+  bool (*also)(const char *name);
 };
 
 // Takes over `key`.
@@ -76,7 +77,8 @@ static void walk_folder(struct walk *walk, const char *root) {
       add_entry(walk, root, entry, entry->fts_errno);
     } else if (kind == FTS_F || kind == FTS_SLNONE || kind == FTS_NS) {
       // A shader behind a broken link is kept, so that loading it reports the cause.
-      if (input_kind_of(entry->fts_name) != INPUT_OTHER)
+      if (input_kind_of(entry->fts_name) != INPUT_OTHER ||
+          (walk->also && walk->also(entry->fts_name)))
         add_entry(walk, root, entry, 0);
     }
   }
@@ -101,13 +103,18 @@ static bool add_path(struct walk *walk, const char *path, struct error *error) {
 
 bool corpus_open(struct corpus *corpus, const char *const *paths, size_t path_count,
                  struct error *error) {
+  return corpus_open_also(corpus, paths, path_count, NULL, error);
+}
+
+bool corpus_open_also(struct corpus *corpus, const char *const *paths, size_t path_count,
+                      bool (*also)(const char *name), struct error *error) {
   *corpus = (struct corpus){0};
   if (path_count == 0) {
     corpus->built_in = installed_path("share/sinter/corpus");
     paths = (const char *const *)&corpus->built_in;
     path_count = 1;
   }
-  struct walk walk = {corpus, path_count == 1, must(json_object())};
+  struct walk walk = {corpus, path_count == 1, must(json_object()), also};
   bool found = false;
   for (size_t i = 0; i < path_count; i++)
     found |= add_path(&walk, paths[i], error);

@@ -27,6 +27,10 @@ struct corpus {
 bool corpus_open(struct corpus *corpus, const char *const *paths, size_t path_count,
                  struct error *error);
 
+// The same, and a folder also gives the files whose names `also` accepts.
+bool corpus_open_also(struct corpus *corpus, const char *const *paths, size_t path_count,
+                      bool (*also)(const char *name), struct error *error);
+
 // Needed even after a failure to open.
 void corpus_close(struct corpus *corpus);
 

@@ -1,6 +1,7 @@
 // Matches arguments against an option table and checks their values.
 #include "bench/support/options.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +33,10 @@ static bool take(const struct cli_option *options, int argc, char **argv, int *i
   const char *argument = argv[*index];
   size_t length = strcspn(argument, "=");
   const char *value = argument[length] ? argument + length + 1 : NULL;
+  if (argument[1] == 'j' && isdigit((unsigned char)argument[2])) { // -j4, as make takes it
+    length = 2;
+    value = argument + length;
+  }
   const struct cli_option *option = options;
   while (option->name && (strncmp(option->name, argument, length) != 0 || option->name[length]))
     option++;

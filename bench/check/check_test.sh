@@ -1,0 +1,90 @@
+#!/bin/bash
+# `sinter-bench check`, as it is installed.
+# shellcheck source=tools/testing/test.sh
+source tools/testing/test.sh
+
+bench=$ROOT/tree/bin/sinter-bench
+
+# shader FILE BODY
+shader() {
+  printf '%s\n' '#version 450' 'layout(binding = 0) buffer B { uint v[]; };' \
+    "void main() { $2 }" >"$1"
+}
+
+# script FILE EXPECTED
+script() {
+  cat >"$1" <<END
+#!amber
+SHADER compute doubler GLSL
+#version 450
+layout(binding = 0) buffer B { uint v[]; };
+void main() { v[0] *= 2; }
+END
+  cat >>"$1" <<AMBER
+END
+BUFFER data DATA_TYPE uint32 DATA 21 END
+PIPELINE compute pipeline
+  ATTACH doubler
+  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+RUN pipeline 1 1 1
+EXPECT data IDX 0 EQ $2
+AMBER
+}
+
+test_generated_programs_pass() {
+  run 0 "$bench" check --generated=300 --first-seed=0 -j 2
+  check_contains "$stdout" "PASS generated-0: interpreter 3 seeds"
+  check_contains "$stdout" "300 inputs: 300 passed, 0 failed, 0 skipped"
+}
+
+test_the_built_in_corpus_passes_under_the_interpreter() {
+  run 0 "$bench" check --judge=interpreter -j 2
+  check test "$(grep -c '^PASS' <<<"$stdout")" -ge 48
+}
+
+test_the_built_in_corpus_passes_on_lavapipe() {
+  run 0 "$bench" check --judge=vulkan --seeds=1 -j 2
+  check test "$(grep -c '^PASS.*lavapipe 1 seed' <<<"$stdout")" -ge 44
+}
+
+test_each_input_gets_one_line_and_a_bad_one_stops_nothing() {
+  mkdir "my shaders"
+  printf 'PASS\n' >"my shaders/a"$'\n'"PASS.spv"
+  shader "my shaders/b.comp" 'v[gl_GlobalInvocationID.x] += 3;'
+  shader "my shaders/c.comp" ''
+  shader "my shaders/d.comp" 'v[v.length() + 1] = 1;'
+  shader "my shaders/e.comp" 'for (;;) v[1]++;'
+  run 1 "$bench" check "my shaders"
+  check_eq "$(grep -Eo '^(PASS|FAIL|SKIP)' <<<"$stdout" | xargs)" "FAIL PASS SKIP SKIP SKIP"
+  check_contains "$stdout" "neither SPIR-V nor IR text"
+  check_contains "$stdout" "b.comp: interpreter 3 seeds; lavapipe 3 seeds"
+  check_contains "$stdout" "c.comp: it writes nothing"
+  check_contains "$stdout" "d.comp: undefined behaviour"
+  check_contains "$stdout" "e.comp: too long"
+}
+
+test_ir_text_is_an_input() {
+  run 0 "$ROOT/tree/bin/sinter" -O0 --emit=ir -o fft.sir "$ROOT"/tree/share/sinter/corpus/*/fft*.spv
+  run 0 "$bench" check --passes=inline,variables-to-ssa --seeds=1 fft.sir
+  check_contains "$stdout" "PASS fft.sir: interpreter 1 seed; lavapipe 1 seed"
+}
+
+test_a_script_is_held_to_its_expectations() {
+  script right.amber 42
+  script wrong.amber 43
+  run 1 "$bench" check .
+  check_matches "$stdout" "PASS ./right.amber: interpreter meets .*; lavapipe meets"
+  check_matches "$stdout" "FAIL ./wrong.amber: .*43"
+}
+
+test_wrong_usage_is_refused() {
+  run 2 "$bench" check --judge=nobody --generated=1
+  check_contains "$stderr" "interpreter, vulkan or both"
+  run 2 "$bench" check --passes=nothing --generated=1
+  check_contains "$stderr" 'no pass is called "nothing"'
+  run 2 "$bench" check --first-seed=-1 --generated=1
+  run 2 "$bench" check missing.spv
+}
+
+run_tests

@@ -1,0 +1,26 @@
+// Makes up a workload for any entry point from the types of what it uses.
+//
+// Nothing tells a size from a stride or an index, so each seed has a style, such as "every integer
+// is 1" or "small and random". Real shaders stay in bounds under some styles and not under others;
+// the caller tries seeds in order and drops those on which the reference goes wrong.
+#ifndef BENCH_CHECK_SEED_H
+#define BENCH_CHECK_SEED_H
+
+#include "bench/check/program.h"
+
+enum { SEED_STYLES = 12 }; // seeds from 1 on take them in turn
+
+struct seeded {
+  struct workload workload;
+  // For each memory and then for the output records, the enum mark that the declared types give to
+  // each byte. These results have no data.
+  struct outcome declared;
+};
+
+// The same module, entry point and seed give the same workload. False: it needs a resource that a
+// workload cannot hold. The caller frees `seeded` either way.
+bool seed_workload(const struct sn_module *module, const struct entry_point *entry, uint32_t seed,
+                   struct seeded *seeded, struct error *error);
+void seeded_free(struct seeded *seeded);
+
+#endif

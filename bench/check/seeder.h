@@ -1,0 +1,92 @@
+// What the parts of seed_workload share.
+#ifndef BENCH_CHECK_SEEDER_H
+#define BENCH_CHECK_SEEDER_H
+
+#include "bench/check/seed.h"
+#include "compiler/ir/notes.h"
+
+enum { MAX_TYPE_DEPTH = 64, MAX_REGIONS = 64 };
+
+enum integers {
+  INTEGERS_SAME,   // all are `bound`
+  INTEGERS_SMALL,  // 1 to `bound`
+  INTEGERS_ZEROS,  // 0 to `bound`
+  INTEGERS_POWERS, // powers of two up to `bound`
+  INTEGERS_WILD,   // any bits, with the edge values often
+};
+
+struct integer_style {
+  enum integers kind;
+  uint32_t bound;
+};
+
+struct style {
+  struct integer_style parameters; // in uniform blocks, push constants and stage inputs
+  struct integer_style data;       // in storage buffers and images
+  bool negative_floats;
+  bool specialises;     // changes specialisation constants from their defaults
+  uint32_t groups;      // along x
+  uint32_t array_bytes; // the least that a run-time array gets
+};
+
+// Memory that pointers to one type lead to.
+struct region {
+  sn_type pointee; // none: the pointers are 64-bit integers
+  uint32_t memory;
+};
+
+struct seeder {
+  const struct sn_module *m;
+  const struct entry_point *entry;
+  struct style style;
+  uint64_t random;
+  struct workload *workload;
+  struct outcome *declared;
+  struct error *error;
+  size_t total_bytes;
+
+  struct region regions[MAX_REGIONS];
+  size_t num_regions;
+};
+
+// ---- seed_values.c ----
+
+uint64_t seed_bits(struct seeder *s);
+uint32_t seed_below(struct seeder *s, uint32_t bound);
+double seed_between(struct seeder *s, double low, double high);
+
+uint64_t seed_integer(struct seeder *s, struct integer_style style);
+
+// Far from zero and from overflow, and seldom a round number, which would sit on a threshold.
+double seed_float(struct seeder *s);
+
+enum mark float_mark(uint32_t bits);
+
+// Adds a memory, unless the workload would grow too large.
+bool seed_memory(struct seeder *s, uint64_t size, uint32_t *memory);
+
+// Stores a scalar and its declared mark, if it fits.
+void seed_store(struct seeder *s, uint32_t memory, uint64_t offset, uint32_t size, uint64_t bits,
+                enum mark mark);
+
+// The decoration's first parameter, or `absent`.
+uint32_t decoration_or(const struct sn_module *m, sn_value v, uint32_t decoration, uint32_t absent);
+
+// The length of an array under the workload's specialisations, or `unknown`.
+uint32_t seed_length(const struct seeder *s, sn_type array, uint32_t unknown);
+
+// ---- The others, one file each ----
+
+void seed_specialisations(struct seeder *s);
+
+// A buffer for blocks that all lie on it. `is_data` picks the style of its integers.
+bool seed_buffer(struct seeder *s, const sn_type *blocks, size_t count, bool is_data,
+                 struct memory_range *range);
+
+// Fills in the descriptor of an image, a sampler or both. `variable` tells how it is used.
+bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, struct descriptor *descriptor);
+
+// Attributes, varyings and colour targets. It ends the seeding, by declaring the outputs.
+bool seed_stage(struct seeder *s);
+
+#endif
