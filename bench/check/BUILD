@@ -91,3 +91,13 @@ sn_sh_test(
     srcs = ["check_test.sh"],
     data = ["//:tree"],
 )
+
+sn_sh_test(
+    name = "lowering_test",
+    size = "medium",
+    srcs = ["lowering_test.sh"],
+    data = [
+        "//:tree",
+        "//shaders:features",
+    ],
+)

@@ -1,0 +1,32 @@
+#!/bin/bash
+# The lowerings for back ends keep what shaders compute.
+# shellcheck source=tools/testing/test.sh
+source tools/testing/test.sh
+
+bench=$ROOT/tree/bin/sinter-bench
+readonly to_ssa=inline,dead-functions,lower-copies,split-variables,variables-to-ssa,dead-code
+readonly lowerings=(lower-indirect-derefs lower-indirect-io narrow-phis widen-phis scalarise-phis
+  scalarise-alu lower-bit-size lower-explicit-offsets vec-to-moves leave-ssa)
+readonly shaders=("$ROOT"/shaders/{layouts,linear_algebra,narrow_arithmetic}.comp.spv)
+all=$(IFS=, && echo "${lowerings[*]}")
+
+# keeps_results PASSES
+keeps_results() {
+  run 0 "$bench" check --judge=interpreter --passes="$to_ssa,$1" --generated=40 "${shaders[@]}"
+  check_contains "$stdout" "43 inputs: 43 passed, 0 failed, 0 skipped"
+}
+
+for lowering in "${lowerings[@]}"; do
+  run_case "$lowering" keeps_results "$lowering"
+done
+
+test_all_in_a_row() {
+  keeps_results "$all"
+}
+
+test_the_built_in_corpus() {
+  run 0 "$bench" check --judge=interpreter --seeds=1 --passes="$to_ssa,$all" -j 2
+  check test "$(grep -c '^PASS' <<<"$stdout")" -ge 48
+}
+
+run_tests
