@@ -14,6 +14,7 @@ sn_tree(
         "//compiler/include:sinter.h": "include",
         "//shaders:corpus": "share/sinter/corpus",
     },
+    visibility = ["//bench:__subpackages__"],
 )
 
 sn_archive(
