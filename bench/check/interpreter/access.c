@@ -47,6 +47,7 @@ static void find_leaves(struct machine *vm, struct route *route, uint32_t matrix
         sn_push(vm->env, &stack, child_of(part, i));
     } else {
       route->leaves[part.first_cell] = (struct leaf){part.offset, part.type->scalar};
+      route->alignment = SN_MAX(route->alignment, scalar_bytes(part.type->scalar));
       route->extent = SN_MAX(route->extent, part.offset + scalar_bytes(part.type->scalar));
     }
   }
@@ -71,6 +72,8 @@ static inline struct object *follow(struct machine *vm, struct route *route, uin
   if (!reachable || pointer.state & CELL_OUT_OF_BOUNDS ||
       (uint32_t)pointer.bits + extent > object->size)
     machine_undefined(vm, "is out of bounds");
+  if (route->physical && pointer.bits & (route->alignment - 1))
+    machine_undefined(vm, "has a misaligned address");
   return object;
 }
 
@@ -132,6 +135,8 @@ static struct route *route_of(struct machine *vm, struct step *step) {
   if (!step->memo) {
     struct route *route = sn_scratch(vm->env, struct route, 1);
     *route = route_through(vm, sn_src_value(vm->m, step->instr, 0));
+    if (step->num_literals > 1 && step->literals[0] & SN_MemoryAccessAligned)
+      route->alignment = step->literals[1];
     step->memo = route;
   }
   return step->memo;

@@ -100,6 +100,7 @@ struct route {
   const struct type *pointee;
   bool explicit;
   bool physical;
+  uint32_t alignment;  // that an address must have
   struct leaf *leaves; // for the matrix layout last seen
   uint32_t matrix_layout;
   uint64_t extent;

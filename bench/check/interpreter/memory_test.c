@@ -58,6 +58,9 @@ TEST(addresses_and_offsets_reach_bytes) {
   trial->workload.memories[0].addressable = true;
   trial_run(trial, 1, "", type, body);
   CHECK_STR(trial_words(trial, 4), "0 6 7 5");
+  trial_run(trial, 1, "", type,
+            "%p: %Pointer = convert_u_to_ptr u64(0x100000004)\nstore %p, 5u, Aligned(8)");
+  CHECK_STR(trial_words(trial, 1), "store has a misaligned address");
 }
 
 TEST(workgroup_blocks_overlay_one_another) {
