@@ -126,7 +126,7 @@ static bool rewrite_instr(struct sn_builder *b, struct sn_values *stack, sn_valu
 }
 
 static bool run_rules(struct sn_module *m, bool late) {
-  struct sn_builder b = {.m = m, .simplify = late ? sn_fold : sn_apply_rules};
+  struct sn_builder b = {.m = m, .simplify = late ? sn_fold_and_rewrite : sn_apply_rules};
   struct sn_values stack = {0};
   bool changed = false;
   sn_for_functions (m, function) {

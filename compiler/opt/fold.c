@@ -191,16 +191,22 @@ sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
     return fold_extract(b, expr);
   case SN_OP_COMPOSITE_CONSTRUCT:
     return fold_construct(m, expr);
-  case SN_OP_SELECT: {
-    sn_ref simpler = fold_select(b, expr);
-    return simpler.value ? simpler : sn_apply_rules(b, expr);
-  }
+  case SN_OP_SELECT:
+    return fold_select(b, expr);
   case SN_OP_VECTOR_EXTRACT_DYNAMIC:
   case SN_OP_VECTOR_INSERT_DYNAMIC:
     return fold_dynamic_index(b, expr);
   default:
-    return sn_apply_rules(b, expr);
+    return SN_NO_REF;
   }
+}
+
+sn_ref sn_fold_and_rewrite(struct sn_builder *b, const struct sn_expr *expr) {
+  sn_ref simpler = sn_fold(b, expr);
+  if (simpler.value || sn_op_is(expr->op, SN_NEVER_FOLDS) || expr->flags & SN_NON_UNIFORM ||
+      expr->op == SN_OP_VEC || expr->op == SN_OP_COMPOSITE_EXTRACT)
+    return simpler;
+  return sn_apply_rules(b, expr);
 }
 
 sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed) {

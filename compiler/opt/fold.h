@@ -8,6 +8,10 @@
 // An sn_simplifier.
 sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr);
 
+// The same, and then the algebraic rules. They cost more than folding, and see little until
+// variables are values, so only passes that visit finished code use this one.
+sn_ref sn_fold_and_rewrite(struct sn_builder *b, const struct sn_expr *expr);
+
 // Nothing with one of these traits is ever folded.
 enum { SN_NEVER_FOLDS = SN_UNIQUE | SN_READS_POINTERS | SN_DEREF };
 

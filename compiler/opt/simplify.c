@@ -220,7 +220,8 @@ static void simplify_block(struct simplifier *s, sn_block block, bool is_entry) 
 }
 
 bool sn_pass_simplify(struct sn_module *m) {
-  struct simplifier s = {.m = m, .b = {.m = m, .simplify = sn_fold}, .values = {.m = m}};
+  struct simplifier s = {
+      .m = m, .b = {.m = m, .simplify = sn_fold_and_rewrite}, .values = {.m = m}};
   s.memory.values = &s.values;
   sn_for_functions (m, function) {
     sn_for_blocks (m, block, function)

@@ -153,7 +153,7 @@ static bool simplify_function(struct sn_module *m, struct sn_flattener *flattene
 }
 
 bool sn_pass_simplify_flow(struct sn_module *m) {
-  struct sn_flattener flattener = {.b = {.m = m, .simplify = sn_fold}};
+  struct sn_flattener flattener = {.b = {.m = m, .simplify = sn_fold_and_rewrite}};
   bool changed = false;
   sn_for_functions (m, function)
     changed |= simplify_function(m, &flattener, function);
