@@ -23,10 +23,12 @@ sn_library(
 sn_library(
     name = "partner",
     srcs = [
+        "declarations.c",
         "interface.c",
         "partner.c",
     ],
     hdrs = [
+        "declarations.h",
         "interface.h",
         "partner.h",
     ],
@@ -48,6 +50,7 @@ sn_library(
         "gpu.c",
         "graphics_state.c",
         "images.c",
+        "matrices.c",
         "objects.c",
         "offers.c",
         "pipeline.c",
@@ -57,6 +60,7 @@ sn_library(
         "admission.h",
         "gpu.h",
         "graphics_state.h",
+        "matrices.h",
         "objects.h",
         "offers.h",
         "pipeline.h",

@@ -1,9 +1,8 @@
-// What a graphics stage shares with its neighbour, read straight from the module's words, so that
-// a fault in Sinter's reader cannot hide an output.
+// What a graphics stage shares with its neighbour.
 #ifndef BENCH_CHECK_VULKAN_INTERFACE_H
 #define BENCH_CHECK_VULKAN_INTERFACE_H
 
-#include "bench/check/vulkan/wire.h"
+#include "bench/check/vulkan/declarations.h"
 
 // A scalar, a vector or a built-in array. Structs, arrays and matrices are split into these.
 struct slot {
@@ -29,6 +28,6 @@ struct interface {
 };
 
 // Describes the workload's entry point. Of the built-ins, only those of an output record count.
-bool interface_read(struct interface *interface, const struct job *job, struct outcome *outcome);
+bool interface_read(struct interface *interface, const struct declarations *d, struct error *error);
 
 #endif

@@ -45,8 +45,9 @@ TEST(partners_are_valid_for_every_kind_of_slot) {
 }
 
 // Reads the interface of a vertex shader with these annotations and one output, %v, of this type.
-static struct outcome read_output(const char *annotations, const char *type,
-                                  struct interface *interface) {
+// The error is empty after a success.
+static struct error read_output(const char *annotations, const char *type,
+                                struct interface *interface) {
   const char *source = test_format("%s/module.spvasm", test_temp_dir());
   const char *module = test_format("%s.spv", source);
   const char *text = test_format("OpCapability Shader OpMemoryModel Logical GLSL450\n"
@@ -61,28 +62,30 @@ static struct outcome read_output(const char *annotations, const char *type,
   job.word_count /= sizeof *job.words;
   workload_init(&job.workload, STAGE_VERTEX, "main");
   WORKLOAD_ADD(&job.workload, specialisations) = (struct specialisation){4, 4, 3};
-  struct outcome outcome = {0};
-  bool read = interface_read(interface, &job, &outcome);
-  CHECK_EQ(read, outcome.status == RUN_FINISHED);
+  struct error error = {""};
+  struct declarations declarations;
+  CHECK(declarations_read(&declarations, &job, &error));
+  bool read = interface_read(interface, &declarations, &error);
+  CHECK_EQ(read, !*error.text);
+  declarations_free(&declarations);
   workload_free(&job.workload);
-  return outcome;
+  return error;
 }
 
 TEST(an_interface_follows_decoration_groups_and_specialisations) {
   struct interface interface;
-  struct outcome outcome =
+  struct error error =
       read_output("OpDecorate %g Location 5 %g = OpDecorationGroup OpGroupDecorate %g %v\n"
                   "OpDecorate %v Component 2 OpDecorate %n SpecId 4",
                   "%n = OpSpecConstant %u 1 %t = OpTypeArray %f %n", &interface);
-  CHECK_EQ(outcome.status, RUN_FINISHED);
+  CHECK_STR(error.text, "");
   CHECK_EQ(interface.outputs.count, 3);
   CHECK_EQ(interface.outputs.at[2].word, 4 * 7 + 2);
 }
 
 TEST(an_output_past_the_last_location_is_refused) {
   struct interface interface;
-  struct outcome outcome = read_output("OpDecorate %v Location 31",
-                                       "%n = OpConstant %u 2 %t = OpTypeArray %f %n", &interface);
-  CHECK_EQ(outcome.status, RUN_FAILED);
-  CHECK_CONTAINS(outcome.reason.text, "past 31");
+  struct error error = read_output("OpDecorate %v Location 31",
+                                   "%n = OpConstant %u 2 %t = OpTypeArray %f %n", &interface);
+  CHECK_CONTAINS(error.text, "past 31");
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/check/vulkan/graphics_state.h"
+#include "bench/check/vulkan/matrices.h"
 #include "bench/check/vulkan/partner.h"
 
 static void add_words(struct bytes *key, size_t count, const uint32_t words[]) {
@@ -130,6 +131,15 @@ static bool create_graphics(struct pipeline *pipeline, const struct workload *wo
   return created;
 }
 
+static bool inspect(struct pipeline *pipeline, const struct job *job, struct outcome *outcome) {
+  struct declarations declarations;
+  bool usable = declarations_read(&declarations, job, &outcome->reason) &&
+                admit_matrices(pipeline->objects.gpu, &declarations, outcome) &&
+                interface_read(&pipeline->interface, &declarations, &outcome->reason);
+  declarations_free(&declarations);
+  return usable;
+}
+
 static bool build(struct pipeline *pipeline, const struct job *job, struct outcome *outcome) {
   const struct workload *workload = &job->workload;
   struct error *error = &outcome->reason;
@@ -148,8 +158,7 @@ static bool build(struct pipeline *pipeline, const struct job *job, struct outco
                                            .pName = workload->entry,
                                            .pSpecializationInfo = &specialisation};
   bool built =
-      interface_read(&pipeline->interface, job, outcome) &&
-      create_layout(pipeline, workload, error) &&
+      inspect(pipeline, job, outcome) && create_layout(pipeline, workload, error) &&
       create_shader(pipeline, job->words, job->word_count * sizeof *job->words, &stage, error) &&
       (workload->stage == STAGE_COMPUTE ? create_compute(pipeline, &stage, error)
                                         : create_graphics(pipeline, workload, &stage, outcome)) &&
