@@ -7,6 +7,20 @@ sn_block sn_arm_end(const struct sn_module *m, sn_block block) {
   return block;
 }
 
+sn_block sn_arm_taken(const struct sn_module *m, sn_region region, uint64_t selector) {
+  if (sn_op(m, region) == SN_OP_IF)
+    return selector ? sn_first_arm(m, region) : sn_second_arm(m, region);
+  sn_block taken = SN_NO_BLOCK;
+  sn_for_arms (m, arm, region) {
+    for (uint32_t i = 0; i < sn_num_case_values(m, arm); i++) {
+      if (sn_case_value(m, arm, i) == selector)
+        return arm;
+    }
+    taken = sn_case_is_default(m, arm) ? arm : taken;
+  }
+  return taken;
+}
+
 sn_block sn_jump_target(const struct sn_module *m, sn_value jump) {
   sn_region region = sn_jump_region(m, jump);
   switch (sn_op(m, jump)) {

@@ -57,6 +57,13 @@ static inline sn_block sn_pred_block(const struct sn_module *m, sn_block block, 
   return sn_block_of(m, sn_pred(m, block, slot));
 }
 
+// Where a use happens. A phi reads each source at the end of its predecessor.
+static inline sn_block sn_use_block(const struct sn_module *m, sn_use use) {
+  sn_value user = sn_user(m, use);
+  sn_block block = sn_block_of(m, user);
+  return sn_op(m, user) == SN_OP_PHI ? sn_pred_block(m, block, sn_use_slot(m, use)) : block;
+}
+
 // Is the value declared, rather than computed? True of globals, parameters and local variables.
 static inline bool sn_is_declared(const struct sn_module *m, sn_value v) {
   return sn_block_role(m, sn_block_of(m, v)) == SN_ROLE_LIST;
@@ -126,6 +133,9 @@ static inline uint64_t sn_case_value(const struct sn_module *m, sn_block block, 
   const uint32_t *words = sn_literals(m, sn_case_label(m, block)) + 1 + 2 * (size_t)i;
   return (uint64_t)words[1] << 32 | words[0];
 }
+
+// The arm of an if or a switch that this selector leads to. Linear in the cases.
+sn_block sn_arm_taken(const struct sn_module *m, sn_region region, uint64_t selector);
 
 // ---- Jumps ----
 

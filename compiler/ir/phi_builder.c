@@ -111,13 +111,21 @@ static sn_ref *incoming_of(struct sn_phi_builder *builder, sn_block block, uint3
   return info->incoming;
 }
 
+static bool is_wanted(const struct sn_phi_builder *builder, sn_ref value, sn_block block) {
+  if (!builder->wants_phi || (!value.value && !value.swizzle))
+    return false;
+  sn_block home = value.value ? sn_block_of(builder->m, value.value)
+                              : builder->latent.items[value.swizzle - 1].block;
+  return builder->wants_phi(builder->m, home, block);
+}
+
 static sn_ref merge_values(struct sn_phi_builder *builder, sn_block block, uint32_t variable,
                            const sn_ref *sources, bool complete) {
   uint32_t count = sn_num_preds(builder->m, block);
   bool same = complete;
   for (uint32_t slot = 1; same && slot < count; slot++)
     same = sn_same_ref(sources[slot], sources[0]);
-  if (same)
+  if (same && !is_wanted(builder, sources[0], block))
     return sources[0];
   sn_push(builder->m->env, &builder->latent,
           (struct sn_latent_phi){sources, block, variable, SN_NO_VALUE});

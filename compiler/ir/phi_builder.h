@@ -29,6 +29,8 @@ struct sn_phi_builder {
   struct sn_module *m;
   // The client knows that no value lives from one iteration of a loop to the next.
   bool ignores_back_edges;
+  // If not null: should a value from `home` get a phi in `block`, though every edge brings it?
+  bool (*wants_phi)(const struct sn_module *m, sn_block home, sn_block block);
   struct sn_phi_variables variables;
 
   struct sn_phi_block *blocks; // by block index

@@ -22,6 +22,10 @@ bool sn_pass_simplify(struct sn_module *m);
 bool sn_pass_forward_memory(struct sn_module *m);
 bool sn_pass_simplify_flow(struct sn_module *m);
 bool sn_pass_ifs_to_selects(struct sn_module *m);
+bool sn_pass_propagate_constants(struct sn_module *m);
+bool sn_pass_peel_first_if(struct sn_module *m);
+bool sn_pass_lcssa(struct sn_module *m);
+bool sn_pass_code_motion(struct sn_module *m);
 bool sn_pass_unroll(struct sn_module *m);
 bool sn_pass_dead_components(struct sn_module *m);
 
