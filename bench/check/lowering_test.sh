@@ -24,6 +24,12 @@ test_all_in_a_row() {
   keeps_results "$all"
 }
 
+test_on_lavapipe() {
+  run 0 "$bench" check --judge=vulkan --seeds=1 --passes="$to_ssa,${all/lower-explicit-offsets,/}" \
+    "${shaders[@]}"
+  check_contains "$stdout" "3 inputs: 3 passed"
+}
+
 test_the_built_in_corpus() {
   run 0 "$bench" check --judge=interpreter --seeds=1 --passes="$to_ssa,$all" -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 48

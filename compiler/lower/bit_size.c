@@ -164,7 +164,6 @@ static sn_ref widen_result(struct widener *w, sn_value v, const sn_ref *srcs) {
   w->b.flags = sn_flags(m, v) & (SN_EXACT | SN_NON_UNIFORM);
   sn_type type = sn_shape_type(m, wide_shape(shape));
   sn_ref result = sn_build_n(&w->b, sn_op(m, v), type, srcs, sn_num_srcs(m, v));
-  w->b.flags &= SN_NON_UNIFORM;
   if (sn_op(m, v) == SN_OP_BIT_REVERSE)
     result = shift_down(&w->b, result, 32 - sn_shape_bits(shape));
   return narrow(w, result, sn_type_of(m, v));
@@ -174,7 +173,8 @@ static void widen_arithmetic(struct widener *w, sn_value v) {
   struct sn_module *m = w->b.m;
   sn_opcode op = sn_op(m, v);
   sn_cursor_before(&w->b, v);
-  w->b.flags = 0;
+  // Unless they are exact too, a later optimiser may cancel the conversions, and their rounding.
+  w->b.flags = sn_flags(m, v) & SN_EXACT;
   sn_ref srcs[4] = {0};
   for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
     srcs[slot] = sn_src(m, v, slot);
