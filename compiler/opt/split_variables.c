@@ -45,6 +45,18 @@ static bool is_worth_splitting(struct splitter *s) {
   return true;
 }
 
+// SPIR-V asks of a variable that holds physical pointers whether they alias, but not of a member.
+static void say_pointers_alias(struct sn_module *m, sn_value variable) {
+  sn_type type = sn_pointee_of(m, variable);
+  while (sn_op(m, type) == SN_OP_TYPE_ARRAY)
+    type = sn_element_type(m, type, 0);
+  if (!sn_is_pointer(m, type) || sn_storage_class(m, type) != SN_StorageClassPhysicalStorageBuffer)
+    return;
+  uint32_t decoration = SN_DecorationAliasedPointer;
+  sn_add_note(m, variable,
+              &(struct sn_expr){.op = SN_OP_DECORATE, .num_literals = 1, .literals = &decoration});
+}
+
 static sn_value part_of(struct splitter *s, uint32_t index) {
   struct sn_module *m = s->b.m;
   if (*sn_entry(m->env, &s->parts, index))
@@ -52,6 +64,7 @@ static sn_value part_of(struct splitter *s, uint32_t index) {
   sn_type type = sn_pointee_of(m, s->variable);
   sn_value part = sn_add_local(m, s->function, sn_element_type(m, type, index));
   sn_set_flags(m, part, sn_flags(m, s->variable) & SN_RELAXED);
+  say_pointers_alias(m, part);
   sn_push(m->env, &s->touched, index);
   return s->parts.items[index] = part;
 }
