@@ -6,7 +6,8 @@
 
 enum {
   TRIES_PER_SEED = 3,
-  STEP_LIMIT = 4 * 1000 * 1000,
+  LAST_RESORT = 3 * SEED_STYLES, // the seeds to try for as long as none was of use
+  STEP_LIMIT = 16 * 1000 * 1000,
   // Lowerings lengthen a program, but an output that needs this many times the steps is stuck.
   OUTPUT_STEP_FACTOR = 64,
   LEAST_OUTPUT_STEPS = 100 * 1000,
@@ -33,6 +34,20 @@ static void excuse_all(struct session *session, const char *why) {
   excuse(session, JUDGE_VULKAN, why);
 }
 
+static uint32_t subgroup_size(const struct checker *checker) {
+  return checker->device ? device_subgroup_size(checker->device) : DEFAULT_SUBGROUP_SIZE;
+}
+
+static bool make_workload(struct session *session, uint32_t seed, struct seeded *seeded,
+                          struct error *error) {
+  struct checker *checker = session->subject.checker;
+  checker_note(checker, "seeding");
+  bool made = seed_workload(&checker->reference->module, &session->entry, seed,
+                            subgroup_size(checker), seeded, error);
+  seeded->workload.step_limit = STEP_LIMIT;
+  return made;
+}
+
 static struct error describe_stop(const struct outcome *outcome) {
   static const char *const statuses[] = {[RUN_UNDEFINED] = "undefined behaviour",
                                          [RUN_STEP_LIMIT] = "too long",
@@ -57,7 +72,7 @@ static bool conclude(struct session *session, const struct trial *trial,
     subject_blame(&session->subject, trial, &report->text);
     return false;
   }
-  if (actual->status != RUN_FINISHED)
+  if (actual->status == RUN_UNSUPPORTED)
     excuse(session, trial->judge, describe_stop(actual).text);
   else if (!comparison->checked)
     excuse(session, trial->judge, "it writes nothing that has a defined value");
@@ -86,8 +101,7 @@ static void loosen(struct session *session, uint32_t seed, struct outcome *guide
   struct seeded nudged;
   struct error error;
   struct outcome run = {0};
-  if (seed_workload(&session->subject.checker->reference->module, &session->entry, seed, &nudged,
-                    &error)) {
+  if (make_workload(session, seed, &nudged, &error)) {
     nudge_floats(&nudged.workload, &nudged.declared);
     subject_run(&session->subject, JUDGE_VULKAN, false, &nudged.workload, &run);
     if (run.status == RUN_FINISHED)
@@ -127,7 +141,7 @@ static bool judge_by_device(struct session *session, const struct seeded *seeded
   } else {
     session->excuses[JUDGE_VULKAN] = describe_stop(&expected);
     session->report->beyond_device |= expected.status == RUN_UNSUPPORTED;
-    session->slow_seeds[JUDGE_VULKAN] += expected.status == RUN_UNSUPPORTED ? MAX_SLOW_SEEDS : 1;
+    session->slow_seeds[JUDGE_VULKAN] += expected.status == RUN_FAILED ? 1 : MAX_SLOW_SEEDS;
   }
   outcome_free(&by_types);
   outcome_free(&expected);
@@ -143,9 +157,6 @@ static bool writes_something(const struct workload *workload, const struct outco
 // Returns whether a judge checked something.
 static bool judge_seed(struct session *session, struct seeded *seeded, uint32_t seed) {
   const struct checker *checker = session->subject.checker;
-  seeded->workload.step_limit = STEP_LIMIT;
-  if (checker->device)
-    seeded->workload.subgroup_size = device_subgroup_size(checker->device);
   struct outcome reference;
   subject_run(&session->subject, JUDGE_INTERPRETER, false, &seeded->workload, &reference);
   session->slow_seeds[JUDGE_INTERPRETER] += reference.status == RUN_STEP_LIMIT;
@@ -165,6 +176,10 @@ static bool judge_seed(struct session *session, struct seeded *seeded, uint32_t 
     excuse_all(session, "it writes nothing that has a defined value");
     usable = false;
   }
+  if (usable && seeded->workload.subgroup_size != subgroup_size(checker)) {
+    excuse(session, JUDGE_VULKAN, "it needs wider subgroups");
+    usable = false;
+  }
   if (usable && checker->device && session->report->verdict != VERDICT_FAIL &&
       session->slow_seeds[JUDGE_VULKAN] < MAX_SLOW_SEEDS)
     checked |= judge_by_device(session, seeded, seed, &reference);
@@ -172,28 +187,36 @@ static bool judge_seed(struct session *session, struct seeded *seeded, uint32_t 
   return checked;
 }
 
+// Returns whether a judge checked something. `*seedable`: another seed could do better.
+static bool try_seed(struct session *session, uint32_t seed, bool *seedable) {
+  struct seeded seeded;
+  struct error error;
+  *seedable = make_workload(session, seed, &seeded, &error);
+  bool checked = *seedable && judge_seed(session, &seeded, seed);
+  if (!*seedable)
+    excuse_all(session, error.text);
+  session->report->beyond_device |= !*seedable;
+  seeded_free(&seeded);
+  return checked;
+}
+
 static void judge_entry_point(struct session *session) {
-  const struct checker *checker = session->subject.checker;
-  uint32_t wanted = (uint32_t)checker->settings->seeds;
-  uint32_t only = (uint32_t)checker->settings->only_seed;
-  uint32_t last = only ? only : SN_MAX(TRIES_PER_SEED * wanted, (uint32_t)SEED_STYLES);
-  session->slow_seeds[JUDGE_INTERPRETER] = session->slow_seeds[JUDGE_VULKAN] = 0;
+  const struct check_settings *settings = session->subject.checker->settings;
   bool seedable = true;
-  for (uint32_t seed = only ? only : 1; seedable && wanted && seed <= last; seed++) {
-    struct seeded seeded;
-    struct error error;
-    checker_note(session->subject.checker, "seeding");
-    seedable = seed_workload(&checker->reference->module, &session->entry, seed, &seeded, &error);
-    if (seedable)
-      wanted -= judge_seed(session, &seeded, seed);
-    else
-      excuse_all(session, error.text);
-    session->report->beyond_device |= !seedable;
-    seeded_free(&seeded);
-    bool has_enough = session->report->compared[JUDGE_INTERPRETER] &&
-                      session->slow_seeds[JUDGE_INTERPRETER] >= MAX_SLOW_SEEDS;
-    if (session->report->verdict == VERDICT_FAIL || has_enough)
+  session->slow_seeds[JUDGE_INTERPRETER] = session->slow_seeds[JUDGE_VULKAN] = 0;
+  if (settings->only_seed) {
+    try_seed(session, (uint32_t)settings->only_seed, &seedable);
+    return;
+  }
+  uint32_t wanted = (uint32_t)settings->seeds;
+  uint32_t last = SN_MAX(TRIES_PER_SEED * wanted, (uint32_t)SEED_STYLES);
+  uint32_t useful = 0;
+  for (uint32_t seed = 1; seedable && useful < wanted; seed++) {
+    bool spent = seed > (useful ? last : SN_MAX(last, (uint32_t)LAST_RESORT));
+    bool slow = session->slow_seeds[JUDGE_INTERPRETER] >= (useful ? 1U : 2U) * MAX_SLOW_SEEDS;
+    if (spent || slow || session->report->verdict == VERDICT_FAIL)
       break;
+    useful += try_seed(session, seed, &seedable);
   }
 }
 

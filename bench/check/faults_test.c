@@ -69,7 +69,7 @@ static void index_zero(struct sn_module *m, sn_value v, const struct fault *faul
 static const struct fault faults[] = {
     REPLACE(IADD, BITWISE_OR),
     REPLACE(BITWISE_XOR, BITWISE_OR),
-    REPLACE(SMOD, SREM),
+    REPLACE(UMOD, UDIV),
     REPLACE(UDIV, SDIV),
     REPLACE(SHIFT_RIGHT_ARITHMETIC, SHIFT_RIGHT_LOGICAL),
     REPLACE(ULESS_THAN, SLESS_THAN),

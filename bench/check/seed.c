@@ -8,24 +8,27 @@ enum {
   UNSIZED_DESCRIPTORS = 16, // in a run-time array of them
   MAX_DESCRIPTORS = 4096,   // in one binding
   DISTINCT_DESCRIPTORS = 4, // further elements of a binding repeat these
-  KIB = 1024,
 };
 
 // The first few reach furthest into a shader, and the later ones are the likeliest to be defined.
 // Equal parameters suit shaders that divide one size by another.
 static const struct style styles[SEED_STYLES] = {
-    {{INTEGERS_SMALL, 4}, {INTEGERS_ZEROS, 15}, false, false, 2, 16 * KIB},
-    {{INTEGERS_SAME, 256}, {INTEGERS_ZEROS, 7}, true, false, 1, 1024 * KIB},
-    {{INTEGERS_ZEROS, 3}, {INTEGERS_WILD, 0}, true, true, 1, 16 * KIB},
-    {{INTEGERS_SAME, 32}, {INTEGERS_WILD, 0}, false, true, 1, 256 * KIB},
-    {{INTEGERS_SAME, 1}, {INTEGERS_ZEROS, 3}, false, false, 1, 64 * KIB},
-    {{INTEGERS_POWERS, 16}, {INTEGERS_SMALL, 8}, true, true, 1, 256 * KIB},
-    {{INTEGERS_SAME, 2}, {INTEGERS_ZEROS, 1}, false, true, 1, 64 * KIB},
-    {{INTEGERS_ZEROS, 1}, {INTEGERS_ZEROS, 1}, false, false, 1, 64 * KIB},
-    {{INTEGERS_SAME, 4}, {INTEGERS_SMALL, 3}, true, false, 1, 256 * KIB},
-    {{INTEGERS_SAME, 1}, {INTEGERS_SAME, 1}, false, true, 1, 1024 * KIB},
-    {{INTEGERS_SAME, 0}, {INTEGERS_SAME, 0}, false, false, 1, 64 * KIB},
-    {{INTEGERS_WILD, 0}, {INTEGERS_WILD, 0}, true, true, 1, 16 * KIB},
+    {{INTEGERS_SMALL, 4}, {INTEGERS_ZEROS, 15}, FLOATS_POSITIVE, CONSTANTS_DEFAULT, 6, 2, 16},
+    {{INTEGERS_SAME, 256}, {INTEGERS_ZEROS, 7}, FLOATS_SIGNED, CONSTANTS_DEFAULT, 4, 1, 1024},
+    {{INTEGERS_ZEROS, 3}, {INTEGERS_WILD, 0}, FLOATS_SIGNED, CONSTANTS_VARIED, 8, 1, 16},
+    {{INTEGERS_SAME, 32}, {INTEGERS_WILD, 0}, FLOATS_POSITIVE, CONSTANTS_VARIED, 3, 1, 256},
+    {{INTEGERS_SAME, 1}, {INTEGERS_ZEROS, 3}, FLOATS_RISING, CONSTANTS_DEFAULT, 3, 1, 64},
+    {{INTEGERS_POWERS, 16}, {INTEGERS_SMALL, 8}, FLOATS_SIGNED, CONSTANTS_VARIED, 4, 1, 256},
+    {{INTEGERS_ZEROS, 1}, {INTEGERS_ZEROS, 1}, FLOATS_FALLING, CONSTANTS_DEFAULT, 3, 1, 64},
+    {{INTEGERS_SAME, 2}, {INTEGERS_ZEROS, 1}, FLOATS_POSITIVE, CONSTANTS_VARIED, 6, 1, 64},
+    {{INTEGERS_SAME, 32}, {INTEGERS_ZEROS, 3}, FLOATS_POSITIVE, CONSTANTS_NARROWED, 4, 1, 256},
+    {{INTEGERS_SAME, 1}, {INTEGERS_SAME, 1}, FLOATS_FALLING, CONSTANTS_VARIED, 3, 1, 1024},
+    {{INTEGERS_SAME, 0}, {INTEGERS_SAME, 0}, FLOATS_RISING, CONSTANTS_DEFAULT, 2, 1, 64},
+    {{INTEGERS_SAME, 256}, {INTEGERS_ZEROS, 1}, FLOATS_POSITIVE, CONSTANTS_NARROWED, 4, 1, 1024},
+    {{INTEGERS_SAME, 4}, {INTEGERS_SMALL, 3}, FLOATS_SIGNED, CONSTANTS_NARROWED, 4, 1, 256},
+    {{INTEGERS_SAME, 32}, {INTEGERS_ZEROS, 3}, FLOATS_POSITIVE, CONSTANTS_WIDENED, 6, 1, 256},
+    {{INTEGERS_SAME, 256}, {INTEGERS_ZEROS, 1}, FLOATS_RISING, CONSTANTS_WIDENED, 3, 1, 1024},
+    {{INTEGERS_WILD, 0}, {INTEGERS_WILD, 0}, FLOATS_SIGNED, CONSTANTS_VARIED, 8, 1, 16},
 };
 
 // By value index: the functions that the entry point reaches, and all that they name.
@@ -160,7 +163,7 @@ static bool seed_resources(struct seeder *s) {
 }
 
 bool seed_workload(const struct sn_module *module, const struct entry_point *entry, uint32_t seed,
-                   struct seeded *seeded, struct error *error) {
+                   uint32_t subgroup_size, struct seeded *seeded, struct error *error) {
   *seeded = (struct seeded){0};
   workload_init(&seeded->workload, entry->stage, entry->name);
   struct seeder s = {.m = module,
@@ -171,6 +174,8 @@ bool seed_workload(const struct sn_module *module, const struct entry_point *ent
                      .declared = &seeded->declared,
                      .error = error};
   seeded->workload.groups[0] = s.style.groups;
+  seeded->workload.subgroup_size =
+      s.style.constants == CONSTANTS_WIDENED ? COMMON_SUBGROUP : subgroup_size;
   seed_specialisations(&s);
   return seed_resources(&s) && seed_stage(&s);
 }

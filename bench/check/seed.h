@@ -8,7 +8,7 @@
 
 #include "bench/check/program.h"
 
-enum { SEED_STYLES = 12 }; // seeds from 1 on take them in turn
+enum { SEED_STYLES = 16 }; // seeds from 1 on take them in turn
 
 struct seeded {
   struct workload workload;
@@ -17,10 +17,10 @@ struct seeded {
   struct outcome declared;
 };
 
-// The same module, entry point and seed give the same workload. False: it needs a resource that a
-// workload cannot hold. The caller frees `seeded` either way.
+// The same arguments give the same workload, which may have another subgroup size. False: it needs
+// a resource that a workload cannot hold. The caller frees `seeded` either way.
 bool seed_workload(const struct sn_module *module, const struct entry_point *entry, uint32_t seed,
-                   struct seeded *seeded, struct error *error);
+                   uint32_t subgroup_size, struct seeded *seeded, struct error *error);
 void seeded_free(struct seeded *seeded);
 
 #endif

@@ -57,7 +57,7 @@ static uint32_t stride_of(const struct sn_module *m, struct place place) {
 static uint32_t count_parts(const struct seeder *s, struct place place) {
   if (!is_array(s->m, place.type))
     return sn_num_elements(s->m, place.type);
-  uint32_t fitting = s->style.array_bytes / SN_MAX(stride_of(s->m, place), 1U);
+  uint32_t fitting = 1024 * s->style.array_kib / SN_MAX(stride_of(s->m, place), 1U);
   return seed_length(s, place.type, SN_MAX(fitting, (uint32_t)LEAST_ELEMENTS));
 }
 
@@ -117,7 +117,8 @@ static bool add_region(struct seeder *s, sn_type pointee, uint32_t *memory) {
     return FAIL_WITH(s->error, "its pointers lead to too many types");
   // A shader may step on from the pointer, so a small type gets an array of itself.
   uint64_t size = walk.end < LEAST_ELEMENTS ? walk.end * LEAST_ELEMENTS : walk.end;
-  if (walk.failed || !seed_memory(s, padded(SN_MAX(size, (uint64_t)s->style.array_bytes)), memory))
+  if (walk.failed ||
+      !seed_memory(s, padded(SN_MAX(size, (uint64_t)1024 * s->style.array_kib)), memory))
     return false;
   s->workload->memories[*memory].addressable = true;
   s->regions[s->num_regions++] = (struct region){pointee, *memory};

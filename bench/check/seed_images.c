@@ -89,7 +89,9 @@ static void fill_component(struct seeder *s, uint32_t memory, size_t offset, uin
   if (!size) {
     seed_store(s, memory, offset, format.size, seed_bits(s) & tame_packed, MARK_INTEGER);
   } else if (format.kind == TEXEL_FLOAT) {
-    double value = number == FORMAT_DEPTH32F ? seed_between(s, 0, 1) : seed_float(s);
+    double value = seeds_level_images(s)       ? seed_between(s, 0.47, 0.53)
+                   : number == FORMAT_DEPTH32F ? seed_between(s, 0, 1)
+                                               : seed_float(s);
     seed_store(s, memory, offset, size,
                sn_float_to_bits(value, SN_SHAPE(SN_BASE_FLOAT, format.bits, 1)),
                float_mark(format.bits));

@@ -1,10 +1,8 @@
 // Chooses specialisation constants. Those that size an array or the workgroup usually depend on one
-// another in ways that only the application knows, so they keep their defaults.
+// another in ways that only the application knows, so they mostly keep their defaults.
 #include <stdlib.h>
 
 #include "bench/check/seeder.h"
-
-enum { WIDE_WORKGROUP = 32 };
 
 enum role { ROLE_FREE, ROLE_SIZE, ROLE_WORKGROUP_WIDTH };
 
@@ -51,16 +49,23 @@ struct setting {
 };
 
 static uint64_t choose(struct seeder *s, const struct setting *setting) {
-  if (setting->role == ROLE_WORKGROUP_WIDTH && setting->bits == 1 && s->style.specialises)
-    return WIDE_WORKGROUP;
-  if (setting->role != ROLE_FREE || !s->style.specialises)
+  enum constants style = s->style.constants;
+  bool is_integer = sn_shape_is_int(setting->shape);
+  if (style == CONSTANTS_NARROWED && is_integer && setting->bits == COMMON_SUBGROUP)
+    return s->workload->subgroup_size;
+  if (style != CONSTANTS_DEFAULT && setting->role == ROLE_WORKGROUP_WIDTH && setting->bits == 1)
+    return style == CONSTANTS_VARIED ? COMMON_SUBGROUP : s->workload->subgroup_size;
+  if (style != CONSTANTS_VARIED || setting->role != ROLE_FREE)
     return setting->bits;
   if (sn_shape_is_bool(setting->shape))
     return seed_below(s, 2);
-  if (sn_shape_is_float(setting->shape))
+  if (!is_integer)
     return sn_float_to_bits(seed_float(s), setting->shape);
   // A small default is likely a mode or a set of flags, and a large one a tile size.
-  return setting->bits > 1 ? setting->bits : setting->bits + seed_below(s, 4);
+  if (setting->bits > 1)
+    return setting->bits;
+  return s->style.parameters.kind == INTEGERS_ZEROS ? setting->bits + seed_below(s, 4)
+                                                    : 1 + seed_below(s, 3);
 }
 
 static int by_id(const void *left, const void *right) {

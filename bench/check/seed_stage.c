@@ -4,7 +4,7 @@
 
 #include "bench/check/seeder.h"
 
-enum { VERTICES = 8, TARGET_SIDE = 4 };
+enum { TARGET_SIDE = 4 };
 
 struct location {
   sn_shape scalar; // 0: unused. Variables that share a location share their type's kind and width
@@ -86,7 +86,7 @@ static uint64_t make_component(struct seeder *s, sn_shape scalar) {
 }
 
 static bool add_attribute(struct seeder *s, uint32_t location, sn_shape scalar) {
-  const uint32_t bytes = VERTICES * sizeof(uint32_t[4]);
+  const uint32_t bytes = s->style.vertices * sizeof(uint32_t[4]);
   struct attribute attribute = {location, kind_of(scalar), 0};
   if (!seed_memory(s, bytes, &attribute.memory))
     return false;
@@ -105,7 +105,7 @@ static void add_varying(struct seeder *s, uint32_t number, struct location locat
     memcpy(&varying.bits[i], &bits, words * sizeof(uint32_t));
     // Over the target, a plane keeps the sign of its start.
     varying.a[i] = (float)seed_float(s);
-    double slope = fabsf(varying.a[i]) / (3 * TARGET_SIDE);
+    double slope = fabsf(varying.a[i]) / (seeds_level_images(s) ? 30.0 : 3.0) / TARGET_SIDE;
     varying.b[i] = (float)seed_between(s, -slope, slope);
     varying.c[i] = (float)seed_between(s, -slope, slope);
   }
@@ -133,7 +133,7 @@ bool seed_stage(struct seeder *s) {
   struct interface outputs = {0};
   if (!gather(s, SN_StorageClassInput, &inputs) || !gather(s, SN_StorageClassOutput, &outputs))
     return false;
-  workload->num_vertices = VERTICES;
+  workload->num_vertices = s->style.vertices;
   workload->width = workload->height = TARGET_SIDE;
   workload->depth = (float)seed_between(s, 0.1, 0.9);
   for (uint32_t i = 0; i < MAX_LOCATIONS; i++) {

@@ -20,7 +20,7 @@ static const struct workload *seed_text(const char *text, uint32_t seed, struct 
   struct entry_point entry;
   bool done = program_read(program, text, strlen(text), &error) == SINTER_OK &&
               program_entry_point(program, 0, &entry) &&
-              seed_workload(&program->module, &entry, seed, &seeded, &error);
+              seed_workload(&program->module, &entry, seed, 8, &seeded, &error);
   program_destroy(program);
   if (!done && !refusal)
     FAIL("%s", error.text);

@@ -1,7 +1,7 @@
 // The numbers that fill a workload, and the memory that holds them.
 #include "bench/check/seeder.h"
 
-enum { LARGEST_WORKLOAD = 256 << 20 };
+enum { LARGEST_WORKLOAD = 256 << 20, RAMP = 48 };
 
 // SplitMix64.
 uint64_t seed_bits(struct seeder *s) {
@@ -36,10 +36,14 @@ uint64_t seed_integer(struct seeder *s, struct integer_style style) {
 }
 
 double seed_float(struct seeder *s) {
-  if (!s->style.negative_floats)
+  if (s->style.floats == FLOATS_POSITIVE)
     return seed_between(s, 0.05, 0.95);
-  double magnitude = seed_between(s, 0.05, 2);
-  return seed_below(s, 3) ? magnitude : -magnitude;
+  if (s->style.floats == FLOATS_SIGNED) {
+    double magnitude = seed_between(s, 0.05, 2);
+    return seed_below(s, 3) ? magnitude : -magnitude;
+  }
+  double rise = 0.9 * (s->floats_made++ % RAMP + seed_between(s, 0, 0.5)) / RAMP;
+  return s->style.floats == FLOATS_RISING ? 0.05 + rise : 0.95 - rise;
 }
 
 enum mark float_mark(uint32_t bits) {
@@ -50,6 +54,7 @@ bool seed_memory(struct seeder *s, uint64_t size, uint32_t *memory) {
   if (size > LARGEST_WORKLOAD - s->total_bytes)
     return FAIL_WITH(s->error, "its resources would take more than %d MiB", LARGEST_WORKLOAD >> 20);
   s->total_bytes += size;
+  s->floats_made = 0;
   *memory = workload_add_memory(s->workload, size);
   WORKLOAD_ADD(s->declared, results) =
       (struct result){.size = size, .marks = allocate(size + 1, 1)};

@@ -5,7 +5,7 @@
 #include "bench/check/seed.h"
 #include "compiler/ir/notes.h"
 
-enum { MAX_TYPE_DEPTH = 64, MAX_REGIONS = 64 };
+enum { MAX_TYPE_DEPTH = 64, MAX_REGIONS = 64, COMMON_SUBGROUP = 32 };
 
 enum integers {
   INTEGERS_SAME,   // all are `bound`
@@ -20,13 +20,31 @@ struct integer_style {
   uint32_t bound;
 };
 
+enum floats {
+  FLOATS_POSITIVE,
+  FLOATS_SIGNED,
+  // These keep a minimum below the maximum that is declared after it, or before it. Their images
+  // and fragment inputs are nearly level, so that sampling does not magnify errors.
+  FLOATS_RISING,
+  FLOATS_FALLING,
+};
+
+// Shaders that are tuned for subgroups often take them to be COMMON_SUBGROUP wide by default.
+enum constants {
+  CONSTANTS_DEFAULT,
+  CONSTANTS_VARIED,
+  CONSTANTS_NARROWED, // those that are COMMON_SUBGROUP become the subgroup size
+  CONSTANTS_WIDENED, // the subgroup size becomes COMMON_SUBGROUP, which only the interpreter can do
+};
+
 struct style {
   struct integer_style parameters; // in uniform blocks, push constants and stage inputs
   struct integer_style data;       // in storage buffers and images
-  bool negative_floats;
-  bool specialises;     // changes specialisation constants from their defaults
-  uint32_t groups;      // along x
-  uint32_t array_bytes; // the least that a run-time array gets
+  enum floats floats;
+  enum constants constants;
+  uint32_t vertices;  // shaders index tables of 3, 4 or 6 corners by the vertex
+  uint32_t groups;    // along x
+  uint32_t array_kib; // the least that a run-time array gets
 };
 
 // Memory that pointers to one type lead to.
@@ -40,6 +58,7 @@ struct seeder {
   const struct entry_point *entry;
   struct style style;
   uint64_t random;
+  uint32_t floats_made; // for this memory
   struct workload *workload;
   struct outcome *declared;
   struct error *error;
@@ -59,6 +78,10 @@ uint64_t seed_integer(struct seeder *s, struct integer_style style);
 
 // Far from zero and from overflow, and seldom a round number, which would sit on a threshold.
 double seed_float(struct seeder *s);
+
+static inline bool seeds_level_images(const struct seeder *s) {
+  return s->style.floats >= FLOATS_RISING;
+}
 
 enum mark float_mark(uint32_t bits);
 

@@ -178,12 +178,14 @@ void subject_run(struct subject *subject, enum judge judge, bool compiled,
 
 void trial_compare(const struct trial *trial, const struct outcome *actual,
                    struct comparison *comparison) {
-  if (actual->status == RUN_FINISHED) {
+  // The reference was stable, so every correct evaluation decides as it did, however wide the
+  // output's own error bounds have grown.
+  if (actual->status == RUN_FINISHED || actual->status == RUN_UNSTABLE) {
     compare_outcomes(trial->workload, trial->guide, trial->expected, actual, comparison);
     return;
   }
   comparison->checked = 0;
-  comparison->differs = actual->status != RUN_UNSUPPORTED && actual->status != RUN_UNSTABLE;
+  comparison->differs = actual->status != RUN_UNSUPPORTED;
   error_format(&comparison->difference, "the output %s: %s",
                actual->status == RUN_UNDEFINED ? "has undefined behaviour" : "does not finish",
                actual->reason.text);

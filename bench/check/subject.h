@@ -58,7 +58,7 @@ bool checker_convert(struct checker *checker, const void *input, size_t size, si
                      struct bytes *output);
 
 // As compare_outcomes, and a run that breaks where the reference finished differs too. One that the
-// judge cannot make or cannot trust checks nothing.
+// judge cannot make checks nothing.
 void trial_compare(const struct trial *trial, const struct outcome *actual,
                    struct comparison *comparison);
 

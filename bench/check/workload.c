@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_SUBGROUP_SIZE = 8, DEFAULT_STEP_LIMIT = 20 * 1000 * 1000 };
+enum { DEFAULT_STEP_LIMIT = 20 * 1000 * 1000 };
 
 void workload_init(struct workload *workload, enum stage stage, const char *entry) {
   *workload = (struct workload){.entry = format_string("%s", entry),

@@ -158,6 +158,8 @@ struct output_record {
 
 // ---- The workload ----
 
+enum { DEFAULT_SUBGROUP_SIZE = 8 };
+
 struct workload {
   char *entry;
   enum stage stage;
