@@ -9,9 +9,11 @@ sn_library(
         ],
         exclude = [
             "*_test.c",
+            "interpreter.h",
             "trial.*",
         ],
     ),
+    hdrs = ["interpreter.h"],
     linkopts = ["-lm"],
     textual_hdrs = ["operations.def"],
     visibility = ["//bench:__subpackages__"],

@@ -63,6 +63,19 @@ TEST(a_demoted_pixel_helps_and_a_killed_one_does_not) {
   CHECK(result_float(outputs, RECORD) == 3 && !result_is_open(outputs, RECORD));
 }
 
+TEST(another_device_may_take_a_derivative_from_the_other_row) {
+  struct trial *trial = trial_begin(STAGE_FRAGMENT);
+  const char *interface = "%pixel: ptr<Input, f32x4> = variable [BuiltIn(FragCoord)]\n"
+                          "%out: ptr<Output, f32> = variable [Location(0)]";
+  const char *body = "%p = load %pixel\n%xy = fmul %p.x, %p.y\n%d: f32 = dpdx %xy\nstore %out, %d";
+  for (int any = 0; any < 2; any++) {
+    trial->for_any_device = any;
+    CHECK_EQ(trial_run(trial, 0, "%pixel, %out", interface, body), RUN_FINISHED);
+    CHECK(result_float(outcome_outputs(&trial->outcome), 0) == 0.5F);
+    CHECK_EQ((int)result_error(outcome_outputs(&trial->outcome), 0), any);
+  }
+}
+
 TEST(a_close_call_opens_only_its_own_pixel) {
   const struct result *outputs =
       shade("%v = load %in\n%c = ford_less_than %v, 3.5\nif %c { kill }\nstore %out, %v");

@@ -2,9 +2,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "bench/check/interpreter/interpreter.h"
 #include "bench/check/interpreter/memory.h"
 #include "bench/check/interpreter/stages.h"
-#include "bench/check/runners.h"
 
 void machine_stop(struct machine *vm, enum run_status status, const char *format, ...) {
   struct outcome *outcome = vm->outcome;
@@ -96,13 +96,15 @@ static void run(void *argument) {
     run_batch(vm, first);
 }
 
-void interpret(struct sn_module *module, const struct workload *workload, struct outcome *outcome) {
+static void start(struct sn_module *module, const struct workload *workload,
+                  struct outcome *outcome, bool for_any_device) {
   struct memories memories = {0};
   struct stage_state stage;
   struct machine vm = {.m = module,
                        .env = module->env,
                        .workload = workload,
                        .outcome = outcome,
+                       .for_any_device = for_any_device,
                        .float_modes = {{.bits = 16}, {.bits = 32}, {.bits = 64}},
                        .memories = &memories,
                        .stage = &stage};
@@ -112,4 +114,13 @@ void interpret(struct sn_module *module, const struct workload *workload, struct
     (void)OUTCOME_STOP(outcome, RUN_UNSUPPORTED, "the interpreter ran out of memory");
   vm.env->status = SINTER_OK;
   sn_arena_drop_to(&vm.env->scratch, top);
+}
+
+void interpret(struct sn_module *module, const struct workload *workload, struct outcome *outcome) {
+  start(module, workload, outcome, false);
+}
+
+void interpret_for_any_device(struct sn_module *module, const struct workload *workload,
+                              struct outcome *outcome) {
+  start(module, workload, outcome, true);
 }

@@ -106,6 +106,7 @@ struct machine {
   struct sn_env *env;
   const struct workload *workload;
   struct outcome *outcome;
+  bool for_any_device; // see interpreter.h
   sn_value entry_point;
   struct float_mode float_modes[3]; // for 16, 32 and 64 bits
 

@@ -13,8 +13,6 @@
 static const struct float_mode single = {.bits = 32};
 
 static const double SUBTEXEL = 1.0 / 256;
-static const double LOD_GRID = 1.0 / 16;
-static const double LOD_ESTIMATE = 0.5; // the scale factor may be off by the square root of two
 
 // The inputs that have an uncertainty. The first three are the coordinates.
 enum { INPUT_LAYER = 3, INPUT_LOD, INPUT_REFERENCE, NUM_INPUTS };
@@ -379,11 +377,14 @@ static struct real scale_factor(const struct request *r, uint32_t window_axis) {
   return scale;
 }
 
+// Vulkan asks for four fractional bits, and lets the scale factor be off by the square root of two.
 static struct real level_of_detail(const struct request *r) {
+  double grid = r->vm->for_any_device ? 1.0 / 16 : SUBTEXEL;
+  double estimate = r->vm->for_any_device ? 0.5 : 0;
   struct real lod;
   if (r->operands.lod) {
     lod = float_source(r, r->operands.lod, r->lane, 0);
-    lod.error += lod.value == rint(lod.value) ? 0 : LOD_GRID;
+    lod.error += lod.value == rint(lod.value) ? 0 : grid;
   } else {
     struct real scale = real_max(single, scale_factor(r, 0), scale_factor(r, 1));
     // Below `least` every scale is plain magnification, even after the greatest bias.
@@ -391,10 +392,8 @@ static struct real level_of_detail(const struct request *r) {
     double value = log2(fmax(scale.value, least));
     double low = log2(fmax(scale.value - scale.error, least));
     double high = log2(fmax(scale.value + scale.error, least));
-    lod = (struct real){value, fmax(value - low, high - value) + LOD_ESTIMATE + LOD_GRID,
-                        scale.state};
-    if (!r->operands.bias && high + LOD_ESTIMATE + LOD_GRID < 0 &&
-        r->step->op.op != SN_OP_IMAGE_QUERY_LOD)
+    lod = (struct real){value, fmax(value - low, high - value) + estimate + grid, scale.state};
+    if (!r->operands.bias && high + estimate + grid < 0 && r->step->op.op != SN_OP_IMAGE_QUERY_LOD)
       lod.error = 0;
   }
   if (r->operands.bias)

@@ -280,14 +280,14 @@ static struct real pair_difference(const struct machine *vm, struct float_mode m
   return real_subtract(mode, source.of(source.context, second), source.of(source.context, first));
 }
 
-// A coarse derivative may come from either row or column, so its bound covers both.
+// A coarse derivative may come from either row or column, so another device's may be either.
 struct real quad_difference(const struct machine *vm, struct float_mode mode,
                             struct quad_source source, uint32_t lane, uint32_t axis,
                             enum grain grain) {
   uint32_t along = 1U << axis;
   uint32_t first = lane & (grain == GRAIN_COARSE ? ~3U : ~along);
   struct real difference = pair_difference(vm, mode, source, first, first + along);
-  if (grain != GRAIN_FINE) {
+  if (grain != GRAIN_FINE && vm->for_any_device) {
     uint32_t beside = first ^ (3 - along);
     struct real other = pair_difference(vm, mode, source, beside, beside + along);
     difference.error = fmax(difference.error, other.error + fabs(other.value - difference.value));

@@ -12,6 +12,7 @@ enum { TRIAL_BYTES = 256 };
 struct trial {
   struct workload workload; // memory 0 is zeroed, and is the buffer at binding 0
   struct outcome outcome;
+  bool for_any_device;
 };
 
 // Ends the previous trial.

@@ -1,0 +1,13 @@
+// The interpreter, beyond `interpret` in bench/check/runners.h.
+#ifndef BENCH_CHECK_INTERPRETER_INTERPRETER_H
+#define BENCH_CHECK_INTERPRETER_INTERPRETER_H
+
+#include "bench/check/runners.h"
+
+// The bounds that `interpret` gives are for two runs on one implementation, which estimates levels
+// of detail and chooses between fine and coarse derivatives alike in both. These are for holding
+// another implementation's results against the interpreter's own, and so also cover those choices.
+void interpret_for_any_device(struct sn_module *module, const struct workload *workload,
+                              struct outcome *outcome);
+
+#endif
