@@ -53,7 +53,7 @@ static size_t *count_votes(const json_t *shaders, const json_t *passes) {
 }
 
 // No one shader need show the whole pipeline, since passes without work are skipped. This is a
-// topological sort of what they all show; where they disagree, the fewest are overruled.
+// topological sort of what they all show; where they disagree on a pair, the majority decides.
 static json_t *in_pipeline_order(const json_t *shaders, const json_t *passes) {
   size_t count = json_array_size(passes);
   size_t *votes = count_votes(shaders, passes);
@@ -65,7 +65,7 @@ static json_t *in_pipeline_order(const json_t *shaders, const json_t *passes) {
     for (size_t pass = 0; pass < count; pass++) {
       size_t against = 0;
       for (size_t other = 0; other < count; other++)
-        against += placed[other] ? 0 : votes[other * count + pass];
+        against += !placed[other] && votes[other * count + pass] > votes[pass * count + other];
       if (!placed[pass] && against < fewest) {
         best = pass;
         fewest = against;
