@@ -16,8 +16,10 @@ sn_library(
         "//bench/measure",
         "//bench/peers",
         "//bench/report",
+        "//bench/scaling",
         "//bench/support",
         "//compiler/include:sinter",
+        "//shaders/generate",
     ],
     alwayslink = True,
 )
@@ -38,3 +40,21 @@ sn_library(
     "peers_test",
     "run_test",
 ]]
+
+sn_test(
+    name = "scaling_test",
+    srcs = ["scaling_test.c"],
+    data = [
+        "//bench:sinter-bench",
+        "//bench:sinter-bench.sanitized",
+        "//bench/scaling:fake-worker",
+        "//bench/testing:fake-worker",
+        "//bench/testing:libfake-spirv-opt.so",
+        "//bench/worker:sinter-worker",
+        "//bench/worker:spirv-opt-worker",
+    ],
+    deps = [
+        "//bench/testing:stage",
+        "//shaders/generate",
+    ],
+)

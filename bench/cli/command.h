@@ -17,6 +17,8 @@ struct command {
 extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command peers_command;
+extern const struct command scaling_command;
+extern const struct command generate_command;
 
 // Parses a command's arguments. False: it has printed help or an error, and `*status` says which.
 bool command_parse(const struct command *command, const struct cli_option *options, int argc,

@@ -12,6 +12,7 @@ sn_library(
     deps = [
         "//bench/corpus",
         "//bench/peers",
+        "//bench/scaling",
         "//bench/support",
     ],
 )

@@ -29,6 +29,8 @@ void report_provenance(const struct page *page, const json_t *document) {
   page_line(page, "machine: %s, %s, load %.1f", get_text(machine, "cpu"),
             plural_label((size_t)get_integer(machine, "cores"), "core").text,
             get_number(machine, "load"));
+  if (!corpus)
+    return;
   page_line(page, "corpus:  %s, %s, hash %.12s",
             plural_label((size_t)get_integer(corpus, "measured"), "shader").text,
             plural_label((size_t)get_integer(corpus, "body_instructions"), "body instruction").text,

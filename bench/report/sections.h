@@ -4,7 +4,7 @@
 
 #include "bench/report/report.h"
 
-// The build, the machine and the corpus, a line each.
+// The build, the machine and the corpus if there is one, a line each.
 void report_provenance(const struct page *page, const json_t *document);
 
 // Each shader that was skipped or failed, with its cause.

@@ -29,6 +29,8 @@ struct watch {
   size_t repetition;
   int64_t compile_start;
   int64_t pass_start;
+  bool uses_cpu_clock; // in place of the times that the library reports
+  int64_t pass_start_cpu;
   json_t *reply;
   uint64_t most_node_bytes;
 };
@@ -154,14 +156,18 @@ static void start_pass(void *user, const char *name) {
   (void)name;
   struct watch *watch = user;
   watch->pass_start = monotonic_ns();
+  if (watch->uses_cpu_clock)
+    watch->pass_start_cpu = cpu_ns();
 }
 
 // JSON is built after the last compile, so that little runs between passes to cool the caches.
 static void record_pass(void *user, const sinter_pass_report *report) {
   struct watch *watch = user;
+  struct pass_run run = {*report, watch->repetition, watch->pass_start - watch->compile_start};
+  if (watch->uses_cpu_clock)
+    run.report.nanoseconds = (uint64_t)(cpu_ns() - watch->pass_start_cpu);
   watch->runs = grow(watch->runs, watch->run_count, sizeof *watch->runs);
-  watch->runs[watch->run_count++] =
-      (struct pass_run){*report, watch->repetition, watch->pass_start - watch->compile_start};
+  watch->runs[watch->run_count++] = run;
 }
 
 // For each pass, its time in each compile, with its runs in that compile added up.
@@ -196,7 +202,7 @@ static json_t *describe_last_compile(const struct watch *watch) {
 }
 
 static void serve_time_passes(struct server *server, const json_t *request, json_t *reply) {
-  struct watch watch = {.server = server};
+  struct watch watch = {.server = server, .uses_cpu_clock = get_flag(request, "cpu_clock")};
   sinter_observer observer = {&watch, start_pass, record_pass, NULL};
   int64_t repetitions = get_integer(request, "repetitions");
   sinter_status status = SINTER_OK;

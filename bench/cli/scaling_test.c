@@ -1,0 +1,100 @@
+// `sinter-bench scaling` and `generate` from end to end. The fake worker's costs are formulas, so
+// no verdict here depends on a clock.
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bench/testing/stage.h"
+#include "shaders/generate/axes.h"
+#include "shaders/generate/program.h"
+#include "tools/testing/test.h"
+
+static const char *worker_option(const char *path) {
+  return test_format("--worker=%s/%s/%s", getenv("TEST_SRCDIR"), getenv("TEST_WORKSPACE"), path);
+}
+
+static struct outcome with_fault(const char *fault) {
+  stage_create();
+  return BENCH("scaling", worker_option("bench/scaling/fake-worker"), "--passes", fault, "length",
+               "--markdown=scaling.md");
+}
+
+TEST(linear_costs_pass_on_every_axis) {
+  stage_create();
+  struct outcome run = BENCH("scaling", worker_option("bench/scaling/fake-worker"), "--units=500");
+  CHECK_EQ(run.status, 0);
+  CHECK_CONTAINS(run.output, "At 500 units, and growth from 50");
+  CHECK_CONTAINS(run.output, "0 too fast, 0 failed, 0 skipped");
+  for (size_t i = 0; axis_at(i); i++)
+    CHECK_CONTAINS(run.output, axis_at(i)->name);
+}
+
+TEST(quadratic_time_names_the_pass_and_the_axis) {
+  struct outcome run = with_fault("quadratic-time");
+  CHECK_EQ(run.status, 1);
+  CHECK_CONTAINS(run.output, "FAIL length: suspect time grows 9");
+  CHECK_CONTAINS(run.output, "FAIL length: total time grows");
+  CHECK(!strstr(run.output, "steady time") && !strstr(run.output, "memory grows"));
+  CHECK_CONTAINS(test_read_file("scaling.md", NULL), "## Method");
+}
+
+TEST(quadratic_memory_does_too) {
+  struct outcome run = with_fault("quadratic-memory");
+  CHECK_EQ(run.status, 1);
+  CHECK_CONTAINS(run.output, "FAIL length: suspect memory grows 9");
+  CHECK(!strstr(run.output, "time grows"));
+}
+
+TEST(noise_that_outlasts_the_rounds_is_measured_away) {
+  CHECK_EQ(with_fault("noise").status, 0);
+  struct outcome hasty = BENCH("scaling", worker_option("bench/scaling/fake-worker"),
+                               "--passes=noise", "--rounds=1", "length");
+  CHECK_EQ(hasty.status, 1);
+}
+
+TEST(a_crash_fails_and_a_missing_feature_is_a_skip) {
+  struct outcome crash = with_fault("crash");
+  CHECK_EQ(crash.status, 1);
+  CHECK_CONTAINS(crash.output, "FAIL length: at 400 units: the worker crashed (Killed) in suspect");
+  struct outcome skip = with_fault("unsupported");
+  CHECK_EQ(skip.status, 0);
+  CHECK_CONTAINS(skip.output, "SKIP length: at 400 units: no compute stage");
+}
+
+TEST(the_real_worker_gives_its_passes) {
+  stage_create();
+  struct outcome run = BENCH("scaling", worker_option("bench/worker/sinter-worker"), "--units=100",
+                             "--rounds=1", "CALL-SITES");
+  CHECK_CONTAINS(run.output, "\n  inline ");
+  CHECK_CONTAINS(run.output, "0 failed, 0 skipped");
+}
+
+TEST(wrong_usage_is_refused) {
+  stage_create();
+  CHECK_CONTAINS(BENCH("scaling", "width").messages, "no axis is called width");
+  CHECK_EQ(BENCH("scaling", "--units=16001").status, 2);
+  CHECK_CONTAINS(BENCH("scaling", "--list").output, "a function that calls the last");
+  const char *const wrong[] = {"x",       "3..2",     "1..",       "1..9999999",
+                               "width:3", "length:0", "length:3x", "99999999999999999999"};
+  for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+    struct outcome run = BENCH("generate", "1", wrong[i]);
+    CHECK_EQ(run.status, 2);
+    CHECK_CONTAINS(run.messages, wrong[i]);
+  }
+  CHECK(access("seed-1.spv", F_OK) != 0);
+}
+
+static void check_file(const char *path, struct generated_module module) {
+  size_t size = 0;
+  const char *bytes = test_read_file(path, &size);
+  CHECK(size == module.size && memcmp(bytes, module.words, size) == 0);
+  free(module.words);
+}
+
+TEST(generate_writes_what_the_library_makes) {
+  stage_create();
+  struct outcome run = BENCH("generate", "7..8", "loops:5", "--out-dir=my shaders");
+  CHECK_STR(run.output, "my shaders/seed-7.spv\nmy shaders/seed-8.spv\nmy shaders/loops-5.spv\n");
+  check_file("my shaders/seed-8.spv", generate_program(8));
+  check_file("my shaders/loops-5.spv", generate_axis(axis_named("loops"), 5));
+}

@@ -1,0 +1,42 @@
+#include "bench/scaling/growth.h"
+
+#include <math.h>
+
+enum { LAST = SIZE_COUNT - 1 };
+
+// A threshold may make a pass run once more on large inputs. That is a step, not growth, so the fit
+// starts above it. If the count was still rising at the end, every size with a cost takes part.
+static int first_comparable(const double costs[SIZE_COUNT], const int runs[SIZE_COUNT]) {
+  bool settled = runs[LAST - 1] == runs[LAST];
+  int first = LAST;
+  while (first > 0 && costs[first - 1] > 0 && (!settled || runs[first - 1] >= runs[LAST]))
+    first--;
+  return first;
+}
+
+static double fit_exponent(const double *units, const double *costs, int count) {
+  double mean = 0;
+  for (int i = 0; i < count; i++)
+    mean += log(units[i]) / count;
+  double covariance = 0;
+  double variance = 0;
+  for (int i = 0; i < count; i++) {
+    double offset = log(units[i]) - mean;
+    covariance += offset * log(costs[i]);
+    variance += offset * offset;
+  }
+  return covariance / variance;
+}
+
+struct growth growth_fit(const double units[SIZE_COUNT], const double costs[SIZE_COUNT],
+                         const int runs[SIZE_COUNT], double whole) {
+  int first = first_comparable(costs, runs);
+  if (first == LAST || costs[LAST] <= 0)
+    return (struct growth){0};
+  double spans = log(units[LAST] / units[first]) / log(SIZE_SPAN);
+  double excess = costs[LAST] - costs[first] * pow(ALLOWED_GROWTH, spans);
+  return (struct growth){.known = true,
+                         .exponent = fit_exponent(units + first, costs + first, SIZE_COUNT - first),
+                         .factor = pow(costs[LAST] / costs[first], 1 / spans),
+                         .too_fast = excess > whole * NOTABLE_PERCENT / 100};
+}
