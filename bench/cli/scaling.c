@@ -18,6 +18,7 @@ struct scaling_settings {
   const char *markdown;
   const char *worker;
   bool every_pass;
+  bool gates_time;
   bool list;
   int units;
   int rounds;
@@ -57,9 +58,12 @@ static bool save_markdown(const char *path, const struct scaling_report *report,
 }
 
 static enum exit_status measure(const struct scaling_settings *settings, struct operands names,
-                                struct worker *worker) {
+                                struct worker *worker, struct counter *counter) {
+  struct scaling_meter meter = {worker, counter, settings->units, settings->rounds,
+                                settings->gates_time};
   struct scaling_report report = {.provenance = provenance_create("sinter-scaling", 1, worker),
                                   .axis_count = names.count,
+                                  .gates_time = settings->gates_time,
                                   .every_pass = settings->every_pass || names.count};
   while (!names.count && axis_at(report.axis_count))
     report.axis_count++;
@@ -68,7 +72,7 @@ static enum exit_status measure(const struct scaling_settings *settings, struct 
   for (size_t i = 0; i < report.axis_count; i++) {
     const struct axis *axis = names.count ? axis_named(names.items[i]) : axis_at(i);
     progress_show(stderr, i, report.axis_count, axis->name);
-    report.axes[i] = scaling_measure(worker, axis, settings->units, settings->rounds);
+    report.axes[i] = scaling_measure(&meter, axis);
     if (report.axes[i].verdict == AXIS_TOO_FAST || report.axes[i].verdict == AXIS_FAILED)
       status = EXIT_FAILED;
   }
@@ -95,11 +99,13 @@ static enum exit_status set_up_and_measure(struct scaling_settings *settings,
       .argv = (const char *[]){settings->worker ? settings->worker : installed, NULL},
       .configuration = configuration,
       .timeout_seconds = settings->timeout_seconds};
+  struct counter counter = {0};
   struct error error;
   bool ready = check_request(settings, names, &error) &&
                command_plan_outputs(settings->markdown, NULL, &settings->report, &error) &&
-               worker_open(&worker, &error);
-  enum exit_status status = ready ? measure(settings, names, &worker) : give_up(&error);
+               worker_open(&worker, &error) && counter_open(&counter, &worker, &error);
+  enum exit_status status = ready ? measure(settings, names, &worker, &counter) : give_up(&error);
+  counter_close(&counter);
   worker_close(&worker);
   json_decref(configuration);
   free(installed);
@@ -116,7 +122,9 @@ static enum exit_status scaling_main(const struct command *command, int argc, ch
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings.passes},
       {"--units", "N", "the largest size; the smallest is a tenth (4000)",
        .count = &settings.units},
-      {"--rounds", "N", "turns that each size takes (3)", .count = &settings.rounds},
+      {"--rounds", "N", "turns that each size takes at being timed (3)", .count = &settings.rounds},
+      {"--gate-time", NULL, "also fail on CPU time, cache misses and all",
+       .flag = &settings.gates_time},
       {"--every-pass", NULL, "show each pass on each axis", .flag = &settings.every_pass},
       {"--markdown", "FILE", "also write the report with its method", .text = &settings.markdown},
       {"--worker", "FILE", "measure another build's sinter-worker", .text = &settings.worker},
@@ -140,7 +148,7 @@ const struct command scaling_command = {
     .summary = "Finds passes whose cost grows faster than their input.",
     .details =
         "Grows a generated shader along each axis, and exits 1 if ten times the input costs\n"
-        "over 15 times the time or memory. Naming axes also shows each of their passes.",
+        "over 15 times the instructions or memory. Named axes show each of their passes.",
     .example = "nested-loops call-chain",
     .main = scaling_main,
 };

@@ -13,10 +13,10 @@ static const char *worker_option(const char *path) {
   return test_format("--worker=%s/%s/%s", getenv("TEST_SRCDIR"), getenv("TEST_WORKSPACE"), path);
 }
 
-static struct outcome with_fault(const char *fault) {
+static struct outcome with_fault(const char *fault, const char *option) {
   stage_create();
-  return BENCH("scaling", worker_option("bench/scaling/fake-worker"), "--passes", fault, "length",
-               "--markdown=scaling.md");
+  return BENCH("scaling", worker_option("bench/scaling/fake-worker"), "--passes", fault,
+               "--units=500", "length", option);
 }
 
 TEST(linear_costs_pass_on_every_axis) {
@@ -29,36 +29,43 @@ TEST(linear_costs_pass_on_every_axis) {
     CHECK_CONTAINS(run.output, axis_at(i)->name);
 }
 
-TEST(quadratic_time_names_the_pass_and_the_axis) {
-  struct outcome run = with_fault("quadratic-time");
+TEST(quadratic_work_names_the_pass_and_the_axis) {
+  struct outcome run = with_fault("quadratic-work", "--markdown=scaling.md");
   CHECK_EQ(run.status, 1);
-  CHECK_CONTAINS(run.output, "FAIL length: suspect time grows 9");
-  CHECK_CONTAINS(run.output, "FAIL length: total time grows");
-  CHECK(!strstr(run.output, "steady time") && !strstr(run.output, "memory grows"));
+  CHECK_CONTAINS(run.output, "FAIL length: suspect instructions grow ");
+  CHECK_CONTAINS(run.output, "FAIL length: total instructions grow ");
+  CHECK(!strstr(run.output, ": steady") && !strstr(run.output, "memory grows"));
   CHECK_CONTAINS(test_read_file("scaling.md", NULL), "## Method");
 }
 
 TEST(quadratic_memory_does_too) {
-  struct outcome run = with_fault("quadratic-memory");
+  struct outcome run = with_fault("quadratic-memory", NULL);
   CHECK_EQ(run.status, 1);
-  CHECK_CONTAINS(run.output, "FAIL length: suspect memory grows 9");
-  CHECK(!strstr(run.output, "time grows"));
+  CHECK_CONTAINS(run.output, "FAIL length: suspect memory grows ");
+  CHECK(!strstr(run.output, "instructions grow "));
+}
+
+TEST(time_alone_fails_only_on_request) {
+  struct outcome run = with_fault("quadratic-time", NULL);
+  CHECK_EQ(run.status, 0);
+  CHECK_CONTAINS(run.output, "NOTE length: total time grows ");
+  run = with_fault("quadratic-time", "--gate-time");
+  CHECK_EQ(run.status, 1);
+  CHECK_CONTAINS(run.output, "FAIL length: suspect time grows ");
 }
 
 TEST(noise_that_outlasts_the_rounds_is_measured_away) {
-  CHECK_EQ(with_fault("noise").status, 0);
-  struct outcome hasty = BENCH("scaling", worker_option("bench/scaling/fake-worker"),
-                               "--passes=noise", "--rounds=1", "length");
-  CHECK_EQ(hasty.status, 1);
+  CHECK_CONTAINS(with_fault("noise", NULL).output, "NOTE length");
+  CHECK_EQ(with_fault("noise", "--gate-time").status, 0);
 }
 
 TEST(a_crash_fails_and_a_missing_feature_is_a_skip) {
-  struct outcome crash = with_fault("crash");
+  struct outcome crash = with_fault("crash", NULL);
   CHECK_EQ(crash.status, 1);
-  CHECK_CONTAINS(crash.output, "FAIL length: at 400 units: the worker crashed (Killed) in suspect");
-  struct outcome skip = with_fault("unsupported");
+  CHECK_CONTAINS(crash.output, "FAIL length: at 50 units: the worker crashed (Killed) in suspect");
+  struct outcome skip = with_fault("unsupported", NULL);
   CHECK_EQ(skip.status, 0);
-  CHECK_CONTAINS(skip.output, "SKIP length: at 400 units: no compute stage");
+  CHECK_CONTAINS(skip.output, "SKIP length: at 50 units: no compute stage");
 }
 
 TEST(the_real_worker_gives_its_passes) {
@@ -66,7 +73,7 @@ TEST(the_real_worker_gives_its_passes) {
   struct outcome run = BENCH("scaling", worker_option("bench/worker/sinter-worker"), "--units=100",
                              "--rounds=1", "CALL-SITES");
   CHECK_CONTAINS(run.output, "\n  inline ");
-  CHECK_CONTAINS(run.output, "0 failed, 0 skipped");
+  CHECK_CONTAINS(run.output, "1 within 15x, 0 too fast, 0 failed");
 }
 
 TEST(wrong_usage_is_refused) {

@@ -9,7 +9,8 @@ struct scaling_report {
   json_t *provenance;
   struct axis_result *axes;
   size_t axis_count; // at least 1
-  bool every_pass;   // add a table of passes for each axis
+  bool gates_time;
+  bool every_pass; // add a table of passes for each axis
 };
 
 void report_scaling(const struct page *page, const struct scaling_report *report);

@@ -5,10 +5,12 @@ package(default_visibility = ["//bench:__subpackages__"])
 sn_library(
     name = "scaling",
     srcs = [
+        "counter.c",
         "growth.c",
         "scaling.c",
     ],
     hdrs = [
+        "counter.h",
         "growth.h",
         "scaling.h",
     ],

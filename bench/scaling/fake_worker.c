@@ -1,6 +1,7 @@
 // A worker for tests whose figures are formulas of the module's size. It has the passes "steady"
 // and "suspect", and the configured `passes` says what is wrong with the second.
 #include <signal.h>
+#include <valgrind/callgrind.h>
 
 #include "bench/worker/server.h"
 
@@ -65,11 +66,26 @@ static void serve_time_passes(struct server *server, const json_t *request, json
   fake->timings++;
 }
 
+static void spend(const char *pass, json_int_t steps) {
+  CALLGRIND_ZERO_STATS;
+  for (volatile json_int_t i = 0; i < steps; i++)
+    continue;
+  CALLGRIND_DUMP_STATS_AT(pass);
+}
+
+static void serve_mark_passes(struct server *server, const json_t *request, json_t *reply) {
+  (void)request;
+  (void)reply;
+  spend("steady", (json_int_t)server->module.size);
+  spend("suspect", suspect_cost(server, "quadratic-work"));
+}
+
 int main(void) {
   static const struct request_handler handlers[] = {
       {"configure", serve_configure},
       {"inspect", serve_inspect},
       {"time-passes", serve_time_passes},
+      {"mark-passes", serve_mark_passes},
       {NULL, NULL},
   };
   struct fake fake = {0};

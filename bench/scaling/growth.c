@@ -29,12 +29,12 @@ static double fit_exponent(const double *units, const double *costs, int count) 
 }
 
 struct growth growth_fit(const double units[SIZE_COUNT], const double costs[SIZE_COUNT],
-                         const int runs[SIZE_COUNT], double whole) {
+                         const int runs[SIZE_COUNT], double allowed, double whole) {
   int first = first_comparable(costs, runs);
   if (first == LAST || costs[LAST] <= 0)
     return (struct growth){0};
   double spans = log(units[LAST] / units[first]) / log(SIZE_SPAN);
-  double excess = costs[LAST] - costs[first] * pow(ALLOWED_GROWTH, spans);
+  double excess = costs[LAST] - costs[first] * pow(allowed, spans);
   return (struct growth){.known = true,
                          .exponent = fit_exponent(units + first, costs + first, SIZE_COUNT - first),
                          .factor = pow(costs[LAST] / costs[first], 1 / spans),

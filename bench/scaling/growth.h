@@ -6,9 +6,10 @@
 
 enum {
   SIZE_COUNT = 4,
-  SIZE_SPAN = 10,      // the largest size over the smallest
-  ALLOWED_GROWTH = 15, // over that span
-  NOTABLE_PERCENT = 2, // of the whole compile's cost at the largest size
+  SIZE_SPAN = 10,          // the largest size over the smallest
+  ALLOWED_GROWTH = 15,     // over that span
+  ALLOWED_ALLOCATION = 20, // for one pass's bytes: a table that doubles may be half empty
+  NOTABLE_PERCENT = 2,     // of the whole compile's cost at the largest size
 };
 
 struct growth {
@@ -19,8 +20,8 @@ struct growth {
 };
 
 // `costs` and `runs` are one pass's at each size, and `whole` is what the largest compile costs.
-// The pass is too fast if it exceeds its allowance by a notable share of that.
+// The pass is too fast if it exceeds the `allowed` growth by a notable share of that.
 struct growth growth_fit(const double units[SIZE_COUNT], const double costs[SIZE_COUNT],
-                         const int runs[SIZE_COUNT], double whole);
+                         const int runs[SIZE_COUNT], double allowed, double whole);
 
 #endif

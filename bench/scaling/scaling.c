@@ -1,5 +1,5 @@
-// Noise only ever adds time, so each figure is the least of its samples. Sizes take turns, so that
-// a busy spell hits them alike, and the clock is the worker's CPU time, which stops while it waits.
+// Instructions and bytes are exact, so they are measured once. Noise only ever adds time, so a time
+// is the least of its samples; sizes take turns, so that a busy spell hits them alike.
 #include "bench/scaling/scaling.h"
 
 #include <math.h>
@@ -8,9 +8,8 @@
 
 enum {
   LAST = SIZE_COUNT - 1,
-  REPETITIONS = 2,                     // the first warms the caches for its size
-  PATIENCE = 6,                        // an alarm about time must last this many times the rounds
-  BLATANT_FACTOR = 3 * ALLOWED_GROWTH, // beyond what noise does to CPU time
+  REPETITIONS = 2, // the first warms the caches for its size
+  PATIENCE = 6,    // an alarm about time alone must last this many times the rounds
 };
 
 static struct cost_curve *pass_named(struct axis_result *result, const char *name) {
@@ -22,7 +21,7 @@ static struct cost_curve *pass_named(struct axis_result *result, const char *nam
   return &result->passes[result->pass_count++];
 }
 
-static void keep_counts(struct axis_result *result, int size, const json_t *reply) {
+static void keep_memory(struct axis_result *result, int size, const json_t *reply) {
   double *peak = &result->total.costs[RESOURCE_MEMORY][size];
   result->total.runs[size] = 1;
   FOR_EACH (run, json_object_get(reply, "runs")) {
@@ -30,6 +29,14 @@ static void keep_counts(struct axis_result *result, int size, const json_t *repl
     pass->runs[size]++;
     pass->costs[RESOURCE_MEMORY][size] += get_number(run, "allocated_bytes");
     *peak = fmax(*peak, get_number(run, "peak_bytes"));
+  }
+}
+
+static void keep_instructions(struct axis_result *result, int size, const json_t *reply) {
+  FOR_EACH (pass, json_object_get(reply, "passes")) {
+    double count = get_number(pass, "instructions");
+    pass_named(result, get_text(pass, "name"))->costs[RESOURCE_INSTRUCTIONS][size] = count;
+    result->total.costs[RESOURCE_INSTRUCTIONS][size] += count;
   }
 }
 
@@ -62,12 +69,18 @@ static bool accept(struct axis_result *result, int size, json_t *reply, reply_ke
   return good;
 }
 
-// The first round also counts, with a request that names the pass in which a worker dies or hangs.
-static bool measure_size(struct worker *worker, struct axis_result *result, int size,
-                         struct generated_module module, bool counts) {
-  struct bytes bytes = {.data = (char *)module.words, .size = module.size};
-  if (!accept(result, size, worker_load(worker, &bytes), NULL) ||
-      (counts && !accept(result, size, worker_repeat(worker, "inspect", 1), keep_counts)) ||
+// "inspect" goes first, since it names the pass in which a worker dies or hangs.
+static bool count_size(const struct scaling_meter *meter, struct axis_result *result, int size,
+                       const struct bytes *module) {
+  return accept(result, size, worker_load(meter->worker, module), NULL) &&
+         accept(result, size, worker_repeat(meter->worker, "inspect", 1), keep_memory) &&
+         accept(result, size, worker_load(&meter->counter->worker, module), NULL) &&
+         accept(result, size, counter_count(meter->counter), keep_instructions);
+}
+
+static bool time_size(struct worker *worker, struct axis_result *result, int size,
+                      const struct bytes *module) {
+  if (!accept(result, size, worker_load(worker, module), NULL) ||
       !accept(result, size, worker_repeat(worker, "time", REPETITIONS), keep_times))
     return false;
   json_t *request = json_pack("{s:s, s:i, s:b}", "request", "time-passes", "repetitions",
@@ -75,49 +88,51 @@ static bool measure_size(struct worker *worker, struct axis_result *result, int 
   return accept(result, size, worker_ask(worker, request), keep_times);
 }
 
-// Sets the verdict, and returns whether it rests on a time that noise could explain.
-static bool judge(struct axis_result *result) {
-  bool doubtful = false;
-  result->verdict = AXIS_LINEAR;
-  for (size_t i = 0; i <= result->pass_count; i++) {
-    bool is_total = i == result->pass_count;
-    struct cost_curve *curve = is_total ? &result->total : &result->passes[i];
-    for (int resource = 0; resource < RESOURCE_COUNT; resource++) {
-      double whole = is_total ? 0 : result->total.costs[resource][LAST];
-      curve->growth[resource] =
-          growth_fit(result->units, curve->costs[resource], curve->runs, whole);
-      if (curve->growth[resource].too_fast)
-        result->verdict = AXIS_TOO_FAST;
-    }
-    doubtful |= curve->growth[RESOURCE_TIME].too_fast;
+// Fits every curve of one resource, and returns whether any grows too fast.
+static bool fit(struct axis_result *result, enum resource resource) {
+  struct cost_curve *total = &result->total;
+  total->growth[resource] =
+      growth_fit(result->units, total->costs[resource], total->runs, ALLOWED_GROWTH, 0);
+  bool too_fast = total->growth[resource].too_fast;
+  double allowed = resource == RESOURCE_MEMORY ? ALLOWED_ALLOCATION : ALLOWED_GROWTH;
+  for (size_t i = 0; i < result->pass_count; i++) {
+    struct cost_curve *pass = &result->passes[i];
+    pass->growth[resource] = growth_fit(result->units, pass->costs[resource], pass->runs, allowed,
+                                        total->costs[resource][LAST]);
+    too_fast |= pass->growth[resource].too_fast;
   }
-  return doubtful && result->total.growth[RESOURCE_TIME].factor < BLATANT_FACTOR;
+  return too_fast;
 }
 
-static void measure_rounds(struct worker *worker, struct axis_result *result,
-                           const struct generated_module modules[SIZE_COUNT], int rounds) {
-  for (int round = 1;; round++) {
-    for (int size = 0; size < SIZE_COUNT; size++)
-      if (!measure_size(worker, result, size, modules[size], round == 1))
-        return;
-    bool doubtful = judge(result);
-    if (round >= (doubtful ? PATIENCE * rounds : rounds))
-      return;
-  }
-}
-
-struct axis_result scaling_measure(struct worker *worker, const struct axis *axis, int units,
-                                   int rounds) {
-  struct axis_result result = {.axis = axis, .total.name = format_string("total")};
-  struct generated_module modules[SIZE_COUNT];
-  for (int size = 0; size < SIZE_COUNT; size++) {
-    result.units[size] = round(units * pow(SIZE_SPAN, (double)(size - LAST) / LAST));
-    modules[size] = generate_axis(axis, (uint32_t)result.units[size]);
-    result.input_bytes[size] = (double)modules[size].size;
-  }
-  measure_rounds(worker, &result, modules, rounds);
+static void measure_sizes(const struct scaling_meter *meter, struct axis_result *result,
+                          const struct bytes modules[SIZE_COUNT]) {
   for (int size = 0; size < SIZE_COUNT; size++)
-    free(modules[size].words);
+    if (!count_size(meter, result, size, &modules[size]))
+      return;
+  bool too_fast = fit(result, RESOURCE_INSTRUCTIONS);
+  too_fast |= fit(result, RESOURCE_MEMORY);
+  bool slow = false;
+  for (int round = 0; round < meter->rounds * (slow && !too_fast ? PATIENCE : 1); round++) {
+    for (int size = 0; size < SIZE_COUNT; size++)
+      if (!time_size(meter->worker, result, size, &modules[size]))
+        return;
+    slow = fit(result, RESOURCE_TIME) && meter->gates_time;
+  }
+  result->verdict = too_fast || slow ? AXIS_TOO_FAST : AXIS_LINEAR;
+}
+
+struct axis_result scaling_measure(const struct scaling_meter *meter, const struct axis *axis) {
+  struct axis_result result = {.axis = axis, .total.name = format_string("total")};
+  struct bytes modules[SIZE_COUNT];
+  for (int size = 0; size < SIZE_COUNT; size++) {
+    result.units[size] = round(meter->units * pow(SIZE_SPAN, (double)(size - LAST) / LAST));
+    struct generated_module module = generate_axis(axis, (uint32_t)result.units[size]);
+    modules[size] = (struct bytes){.data = (char *)module.words, .size = module.size};
+    result.input_bytes[size] = (double)module.size;
+  }
+  measure_sizes(meter, &result, modules);
+  for (int size = 0; size < SIZE_COUNT; size++)
+    free(modules[size].data);
   return result;
 }
 

@@ -2,11 +2,11 @@
 #ifndef BENCH_SCALING_SCALING_H
 #define BENCH_SCALING_SCALING_H
 
+#include "bench/scaling/counter.h"
 #include "bench/scaling/growth.h"
-#include "bench/worker/client.h"
 #include "shaders/generate/axes.h"
 
-enum resource { RESOURCE_TIME, RESOURCE_MEMORY, RESOURCE_COUNT };
+enum resource { RESOURCE_INSTRUCTIONS, RESOURCE_MEMORY, RESOURCE_TIME, RESOURCE_COUNT };
 
 // Time is the least CPU time seen, in nanoseconds. Memory is in bytes: what a pass allocates, or
 // the most that the whole compile holds.
@@ -30,9 +30,15 @@ struct axis_result {
   size_t pass_count;
 };
 
-// `units` is the largest size. Before an alarm about time, it measures for more than `rounds`.
-struct axis_result scaling_measure(struct worker *worker, const struct axis *axis, int units,
-                                   int rounds);
+struct scaling_meter {
+  struct worker *worker;
+  struct counter *counter;
+  int units; // the largest size
+  int rounds;
+  bool gates_time; // otherwise only the exact figures decide the verdict
+};
+
+struct axis_result scaling_measure(const struct scaling_meter *meter, const struct axis *axis);
 void axis_result_free(struct axis_result *result);
 
 #endif

@@ -3,6 +3,7 @@
 // newer suite can measure an older revision's worker.
 #include <stdlib.h>
 #include <string.h>
+#include <valgrind/callgrind.h>
 
 #include "bench/support/clock.h"
 #include "bench/worker/server.h"
@@ -217,6 +218,25 @@ static void serve_time_passes(struct server *server, const json_t *request, json
   free(watch.runs);
 }
 
+// ---- mark-passes ----
+
+static void zero_counts(void *user, const char *name) {
+  (void)user;
+  (void)name;
+  CALLGRIND_ZERO_STATS;
+}
+
+static void dump_counts(void *user, const sinter_pass_report *report) {
+  (void)user;
+  CALLGRIND_DUMP_STATS_AT(report->name);
+}
+
+static void serve_mark_passes(struct server *server, const json_t *request, json_t *reply) {
+  (void)request;
+  sinter_observer observer = {NULL, zero_counts, dump_counts, NULL};
+  accept_status(server->compiler, compile_module(server, &observer), reply);
+}
+
 static json_t *describe_library(void) {
   json_t *targets = must(json_array());
   for (size_t i = 0; sinter_target_name(i); i++)
@@ -235,6 +255,7 @@ int main(int argc, char **argv) {
       {"configure", serve_configure},
       {"inspect", serve_inspect},
       {"time-passes", serve_time_passes},
+      {"mark-passes", serve_mark_passes},
       {NULL, NULL},
   };
   struct compiler compiler = {must(sinter_context_create()), SINTER_DEFAULT_OPTIONS, NULL};
