@@ -163,8 +163,9 @@ enum { DEFAULT_SUBGROUP_SIZE = 8 };
 struct workload {
   char *entry;
   enum stage stage;
-  uint32_t subgroup_size; // for the interpreter; a device has its own
-  uint64_t step_limit;    // for the interpreter: instructions, summed over invocations
+  uint32_t subgroup_size;      // for the interpreter; a device has its own
+  uint64_t step_limit;         // for the interpreter: instructions, summed over invocations
+  bool requires_subgroup_size; // a device with another does not run it
 
   uint32_t groups[3]; // compute
 

@@ -26,3 +26,13 @@ sn_test(
         "//bench/support",
     ],
 )
+
+sn_test(
+    name = "execution_test",
+    srcs = ["execution_test.c"],
+    deps = [
+        ":amber",
+        "//bench/check:seed",
+        "//bench/check/interpreter",
+    ],
+)

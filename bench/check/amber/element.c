@@ -184,13 +184,25 @@ static double real_from_half(uint16_t half) {
   return half & 0x8000 ? -magnitude : magnitude;
 }
 
+// Scripts write "FILL 0.0" whatever the type.
+static bool whole_number(struct word word, uint64_t *magnitude, bool *negative) {
+  if (word_integer(word, magnitude, negative))
+    return true;
+  double real;
+  if (!word_real(word, &real) || real != trunc(real) || fabs(real) >= 0x1p53)
+    return false;
+  *magnitude = (uint64_t)fabs(real);
+  *negative = real < 0;
+  return true;
+}
+
 struct scalar scalar_parse(struct lexer *lexer, const struct element *element) {
   if (element->kind == TEXEL_FLOAT)
     return (struct scalar){.real = lexer_real(lexer, "a number", NULL)};
   uint32_t bits = 8 * element->scalar_size;
   uint64_t magnitude;
   bool negative;
-  if (word_integer(lexer_peek(lexer), &magnitude, &negative) &&
+  if (whole_number(lexer_peek(lexer), &magnitude, &negative) &&
       magnitude <= (negative ? UINT64_C(1) << (bits - 1) : UINT64_MAX >> (64 - bits))) {
     lexer_word(lexer, "an integer");
     return (struct scalar){.bits = negative ? 0 - magnitude : magnitude};

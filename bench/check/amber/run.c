@@ -57,7 +57,8 @@ static void prepare(struct dispatch *dispatch, const struct amber_script *script
     dispatch->memory_of[i] = dispatch->image_of[i] = UNBOUND;
   memcpy(workload->groups, run->groups, sizeof workload->groups);
   workload->step_limit = STEP_LIMIT;
-  if (pipeline->subgroup_size)
+  workload->requires_subgroup_size = pipeline->subgroup_size != 0;
+  if (workload->requires_subgroup_size)
     workload->subgroup_size = pipeline->subgroup_size;
   for (size_t i = 0; i < pipeline->num_specialisations; i++)
     WORKLOAD_ADD(workload, specialisations) = pipeline->specialisations[i];

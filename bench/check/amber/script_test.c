@@ -63,6 +63,7 @@ static const struct layout {
     {"DATA_TYPE int8 DATA -128 127 255 0x10 END", "807fff10"},
     {"DATA_TYPE uint16 SIZE 2 SERIES_FROM 65535 INC_BY 2", "ffff0100"},
     {"DATA_TYPE int32 SIZE 2 SERIES_FROM 1 INC_BY -3", "01000000 feffffff"},
+    {"DATA_TYPE int16 SIZE 2 FILL -2.0", "fefffeff"},
     {"DATA_TYPE uint32 DATA 010 END", "0a000000"},
     {"DATA_TYPE uint64 DATA 18446744073709551614 END", "feffffff ffffffff"},
     {"DATA_TYPE int64 DATA -9223372036854775808 END", "00000000 00000080"},
@@ -140,6 +141,7 @@ static void inspect_derived(const struct workload *workload, unsigned run) {
   CHECK_STR(workload->entry, "other");
   CHECK(workload->groups[0] == 2 && workload->groups[1] == 3 && workload->groups[2] == 4);
   CHECK_EQ(workload->subgroup_size, 32);
+  CHECK(workload->requires_subgroup_size);
   CHECK_EQ(workload->push_constants.size, 4);
   CHECK_EQ(workload->num_memories, 2); // b once, and the push constants
   CHECK_EQ(workload->num_specialisations, 2);

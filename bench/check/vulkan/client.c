@@ -74,6 +74,11 @@ static bool take_results(const struct bytes *payload, struct outcome *outcome) {
 void device_run(struct device *device, const void *spirv, size_t size,
                 const struct workload *workload, struct outcome *outcome) {
   outcome_init(outcome, workload);
+  if (workload->requires_subgroup_size && workload->subgroup_size != device->subgroup_size) {
+    (void)OUTCOME_STOP(outcome, RUN_UNSUPPORTED, "the device's subgroups are of %u, not %u",
+                       device->subgroup_size, workload->subgroup_size);
+    return;
+  }
   struct bytes job = {0};
   job_encode(&job, spirv, size, workload);
   json_t *reply = worker_load(&device->worker, &job);
