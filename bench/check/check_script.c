@@ -73,10 +73,18 @@ static enum verdict judge_script(struct script_run *run, struct error *reason, b
     error_format(reason, "%s; %s", reason->text, run->finding.text);
     return VERDICT_FAIL;
   }
-  *is_own = verdict == VERDICT_FAIL && unoptimised != VERDICT_PASS;
+  if (unoptimised == VERDICT_SKIP) { // there is nothing that the compiler had to keep
+    *reason = second_reason;
+    return VERDICT_SKIP;
+  }
+  *is_own = unoptimised == VERDICT_FAIL;
   if (*is_own)
-    error_format(reason, "%s; it does not pass without the compiler either", reason->text);
-  return verdict;
+    error_format(reason, "%s; it does not pass without the compiler either", second_reason.text);
+  else if (verdict == VERDICT_FAIL || run->judge == JUDGE_INTERPRETER)
+    error_format(reason, "%s; it passes without the compiler", reason->text);
+  else
+    return VERDICT_SKIP; // the device lacks something that the output needs, or was too slow
+  return VERDICT_FAIL;
 }
 
 void check_script(struct checker *checker, const char *path, struct check_report *report) {
@@ -89,6 +97,10 @@ void check_script(struct checker *checker, const char *path, struct check_report
     struct error reason;
     bool is_own = false;
     enum verdict verdict = judge_script(&run, &reason, &is_own);
+    if (!run.module.data) { // it ended before any run, and would for every judge
+      *report = (struct check_report){.verdict = verdict, .text = reason};
+      return;
+    }
     const char *separator = *report->text.text ? "; " : "";
     if (verdict == VERDICT_PASS)
       error_format(&report->text, "%s%s%s meets the expectations", report->text.text, separator,
@@ -98,13 +110,14 @@ void check_script(struct checker *checker, const char *path, struct check_report
                    reason.text);
     report->compared[judge] = verdict == VERDICT_PASS;
     report->beyond_device |= judge == JUDGE_VULKAN && verdict == VERDICT_SKIP;
-    misses |= is_own;
-    if (verdict != VERDICT_SKIP && !is_own)
+    bool excusable = is_own && judge == JUDGE_VULKAN;
+    misses |= excusable;
+    if (verdict != VERDICT_SKIP && !excusable)
       report->verdict = verdict;
     subject_close(&run.subject);
     bytes_free(&run.module);
   }
-  // One judge's own miss is excused only by the other's pass.
+  // The driver's own miss is excused by the interpreter's pass. The interpreter's is never excused.
   if (misses && report->verdict == VERDICT_SKIP)
     report->verdict = VERDICT_FAIL;
 }

@@ -47,6 +47,7 @@ struct job {
 static enum verdict explain(const struct workshop *shop, const struct job *job,
                             const struct process_result *result, bool is_peer) {
   const char *text = strstr(result->output.data, "ERROR: ");
+  text = text ? text : strstr(result->messages.data, "ERROR: ");
   text = text ? text + strlen("ERROR: ") : result->messages.data;
   if (result->end != PROCESS_EXITED || !*text) {
     struct error end;

@@ -179,3 +179,15 @@ TEST(optional_features_are_on) {
   CHECK_EQ(word_at(outcome->results[0].data, 1), device_subgroup_size(fixture_device()));
   workload_free(&w);
 }
+
+TEST(another_subgroup_size_cannot_be_required) {
+  struct workload w = with_output(1);
+  w.subgroup_size = 2 * device_subgroup_size(fixture_device());
+  w.requires_subgroup_size = true;
+  struct outcome outcome;
+  device_run(fixture_device(), "", 0, &w, &outcome);
+  CHECK_EQ(outcome.status, RUN_UNSUPPORTED);
+  CHECK_CONTAINS(outcome.reason.text, "subgroups");
+  outcome_free(&outcome);
+  workload_free(&w);
+}
