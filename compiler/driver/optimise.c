@@ -47,8 +47,8 @@ static bool promote_variables(sinter_context *c) {
   return (has_locals(&c->module) && sn_run_pass(c, SN_PASS_DEAD_VARIABLES)) || changed;
 }
 
-// Returns whether it left new work for itself: a variable that folding freed, or an unrolled loop.
-static bool simplify_once(sinter_context *c, bool may_unroll) {
+// Returns whether it left new work for itself: a variable that folding freed, or a changed loop.
+static bool simplify_once(sinter_context *c, bool may_reshape_loops) {
   const struct sn_module *m = &c->module;
   sn_run_pass(c, SN_PASS_SIMPLIFY);
   bool again = promote_variables(c);
@@ -58,7 +58,11 @@ static bool simplify_once(sinter_context *c, bool may_unroll) {
   sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
   if (sn_worth_compacting(m))
     sn_run_pass(c, SN_PASS_COMPACT);
-  if (!may_unroll || !has_loops(m) || !sn_run_pass(c, SN_PASS_UNROLL))
+  if (!may_reshape_loops || !has_loops(m))
+    return again;
+  again |= sn_run_pass(c, SN_PASS_PEEL_FIRST_IF);
+  again |= sn_run_pass(c, SN_PASS_PROPAGATE_CONSTANTS);
+  if (!sn_run_pass(c, SN_PASS_UNROLL))
     return again;
   promote_variables(c);
   return true;
@@ -83,4 +87,6 @@ void sn_optimise(sinter_context *c) {
   sn_run_pass(c, SN_PASS_DEAD_COMPONENTS);
   sn_run_pass(c, SN_PASS_DEAD_CODE);
   sn_run_pass(c, SN_PASS_LATE_RULES);
+  if (has_regions(m))
+    sn_run_pass(c, SN_PASS_CODE_MOTION);
 }
