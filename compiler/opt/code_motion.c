@@ -10,7 +10,8 @@
 // out of one, where an index that was uniform in each iteration no longer is.
 //
 // Derefs, image handles and moves that their source can replace cost nothing, and only follow their
-// users. Convergent operations, derivatives among them, and reads of writable memory never move.
+// users. Convergent operations, derivatives among them, and reads of writable memory never move,
+// and neither does code that a debugger steps through.
 //
 // A block is known by its place in the layout, so each limit on how early a value may go is a
 // number, and the highest one decides. O(n log n).

@@ -13,7 +13,7 @@
 
 enum {
   MAX_SRCS = 4,       // of what can be evaluated
-  MAX_LOOK_BACK = 3,  // levels of sources, when asking whether a phi could gain
+  MAX_LOOK_BACK = 24, // values looked at, when asking whether a phi could gain
   MAX_PHI_SWEEPS = 8, // a function whose phis take longer to settle keeps them
 };
 
@@ -36,31 +36,83 @@ static bool is_loop_head(const struct sn_module *m, sn_block block) {
 
 // ---- Is there anything to find? ----
 
-static bool may_be_constant(const struct sn_module *m, sn_value v, uint32_t depth) {
+// Does this source decide the operation, whatever the other is?
+static bool absorbs(const struct sn_module *m, sn_value v, sn_value constant) {
+  sn_opcode op = sn_op(m, v);
+  if (sn_op(m, constant) != SN_OP_CONSTANT || sn_type_of(m, constant) != sn_type_of(m, v))
+    return false;
+  if (sn_scalar_bits(m, constant))
+    return op == SN_OP_LOGICAL_OR;
+  return op == SN_OP_LOGICAL_AND || op == SN_OP_BITWISE_AND || op == SN_OP_IMUL;
+}
+
+// A look back from a loop's phi. It guesses yes once its steps are spent, which bounds recursion.
+struct guess {
+  const struct sn_module *m;
+  sn_value phi;
+  sn_value entry;
+  uint32_t steps;
+};
+
+static bool is_counter(const struct sn_module *m, sn_value phi) {
+  sn_value back = sn_src_value(m, phi, 1);
+  sn_opcode op = sn_op(m, back);
+  return (op == SN_OP_IADD || op == SN_OP_ISUB || op == SN_OP_FADD) &&
+         sn_src_value(m, back, 0) == phi && sn_is_constant(m, sn_src_value(m, back, 1));
+}
+
+static bool may_be_constant(struct guess *g, sn_value v) {
+  const struct sn_module *m = g->m;
   sn_opcode op = sn_op(m, v);
   if (sn_is_declared(m, v))
     return sn_is_constant(m, v);
-  if (op == SN_OP_PHI || op == SN_OP_SELECT || op == SN_OP_LOGICAL_AND || op == SN_OP_LOGICAL_OR ||
-      op == SN_OP_BITWISE_AND || op == SN_OP_IMUL)
+  if (!g->steps)
     return true;
-  if (sn_op_is(op, SN_NEVER_FOLDS | SN_CONVERGENT) || sn_num_srcs(m, v) > MAX_SRCS)
+  g->steps--;
+  if (op == SN_OP_PHI && is_loop_head(m, sn_block_of(m, v)))
+    return !is_counter(m, v) && may_be_constant(g, sn_src_value(m, v, 0));
+  if ((op != SN_OP_PHI && sn_op_is(op, SN_NEVER_FOLDS | SN_CONVERGENT)) ||
+      sn_num_srcs(m, v) > MAX_SRCS)
     return false;
+  if (op == SN_OP_SELECT)
+    return may_be_constant(g, sn_src_value(m, v, 0));
   sn_for_srcs (m, use, v) {
-    if (depth && !may_be_constant(m, sn_use_ref(m, use).value, depth - 1))
+    if (sn_use_ref(m, use).value == g->phi && absorbs(m, v, g->entry))
+      return true;
+  }
+  sn_for_srcs (m, use, v) {
+    if (!may_be_constant(g, sn_use_ref(m, use).value))
       return false;
   }
   return true;
 }
 
-static bool could_gain(const struct sn_module *m, sn_value phi) {
-  sn_value entry = sn_src_value(m, phi, 0);
-  sn_value back = sn_src_value(m, phi, 1);
-  sn_opcode op = sn_op(m, back);
-  if (op == SN_OP_PHI || back == entry)
+// May the value be what the phi starts as?
+static bool may_keep(struct guess *g, sn_value v) {
+  const struct sn_module *m = g->m;
+  if (v == g->phi || v == g->entry || !g->steps)
     return true;
-  bool counts = (op == SN_OP_IADD || op == SN_OP_ISUB || op == SN_OP_FADD) &&
-                sn_src_value(m, back, 0) == phi && sn_is_constant(m, sn_src_value(m, back, 1));
-  return !counts && sn_is_constant(m, entry) && may_be_constant(m, back, MAX_LOOK_BACK);
+  if (sn_op(m, v) != SN_OP_PHI)
+    return sn_is_constant(m, g->entry) && !sn_is_declared(m, v) && may_be_constant(g, v);
+  g->steps--;
+  // A selector that turns out constant may cut off the sources that differ.
+  sn_block block = sn_block_of(m, v);
+  sn_region region =
+      sn_block_role(m, block) == SN_ROLE_MERGE ? sn_region_before(m, block) : SN_NO_VALUE;
+  if (sn_num_srcs(m, region) && may_be_constant(g, sn_src_value(m, region, 0)))
+    return true;
+  sn_for_srcs (m, use, v) {
+    if (!may_keep(g, sn_use_ref(m, use).value))
+      return false;
+    if (!g->steps)
+      break;
+  }
+  return true;
+}
+
+static bool could_gain(const struct sn_module *m, sn_value phi) {
+  struct guess guess = {m, phi, sn_src_value(m, phi, 0), MAX_LOOK_BACK};
+  return !is_counter(m, phi) && may_keep(&guess, sn_src_value(m, phi, 1));
 }
 
 static bool has_promising_phi(const struct sn_module *m, sn_value function) {
@@ -93,16 +145,6 @@ static void lower(struct propagator *p, sn_value v, sn_value constant) {
   if (*known)
     sn_push(p->m->env, &p->lowered, v);
   *known = *known || !constant || sn_flags(p->m, v) & SN_DECORATED ? v : constant;
-}
-
-// Does this source decide the operation, whatever the other is?
-static bool absorbs(const struct sn_module *m, sn_value v, sn_value constant) {
-  sn_opcode op = sn_op(m, v);
-  if (sn_op(m, constant) != SN_OP_CONSTANT || sn_type_of(m, constant) != sn_type_of(m, v))
-    return false;
-  if (sn_scalar_bits(m, constant))
-    return op == SN_OP_LOGICAL_OR;
-  return op == SN_OP_LOGICAL_AND || op == SN_OP_BITWISE_AND || op == SN_OP_IMUL;
 }
 
 static sn_value evaluate(const struct propagator *p, sn_value v) {
