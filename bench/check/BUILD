@@ -75,15 +75,25 @@ sn_library(
 
 [sn_test(
     name = name + "_test",
-    size = size,
     srcs = [name + "_test.c"],
     deps = [library],
-) for name, library, size in [
-    ("compare", ":compare", "small"),
-    ("faults", ":check", "medium"),
-    ("pool", ":check", "small"),
-    ("seed", ":seed", "small"),
+) for name, library in [
+    ("compare", ":compare"),
+    ("pool", ":check"),
+    ("seed", ":seed"),
 ]]
+
+sn_test(
+    name = "faults_test",
+    size = "medium",
+    srcs = ["faults_test.c"],
+    data = ["//bench/check/vulkan:vulkan-worker"],
+    deps = [
+        ":check",
+        "//bench/check/vulkan",
+        "//shaders/generate",
+    ],
+)
 
 sn_sh_test(
     name = "check_test",

@@ -2,11 +2,12 @@
 #include <stdlib.h>
 
 #include "bench/check/checker.h"
+#include "bench/check/vulkan/client.h"
 #include "compiler/ir/walk.h"
 #include "shaders/generate/program.h"
 #include "tools/testing/test.h"
 
-enum { PROGRAMS = 150 };
+enum { PROGRAMS = 150, DEVICE_SECONDS = 60 };
 
 static const char *const passes = "inline,variables-to-ssa,dead-code";
 static const char *const culprit = "variables-to-ssa";
@@ -45,8 +46,7 @@ static void hoist_out_of_loop(struct sn_module *m, sn_value v, const struct faul
     take_first_source(m, v, fault);
 }
 
-static void drop_buffer_store_in_region(struct sn_module *m, sn_value v,
-                                        const struct fault *fault) {
+static void drop_store_in_region(struct sn_module *m, sn_value v, const struct fault *fault) {
   (void)fault;
   if (sn_op(m, sn_block_region(m, sn_block_of(m, v))) != SN_OP_FUNCTION)
     sn_delete(m, v);
@@ -84,7 +84,7 @@ static const struct fault faults[] = {
     {"a negation is dropped", take_first_source, SN_OP_SNEGATE, SN_OP_NONE},
     {"a mask is dropped", take_first_source, SN_OP_BITWISE_AND, SN_OP_NONE},
     {"a loop's phi is invariant", hoist_out_of_loop, SN_OP_PHI, SN_OP_NONE},
-    {"a conditional store is dead", drop_buffer_store_in_region, SN_OP_STORE, SN_OP_NONE},
+    {"a conditional store is dead", drop_store_in_region, SN_OP_STORE, SN_OP_NONE},
     {"an if is always taken", always_take, SN_OP_IF, SN_OP_NONE},
     {"an indirect index is zero", index_zero, SN_OP_DEREF_ARRAY, SN_OP_NONE},
 };
@@ -108,12 +108,17 @@ static void plant(struct sn_module *m, const char *pass) {
 static struct check_report check_programs(enum judge judge, uint64_t count, const char *save) {
   struct check_settings settings = {
       .target = "spirv", .passes = passes, .seeds = 3, .save = save, .after_pass = plant};
-  settings.judges[judge] = true;
   struct checker checker;
   struct activity activity;
   struct check_report report = {0};
   if (!checker_open(&checker, &settings, &activity, &report.text))
     FAIL("%s", report.text.text);
+  settings.judges[judge] = true;
+  if (judge == JUDGE_VULKAN) {
+    checker.device = device_start("bench/check/vulkan/vulkan-worker", DEVICE_SECONDS, &report.text);
+    if (!checker.device)
+      FAIL("%s", report.text.text);
+  }
   for (uint64_t seed = 1; seed <= count && report.verdict == VERDICT_PASS; seed++) {
     struct generated_module module = generate_program(seed);
     check_module(&checker, "a/some program", module.words, module.size, &report);
@@ -141,6 +146,15 @@ TEST(the_same_programs_pass_without_a_fault) {
   struct check_report report = check_programs(JUDGE_INTERPRETER, PROGRAMS, test_temp_dir());
   CHECK_STR(report.text.text, "interpreter 3 seeds");
   CHECK_EQ(report.verdict, VERDICT_PASS);
+}
+
+TEST(lavapipe_catches_and_blames_a_fault) {
+  static const struct fault fault = REPLACE(IADD, ISUB);
+  planted = &fault;
+  struct check_report report = check_programs(JUDGE_VULKAN, 1, test_temp_dir());
+  CHECK_EQ(report.verdict, VERDICT_FAIL);
+  CHECK_CONTAINS(report.text.text, "lavapipe, seed 1");
+  CHECK_CONTAINS(report.text.text, "first wrong after variables-to-ssa");
 }
 
 TEST(a_reproducer_is_saved) {

@@ -18,7 +18,7 @@ static void misbehave(void *user, struct checker *checker, size_t index,
   *checker->activity = (struct activity){"in the pass unroll"};
   if (index == CRASHES)
     (void)raise(SIGKILL);
-  while (index == HANGS)
+  if (index == HANGS)
     pause();
   *report = (struct check_report){.verdict = VERDICT_PASS, .compared = {(uint32_t)index}};
 }
