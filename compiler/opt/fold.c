@@ -71,16 +71,19 @@ static sn_ref fold_vec(struct sn_builder *b, const struct sn_expr *expr) {
   return sn_whole(sn_emit(b, &simpler));
 }
 
-// How far an extraction looks back through insertions at other indices.
-enum { MAX_INSERTS_SKIPPED = 32 };
+// How far an extraction looks back through insertions at other indices. One that gets no further
+// stays as it is: moved up by this much, it would be folded again, and so walk the whole chain.
+enum { MAX_INSERTS_SKIPPED = 128 };
 
 static sn_ref fold_extract(struct sn_builder *b, const struct sn_expr *expr) {
   struct sn_module *m = b->m;
   uint32_t index = expr->literals[0];
   sn_value whole = expr->srcs[0].value;
   for (uint32_t steps = 0; sn_op(m, whole) == SN_OP_COMPOSITE_INSERT && !is_opaque(m, whole) &&
-                           sn_num_literals(m, whole) == 1 && steps < MAX_INSERTS_SKIPPED;
+                           sn_num_literals(m, whole) == 1;
        steps++) {
+    if (steps == MAX_INSERTS_SKIPPED)
+      return SN_NO_REF;
     if (sn_literal(m, whole, 0) == index)
       return sn_src(m, whole, 0);
     whole = sn_src_value(m, whole, 1);

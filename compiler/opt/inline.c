@@ -1,7 +1,7 @@
 // Inlines every call, from the entry points down.
 //
 // The callee's body goes into a scope at the call, and each return becomes a break of that scope,
-// with a phi for the result; where no return is early the scope is dissolved at once. The last call
+// with a phi for the result; where no return is early the scope is dissolved again. The last call
 // of a function takes its body instead of copying it, so no function is left behind, and the time
 // is linear in the result.
 //
@@ -20,6 +20,7 @@ struct inliner {
   struct sn_values roots; // the functions that stay
   struct sn_words is_root;
   struct sn_refs results;
+  struct sn_values scopes; // those made in the present root, outer before inner
   uint32_t value_limit;
 };
 
@@ -114,7 +115,7 @@ static sn_ref merge_results(struct inliner *in, sn_value call, sn_block merge) {
   return sn_whole(phi);
 }
 
-// Returns the first instruction of what took the call's place.
+// Returns the scope that took the call's place.
 static sn_value inline_call(struct inliner *in, sn_value caller, sn_value call) {
   struct sn_module *m = in->m;
   sn_region scope =
@@ -130,13 +131,19 @@ static sn_value inline_call(struct inliner *in, sn_value caller, sn_value call) 
   if (sn_is_used(m, call))
     sn_replace_uses(m, call, merge_results(in, call, merge));
   sn_delete(m, call);
-  if (!sn_region_has_no_join(m, scope))
-    return scope;
-  sn_value first = sn_first_instr(m, sn_first_arm(m, scope));
-  if (sn_is(m, first, SN_JUMP))
-    first = sn_first_after_phis(m, merge);
-  sn_dissolve_scope(m, scope);
-  return first;
+  sn_push(m->env, &in->scopes, scope);
+  return scope;
+}
+
+// This waits until all calls are gone. Otherwise each call of a chain would split one ever longer
+// block in its middle.
+static void dissolve_scopes(struct inliner *in) {
+  for (uint32_t i = 0; i < in->scopes.count; i++) {
+    sn_region scope = in->scopes.items[i];
+    if (sn_op(in->m, scope) == SN_OP_SCOPE && sn_region_has_no_join(in->m, scope))
+      sn_dissolve_scope(in->m, scope);
+  }
+  in->scopes.count = 0;
 }
 
 static bool inline_into(struct inliner *in, sn_value function) {
@@ -164,6 +171,7 @@ static bool inline_into(struct inliner *in, sn_value function) {
       sn_cut_unreachable(m, block);
     v = block ? sn_first_instr(m, block) : SN_NO_VALUE;
   }
+  dissolve_scopes(in);
   return changed;
 }
 
