@@ -198,6 +198,8 @@ static uint32_t define_main(struct generator *g, const struct built_ins *built_i
   uint32_t id = asm_begin_function(g->a, (const uint32_t[]){asm_void(g->a)}, 0, NULL);
   struct selection guard = guard_workgroup(g, built_ins);
   enter_function(g, built_ins);
+  // Even a program that returns at once writes something to compare.
+  EMIT(g->a, SpvOpStore, place_in(g, &g->checksum, g->u32, 0).pointer, asm_u32(g->a, 1));
   if (g->with[WITH_SHARED]) {
     uint32_t own = place_in(g, &g->shared, g->shared.type, 0).pointer;
     EMIT(g->a, SpvOpStore, own, random_constant(g, g->shared.type));
