@@ -7,7 +7,8 @@
 #include "compiler/ir/notes.h"
 #include "compiler/ir/walk.h"
 
-enum { COMPACTION_FLOOR_BYTES = 1 << 20 };
+// On the heaps of a few MiB that large shaders reach, the copy costs more than later passes gain.
+enum { COMPACTION_FLOOR_BYTES = 16 << 20 };
 
 struct copier {
   struct sn_module *to;

@@ -95,7 +95,7 @@ static void grow_and_shrink(struct sn_module *m) {
   struct sn_expr global = {.op = SN_OP_TYPE_STRUCT};
   sn_delete(m, sn_add_global(m, &global));
   CHECK(!sn_worth_compacting(m));
-  while (sn_heap_usage(&m->heap).held_bytes < 2 << 20)
+  while (sn_heap_usage(&m->heap).held_bytes < 17 << 20)
     sn_add_global(m, &global);
   CHECK(!sn_worth_compacting(m));
   sn_for_instrs (m, v, m->globals)
