@@ -90,6 +90,25 @@ static void write_scalar(struct sn_writer *w, sn_value v, const uint32_t *head) 
     words[2 + i] = (uint32_t)(bits >> 32 * i);
 }
 
+// The IR spells a null scalar or vector as a zero, but Vulkan lets only OpConstantNull initialise
+// shared memory. So such a source is not written as itself.
+static bool is_null_initialiser(const struct sn_module *m, sn_value user, sn_value src) {
+  if ((sn_op(m, user) != SN_OP_VARIABLE && sn_op(m, user) != SN_OP_UNTYPED_VARIABLE_KHR) ||
+      sn_storage_class(m, sn_type_of(m, user)) != SN_StorageClassWorkgroup ||
+      !sn_is_constant(m, src))
+    return false;
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < sn_components(m, src); i++)
+    bits |= sn_constant_bits(m, sn_whole(src), i);
+  return !bits;
+}
+
+static uint32_t write_null(struct sn_writer *w, sn_type type) {
+  uint32_t *words = sn_begin_words(w, SN_SECTION_GLOBALS, SN_SPV_CONSTANT_NULL, 2);
+  words[0] = sn_written(w, type)->id;
+  return words[1] = sn_fresh_id(w);
+}
+
 static void write_definition(struct sn_writer *w, sn_value v) {
   struct sn_module *m = w->m;
   sn_opcode op = sn_op(m, v);
@@ -106,6 +125,10 @@ static void write_definition(struct sn_writer *w, sn_value v) {
   uint32_t *ids = num_srcs <= SN_COUNT(few) ? few : sn_scratch(w->env, uint32_t, num_srcs);
   bool looks_ahead = false;
   for (uint32_t i = 0; i < num_srcs; i++) {
+    if (is_null_initialiser(m, v, sn_src_value(m, v, i))) {
+      ids[i] = write_null(w, sn_type_of(m, sn_src_value(m, v, i)));
+      continue;
+    }
     struct sn_written_value *src = sn_written(w, sn_src_value(m, v, i));
     src->id = src->id ? src->id : sn_fresh_id(w);
     ids[i] = src->id;
@@ -172,8 +195,10 @@ static void open_global(struct sn_writer *w, sn_value v) {
   // What the input announced stays so: the rules for 8- and 16-bit types stop at such a pointer.
   if (can_be_announced(m, v) && !sn_is_interned(m, v))
     announce(w, v);
-  for (uint32_t i = sn_num_srcs(m, v); i-- > 0;)
-    depend_on(w, v, sn_src_value(m, v, i));
+  for (uint32_t i = sn_num_srcs(m, v); i-- > 0;) {
+    sn_value src = sn_src_value(m, v, i);
+    depend_on(w, v, is_null_initialiser(m, v, src) ? sn_type_of(m, src) : src);
+  }
   if (sn_type_of(m, v))
     depend_on(w, v, sn_type_of(m, v));
   sn_for_notes (m, note, v) {

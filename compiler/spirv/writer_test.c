@@ -35,6 +35,19 @@ TEST(a_non_uniform_step_is_not_merged_into_a_plain_chain) {
         decoration[2] == SN_DecorationNonUniform);
 }
 
+TEST(shared_memory_is_zeroed_by_a_null_constant) {
+  static const char *const types[] = {"u32", "bool", "f32x2"};
+  static const char *const zeros[] = {"0u", "false", "f32x2(0.0)"};
+  for (size_t i = 0; i < SN_COUNT(types); i++) {
+    const char *text =
+        test_format("%%shared: ptr<Workgroup, %s> = variable Workgroup, %s\n", types[i], zeros[i]);
+    sn_test_run(sn_test_parse(text), write_module);
+    const uint32_t *null = find(SN_SPV_CONSTANT_NULL);
+    CHECK(null && null[1] == find(SN_SPV_TYPE_POINTER)[3]);
+    CHECK_EQ(find(SN_SPV_VARIABLE)[4], null[2]);
+  }
+}
+
 #define NAMES_A_FUNCTION                                                                           \
   "%set = ext_inst_import \"NonSemantic.Reflection\"\n"                                            \
   "%kernel: void = ext_inst %set, 1, %f\n"
