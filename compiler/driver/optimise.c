@@ -54,15 +54,14 @@ static bool simplify_once(sinter_context *c, bool may_reshape_loops) {
   bool again = promote_variables(c);
   if (!has_regions(m))
     return again;
+  may_reshape_loops = may_reshape_loops && has_loops(m);
+  again |= may_reshape_loops && sn_run_pass(c, SN_PASS_PEEL_FIRST_IF);
   sn_run_pass(c, SN_PASS_DEAD_CODE);
+  again |= may_reshape_loops && sn_run_pass(c, SN_PASS_PROPAGATE_CONSTANTS);
   sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
   if (sn_worth_compacting(m))
     sn_run_pass(c, SN_PASS_COMPACT);
-  if (!may_reshape_loops || !has_loops(m))
-    return again;
-  again |= sn_run_pass(c, SN_PASS_PEEL_FIRST_IF);
-  again |= sn_run_pass(c, SN_PASS_PROPAGATE_CONSTANTS);
-  if (!sn_run_pass(c, SN_PASS_UNROLL))
+  if (!may_reshape_loops || !sn_run_pass(c, SN_PASS_UNROLL))
     return again;
   promote_variables(c);
   return true;

@@ -1,6 +1,6 @@
-// Drops the debug instructions that would hold code in place, so that debug information never
-// changes what -O makes of a shader: those that track variables and values, and those that tie a
-// function other than an entry point to its description. Lines, scopes, types and names stay.
+// Drops the debug instructions that would keep code alive: those that track variables and values,
+// and those that tie a function other than an entry point to its description. Lines, scopes, types
+// and names stay.
 #include "compiler/ir/debug_info.h"
 #include "compiler/opt/passes.h"
 

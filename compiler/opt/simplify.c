@@ -130,28 +130,14 @@ static void simplify_if(struct simplifier *s, sn_region branch) {
   }
 }
 
-static bool has_case_value(const struct sn_module *m, sn_block arm, uint64_t value) {
-  for (uint32_t i = 0; i < sn_num_case_values(m, arm); i++) {
-    if (sn_case_value(m, arm, i) == value)
-      return true;
-  }
-  return false;
-}
-
 static void simplify_switch(struct simplifier *s, sn_region region) {
   struct sn_module *m = s->m;
   sn_block taken = sn_first_arm(m, region);
   uint64_t selector;
-  if (sn_scalar_constant(m, sn_src(m, region, 0), &selector)) {
-    sn_for_arms (m, arm, region) {
-      bool matches = has_case_value(m, arm, selector);
-      taken = matches || sn_case_is_default(m, arm) ? arm : taken;
-      if (matches)
-        break;
-    }
-  } else if (sn_next_block(m, sn_arm_end(m, taken)) != sn_merge_block(m, region)) {
+  if (sn_scalar_constant(m, sn_src(m, region, 0), &selector))
+    taken = sn_arm_taken(m, region, selector);
+  else if (sn_next_block(m, sn_arm_end(m, taken)) != sn_merge_block(m, region))
     return;
-  }
   sn_block next = sn_next_block(m, sn_arm_end(m, taken));
   if (next != sn_merge_block(m, region) && sn_num_preds(m, next) > 1)
     return; // it falls through

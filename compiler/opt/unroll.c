@@ -54,13 +54,8 @@ static bool is_inside(struct unroller *u, sn_block block) {
   return index < u->inside.capacity && u->inside.items[index] == u->loop_number;
 }
 
-// A phi uses its source at the end of the predecessor.
 static bool is_outside_use(struct unroller *u, sn_use use) {
-  const struct sn_module *m = u->m;
-  sn_value user = sn_user(m, use);
-  sn_block block = sn_block_of(m, user);
-  return !is_inside(u, sn_op(m, user) == SN_OP_PHI ? sn_pred_block(m, block, sn_use_slot(m, use))
-                                                   : block);
+  return !is_inside(u, sn_use_block(u->m, use));
 }
 
 static bool escapes(struct unroller *u, sn_value v) {
