@@ -20,6 +20,7 @@ static const struct style styles[SEED_STYLES] = {
     {{INTEGERS_SAME, 1}, {INTEGERS_ZEROS, 3}, FLOATS_RISING, CONSTANTS_DEFAULT, 3, 1, 64},
     {{INTEGERS_POWERS, 16}, {INTEGERS_SMALL, 8}, FLOATS_SIGNED, CONSTANTS_VARIED, 4, 1, 256},
     {{INTEGERS_ZEROS, 1}, {INTEGERS_ZEROS, 1}, FLOATS_FALLING, CONSTANTS_DEFAULT, 3, 1, 64},
+    {{INTEGERS_ZEROS, 1}, {INTEGERS_ZEROS, 3}, FLOATS_LARGE, CONSTANTS_DEFAULT, 4, 1, 64},
     {{INTEGERS_SAME, 2}, {INTEGERS_ZEROS, 1}, FLOATS_POSITIVE, CONSTANTS_VARIED, 6, 1, 64},
     {{INTEGERS_SAME, 32}, {INTEGERS_ZEROS, 3}, FLOATS_POSITIVE, CONSTANTS_NARROWED, 4, 1, 256},
     {{INTEGERS_SAME, 1}, {INTEGERS_SAME, 1}, FLOATS_FALLING, CONSTANTS_VARIED, 3, 1, 1024},
@@ -174,8 +175,8 @@ bool seed_workload(const struct sn_module *module, const struct entry_point *ent
                      .declared = &seeded->declared,
                      .error = error};
   seeded->workload.groups[0] = s.style.groups;
-  seeded->workload.subgroup_size =
-      s.style.constants == CONSTANTS_WIDENED ? COMMON_SUBGROUP : subgroup_size;
+  bool widens = s.style.constants == CONSTANTS_WIDENED && entry->stage == STAGE_COMPUTE;
+  seeded->workload.subgroup_size = widens ? COMMON_SUBGROUP : subgroup_size;
   seed_specialisations(&s);
   return seed_resources(&s) && seed_stage(&s);
 }

@@ -8,7 +8,7 @@
 
 #include "bench/check/program.h"
 
-enum { SEED_STYLES = 16 }; // seeds from 1 on take them in turn
+enum { SEED_STYLES = 17 }; // seeds from 1 on take them in turn
 
 struct seeded {
   struct workload workload;

@@ -38,6 +38,8 @@ uint64_t seed_integer(struct seeder *s, struct integer_style style) {
 double seed_float(struct seeder *s) {
   if (s->style.floats == FLOATS_POSITIVE)
     return seed_between(s, 0.05, 0.95);
+  if (s->style.floats == FLOATS_LARGE)
+    return seed_between(s, 1.05, 2);
   if (s->style.floats == FLOATS_SIGNED) {
     double magnitude = seed_between(s, 0.05, 2);
     return seed_below(s, 3) ? magnitude : -magnitude;

@@ -23,6 +23,7 @@ struct integer_style {
 enum floats {
   FLOATS_POSITIVE,
   FLOATS_SIGNED,
+  FLOATS_LARGE, // above 1, so that a product of them passes an alpha test
   // These keep a minimum below the maximum that is declared after it, or before it. Their images
   // and fragment inputs are nearly level, so that sampling does not magnify errors.
   FLOATS_RISING,
