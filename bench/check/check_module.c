@@ -154,6 +154,13 @@ static bool writes_something(const struct workload *workload, const struct outco
   return comparison.checked;
 }
 
+// A device that cuts loops short would stop an unrolled output at another point than the input. It
+// also counts loops that no lane is in, hence the margin.
+static bool loops_too_long(const struct device *device, const struct outcome *reference) {
+  uint32_t limit = device_loop_limit(device);
+  return limit && reference->iterations > limit / 2;
+}
+
 // Returns whether a judge checked something.
 static bool judge_seed(struct session *session, struct seeded *seeded, uint32_t seed) {
   const struct checker *checker = session->subject.checker;
@@ -178,6 +185,10 @@ static bool judge_seed(struct session *session, struct seeded *seeded, uint32_t 
   }
   if (usable && seeded->workload.subgroup_size != subgroup_size(checker)) {
     excuse(session, JUDGE_VULKAN, "it needs wider subgroups");
+    usable = false;
+  }
+  if (usable && checker->device && loops_too_long(checker->device, &reference)) {
+    excuse(session, JUDGE_VULKAN, "it loops for longer than the device allows");
     usable = false;
   }
   if (usable && checker->device && session->report->verdict != VERDICT_FAIL &&

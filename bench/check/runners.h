@@ -24,6 +24,10 @@ void device_close(struct device *device);
 const char *device_name(const struct device *device); // with the driver's version
 uint32_t device_subgroup_size(const struct device *device);
 
+// The iterations, over all its loops, after which the device cuts an invocation short; 0: it never
+// does.
+uint32_t device_loop_limit(const struct device *device);
+
 // As interpret. `size` is in bytes.
 void device_run(struct device *device, const void *spirv, size_t size,
                 const struct workload *workload, struct outcome *outcome);

@@ -254,6 +254,7 @@ struct outcome {
   struct result *results;
   size_t num_results;
   uint64_t steps;
+  uint64_t iterations; // of all loops; lanes that run together count once
 };
 
 // How a runner starts: RUN_FINISHED, a copy of each memory, and zeroed output records.

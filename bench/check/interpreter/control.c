@@ -108,6 +108,8 @@ static void return_value(struct machine *vm, const struct step *step, sn_value c
 
 static void leave_block(struct machine *vm, const struct frame *frame, sn_value terminator) {
   const struct sn_module *m = vm->m;
+  vm->outcome->iterations +=
+      sn_op(m, terminator) == SN_OP_LOOP || sn_op(m, terminator) == SN_OP_REPEAT;
   switch (sn_op(m, terminator)) {
   case SN_OP_IF:
     branch_on_condition(vm, machine_step(vm, terminator));

@@ -54,6 +54,7 @@ sn_library(
         "objects.c",
         "offers.c",
         "pipeline.c",
+        "probe.c",
         "run.c",
     ],
     hdrs = [
@@ -64,6 +65,7 @@ sn_library(
         "objects.h",
         "offers.h",
         "pipeline.h",
+        "probe.h",
         "run.h",
     ],
     linkopts = ["-lvulkan"],

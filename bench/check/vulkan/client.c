@@ -15,6 +15,7 @@ struct device {
   struct worker worker;
   char *name;
   uint32_t subgroup_size;
+  uint32_t loop_limit;
 };
 
 struct device *device_start(const char *program, double timeout_seconds, struct error *error) {
@@ -32,6 +33,7 @@ struct device *device_start(const char *program, double timeout_seconds, struct 
   }
   device->name = format_string("%s, %s", get_text(hello, "device"), get_text(hello, "driver"));
   device->subgroup_size = (uint32_t)get_integer(hello, "subgroup_size");
+  device->loop_limit = (uint32_t)get_integer(hello, "loop_limit");
   return device;
 }
 
@@ -57,6 +59,10 @@ const char *device_name(const struct device *device) {
 
 uint32_t device_subgroup_size(const struct device *device) {
   return device->subgroup_size;
+}
+
+uint32_t device_loop_limit(const struct device *device) {
+  return device->loop_limit;
 }
 
 static bool take_results(const struct bytes *payload, struct outcome *outcome) {

@@ -101,6 +101,51 @@ TEST(without_the_peers_it_takes_debians_lavapipe) {
   device_close(device);
 }
 
+static void check_loop_limit(struct device *device) {
+  struct workload workload = one_word();
+  memcpy(workload.memories[0].data, &(uint32_t){100000}, 4);
+  const struct outcome *outcome =
+      fixture_try(device,
+                  "layout(binding = 0) buffer Out { uint word; };\n"
+                  "void main() { uint i = 0; while (i < word) i += 1 + (i >> 30); word = i; }",
+                  &workload);
+  workload_free(&workload);
+  uint32_t limit = device_loop_limit(device);
+  CHECK_EQ(word_at(outcome->results[0].data, 0), limit ? limit : 100000);
+}
+
+TEST(the_loop_limit_is_where_loops_end) {
+  check_loop_limit(fixture_device());
+  struct error error;
+  struct device *debians = start_with("SINTER_PEERS", test_temp_dir(), &error);
+  if (debians)
+    check_loop_limit(debians);
+  device_close(debians);
+}
+
+TEST(names_a_matrix_shape_that_is_not_offered) {
+  // clang-format off
+  const uint32_t words[] = {
+      0x07230203, 0x10600, 0, 9, 0,               // the header
+      2 << 16 | 17, 6022,                         // OpCapability CooperativeMatrixKHR
+      5 << 16 | 15, 5, 1, 0x6e69616d, 0,          // OpEntryPoint GLCompute %1 "main"
+      4 << 16 | 21, 2, 32, 0,                     // %2 = OpTypeInt 32 0
+      4 << 16 | 43, 2, 3, 3,                      // %3 = OpConstant %2 3, also Subgroup
+      4 << 16 | 43, 2, 4, 2,                      // %4 = OpConstant %2 2, also Accumulator
+      7 << 16 | 4456, 5, 2, 3, 3, 4, 4};          // %5 = OpTypeCooperativeMatrixKHR
+  // clang-format on
+  struct device *device = fixture_device();
+  struct workload workload = one_word();
+  struct outcome outcome;
+  device_run(device, words, sizeof words, &workload, &outcome);
+  outcome_free(&outcome);
+  workload_free(&workload);
+  CHECK_EQ(outcome.status, RUN_UNSUPPORTED);
+  if (strstr(outcome.reason.text, "CooperativeMatrixKHR"))
+    SKIP("%s", outcome.reason.text);
+  CHECK_CONTAINS(outcome.reason.text, "matrix of 3 by 2 32-bit integers");
+}
+
 TEST(a_device_that_is_not_there_is_named) {
   const char *choices[] = {"no such card", test_format("%s/none.json", test_temp_dir())};
   for (size_t i = 0; i < COUNT_OF(choices); i++) {

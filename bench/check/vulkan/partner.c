@@ -166,21 +166,28 @@ static void write_shader(struct partner *partner) {
   fputs("}\n", partner->text);
 }
 
+bool assemble_ir(const char *text, struct bytes *spirv, struct error *error) {
+  sinter_context *context = must(sinter_context_create());
+  sinter_options options = SINTER_DEFAULT_OPTIONS;
+  options.optimise = false;
+  bool built =
+      sinter_compile(context, &options, text, strlen(text)) == SINTER_OK ||
+      FAIL_WITH(error, "cannot build a shader of the judge's own: %s", sinter_error(context));
+  size_t size = 0;
+  const void *words = sinter_output(context, &size);
+  if (built)
+    bytes_append(spirv, words, size);
+  sinter_context_destroy(context);
+  return built;
+}
+
 static bool build(struct partner partner, struct bytes *spirv, struct error *error) {
   char *text = NULL;
   size_t size = 0;
   partner.text = must(open_memstream(&text, &size));
   write_shader(&partner);
   fclose(partner.text);
-  sinter_context *context = must(sinter_context_create());
-  sinter_options options = SINTER_DEFAULT_OPTIONS;
-  options.optimise = false;
-  bool built = sinter_compile(context, &options, text, size) == SINTER_OK ||
-               FAIL_WITH(error, "cannot build the partner stage: %s", sinter_error(context));
-  const void *words = sinter_output(context, &size);
-  if (built)
-    bytes_append(spirv, words, size);
-  sinter_context_destroy(context);
+  bool built = assemble_ir(text, spirv, error);
   free(text);
   return built;
 }

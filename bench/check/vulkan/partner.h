@@ -5,6 +5,9 @@
 
 #include "bench/check/vulkan/interface.h"
 
+// Turns IR text into SPIR-V, without optimising it.
+bool assemble_ir(const char *text, struct bytes *spirv, struct error *error);
+
 // A geometry shader that stores the outputs of vertex i in record i, and emits nothing.
 bool partner_capture(const struct slots *outputs, uint32_t binding, struct bytes *spirv,
                      struct error *error);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "bench/check/vulkan/probe.h"
 #include "bench/check/vulkan/run.h"
 #include "bench/support/files.h"
 #include "bench/worker/server.h"
@@ -97,11 +98,13 @@ int main(void) {
   struct server server = {.compile = refuse_to_time, .compiler = &judge, .handlers = handlers};
   json_t *hello = must(json_pack("{s:s}", "name", "vulkan"));
   struct error error;
-  if (open_device(&judge.gpu, &error)) {
+  uint32_t loop_limit = 0;
+  if (open_device(&judge.gpu, &error) && probe_loop_limit(&judge.gpu, &loop_limit, &error)) {
     const struct features *features = &judge.gpu.features;
     set_text(hello, "device", judge.gpu.properties.deviceName);
     set_text(hello, "driver", features->properties12.driverInfo);
     set_integer(hello, "subgroup_size", features->properties11.subgroupSize);
+    set_integer(hello, "loop_limit", loop_limit);
   } else {
     set_text(hello, "unavailable", error.text);
     server.handlers = &handlers[1];
