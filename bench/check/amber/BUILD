@@ -36,3 +36,9 @@ sn_test(
         "//bench/check/interpreter",
     ],
 )
+
+sn_test(
+    name = "verdict_test",
+    srcs = ["verdict_test.c"],
+    deps = ["//bench/check"],
+)
