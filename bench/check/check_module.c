@@ -231,6 +231,23 @@ static void judge_entry_point(struct session *session) {
   }
 }
 
+// If no seed reached the device, whether one could have is still unknown.
+static void ask_for_features(struct session *session) {
+  struct device *device = session->subject.checker->device;
+  const struct bytes *spirv = &session->subject.original;
+  struct check_report *report = session->report;
+  if (!device || !spirv->size || report->compared[JUDGE_VULKAN] || report->beyond_device)
+    return;
+  struct seeded seeded;
+  struct error error;
+  if (make_workload(session, 1, &seeded, &error) &&
+      !device_offers(device, spirv->data, spirv->size, &seeded.workload, &error)) {
+    report->beyond_device = true;
+    error_format(&session->excuses[JUDGE_VULKAN], "unsupported: %s", error.text);
+  }
+  seeded_free(&seeded);
+}
+
 // "interpreter 3 seeds; lavapipe not run (unsupported: ...)"
 static void summarise(struct session *session) {
   struct check_report *report = session->report;
@@ -265,10 +282,12 @@ void check_module(struct checker *checker, const char *name, const void *input, 
   for (size_t i = 0; report->verdict == VERDICT_PASS &&
                      program_entry_point(checker->reference, i, &session.entry);
        i++) {
-    if (session.entry.runnable)
+    if (session.entry.runnable) {
       judge_entry_point(&session);
-    else
+      ask_for_features(&session);
+    } else {
       excuse_all(&session, "only compute, vertex and fragment shaders can be run");
+    }
     report->beyond_device |= !session.entry.runnable;
   }
   if (report->verdict == VERDICT_PASS)

@@ -64,6 +64,21 @@ test_each_input_gets_one_line_and_a_bad_one_stops_nothing() {
   check_contains "$stdout" "e.comp: too long"
 }
 
+test_a_missing_feature_is_named_although_no_seed_is_defined() {
+  shader b.comp 'v[0] = 1 / (v[1] - v[1]); v[2] = gl_SMIDNV;'
+  sed -i '1a #extension GL_NV_shader_sm_builtins : require' b.comp
+  run 0 "$bench" check --judge=vulkan b.comp
+  check_contains "$stdout" "does not offer ShaderSMBuiltinsNV"
+  check_contains "$stdout" "0 of the 0"
+}
+
+test_a_long_loop_is_kept_from_a_device_that_would_cut_it_short() {
+  shader a.comp 'uint s = v[0]; for (int i = 0; i < 70000; i++) s = s * 3 + 1; v[1] = s;'
+  SINTER_PEERS=$PWD run 0 "$bench" check --seed=1 a.comp
+  check_matches "$stdout" "PASS a.comp: interpreter 1 seed; lavapipe (1 seed|none .it loops for)"
+  [[ $stderr != *"Mesa 22."* ]] || check_contains "$stdout" "longer than the device allows"
+}
+
 test_ir_text_is_an_input() {
   run 0 "$ROOT/tree/bin/sinter" -O0 --emit=ir -o fft.sir "$ROOT/tree/share/sinter/corpus/fft.comp.spv"
   run 0 "$bench" check --passes=inline,variables-to-ssa --seeds=1 fft.sir

@@ -28,6 +28,10 @@ uint32_t device_subgroup_size(const struct device *device);
 // does.
 uint32_t device_loop_limit(const struct device *device);
 
+// Whether the device has the features and limits that a run would need. Nothing is compiled.
+bool device_offers(struct device *device, const void *spirv, size_t size,
+                   const struct workload *workload, struct error *missing);
+
 // As interpret. `size` is in bytes.
 void device_run(struct device *device, const void *spirv, size_t size,
                 const struct workload *workload, struct outcome *outcome);

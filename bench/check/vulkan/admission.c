@@ -2,6 +2,7 @@
 #include "bench/check/vulkan/admission.h"
 
 #include "bench/check/vulkan/graphics_state.h"
+#include "bench/check/vulkan/matrices.h"
 
 static bool within(uint64_t wanted, uint32_t limit, const char *what, struct outcome *outcome) {
   return wanted <= limit ||
@@ -85,6 +86,19 @@ static bool admit_stage(const struct gpu *gpu, const struct workload *workload,
   return admitted && within(workload->num_colour_targets, targets, "colour targets", outcome);
 }
 
+static bool admit_declarations(const struct gpu *gpu, const struct job *job,
+                               struct outcome *outcome) {
+  struct declarations declarations;
+  bool admitted = declarations_read(&declarations, job, &outcome->reason);
+  if (!admitted)
+    outcome->status = RUN_FAILED;
+  else if (declarations.has_descriptor_heap)
+    admitted = OUTCOME_STOP(outcome, RUN_FAILED, "the judge sets up no descriptor heap");
+  admitted = admitted && admit_matrices(gpu, &declarations, outcome);
+  declarations_free(&declarations);
+  return admitted;
+}
+
 bool admit_job(const struct gpu *gpu, const struct job *job, struct outcome *outcome) {
   const VkPhysicalDeviceLimits *limits = &gpu->properties.limits;
   struct error missing;
@@ -93,5 +107,5 @@ bool admit_job(const struct gpu *gpu, const struct job *job, struct outcome *out
   return within(job->workload.push_constants.size, limits->maxPushConstantsSize,
                 "bytes of push constants", outcome) &&
          admit_descriptors(limits, &job->workload, outcome) &&
-         admit_stage(gpu, &job->workload, outcome);
+         admit_stage(gpu, &job->workload, outcome) && admit_declarations(gpu, job, outcome);
 }

@@ -5,7 +5,8 @@
 #include "bench/check/vulkan/gpu.h"
 #include "bench/check/vulkan/wire.h"
 
-// False, with RUN_UNSUPPORTED, if the job needs a feature that is missing or is past a limit.
+// False, with RUN_UNSUPPORTED, if the job needs a feature that is missing or is past a limit;
+// with RUN_FAILED, if it is the judge that cannot run it.
 bool admit_job(const struct gpu *gpu, const struct job *job, struct outcome *outcome);
 
 #endif

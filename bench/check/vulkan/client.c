@@ -77,6 +77,27 @@ static bool take_results(const struct bytes *payload, struct outcome *outcome) {
   return true;
 }
 
+static json_t *ask(struct device *device, const char *request, const void *spirv, size_t size,
+                   const struct workload *workload) {
+  struct bytes job = {0};
+  job_encode(&job, spirv, size, workload);
+  json_t *reply = worker_load(&device->worker, &job);
+  bytes_free(&job);
+  if (!reply_is_ok(reply))
+    return reply;
+  json_decref(reply);
+  return worker_ask(&device->worker, json_pack("{s:s}", "request", request));
+}
+
+bool device_offers(struct device *device, const void *spirv, size_t size,
+                   const struct workload *workload, struct error *missing) {
+  json_t *reply = ask(device, "admit", spirv, size, workload);
+  bool offered = !has_text(reply, "status", "unsupported") ||
+                 FAIL_WITH(missing, "%s", get_text(reply, "message"));
+  json_decref(reply);
+  return offered;
+}
+
 void device_run(struct device *device, const void *spirv, size_t size,
                 const struct workload *workload, struct outcome *outcome) {
   outcome_init(outcome, workload);
@@ -85,14 +106,7 @@ void device_run(struct device *device, const void *spirv, size_t size,
                        device->subgroup_size, workload->subgroup_size);
     return;
   }
-  struct bytes job = {0};
-  job_encode(&job, spirv, size, workload);
-  json_t *reply = worker_load(&device->worker, &job);
-  bytes_free(&job);
-  if (reply_is_ok(reply)) {
-    json_decref(reply);
-    reply = worker_ask(&device->worker, json_pack("{s:s}", "request", "run"));
-  }
+  json_t *reply = ask(device, "run", spirv, size, workload);
   if (reply_is_ok(reply)) {
     take_results(&device->worker.payload, outcome);
   } else {

@@ -30,6 +30,7 @@ static void index_instr(struct declarations *d, uint32_t instr) {
   if (op == OP_CAPABILITY) {
     d->has_clip_distance |= first == SN_CapabilityClipDistance;
     d->has_cull_distance |= first == SN_CapabilityCullDistance;
+    d->has_descriptor_heap |= first == SN_CapabilityDescriptorHeapEXT;
   } else if (op == OP_ENTRY_POINT && is_wanted_entry_point(d, instr)) {
     d->entry_point = instr;
   } else if (op == OP_EXECUTION_MODE && first == word_of(d, d->entry_point, 2)) {

@@ -40,6 +40,7 @@ struct declarations {
   bool early_fragment_tests;
   bool has_clip_distance; // the capabilities
   bool has_cull_distance;
+  bool has_descriptor_heap;
 };
 
 // False if the module lacks the entry point. Free the declarations either way.

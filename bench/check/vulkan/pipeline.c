@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "bench/check/vulkan/graphics_state.h"
-#include "bench/check/vulkan/matrices.h"
 #include "bench/check/vulkan/partner.h"
 
 static void add_words(struct bytes *key, size_t count, const uint32_t words[]) {
@@ -134,7 +133,6 @@ static bool create_graphics(struct pipeline *pipeline, const struct workload *wo
 static bool inspect(struct pipeline *pipeline, const struct job *job, struct outcome *outcome) {
   struct declarations declarations;
   bool usable = declarations_read(&declarations, job, &outcome->reason) &&
-                admit_matrices(pipeline->objects.gpu, &declarations, outcome) &&
                 interface_read(&pipeline->interface, &declarations, &outcome->reason);
   declarations_free(&declarations);
   return usable;

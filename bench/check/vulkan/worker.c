@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "bench/check/vulkan/admission.h"
 #include "bench/check/vulkan/probe.h"
 #include "bench/check/vulkan/run.h"
 #include "bench/support/files.h"
@@ -65,12 +66,16 @@ static bool open_device(struct gpu *gpu, struct error *error) {
                    error->text);
 }
 
-static void serve_run(struct server *server, const json_t *request, json_t *reply) {
-  (void)request;
+// "admit" only checks the job, and "run" also runs it.
+static void serve_job(struct server *server, const json_t *request, json_t *reply) {
   struct judge *judge = server->compiler;
   struct job job;
-  struct outcome outcome = {.status = RUN_FAILED};
-  if (job_decode(&job, &server->module, &outcome.reason)) {
+  struct outcome outcome = {0};
+  if (!job_decode(&job, &server->module, &outcome.reason)) {
+    outcome.status = RUN_FAILED;
+  } else if (has_text(request, "request", "admit")) {
+    admit_job(&judge->gpu, &job, &outcome);
+  } else {
     outcome_init(&outcome, &job.workload);
     run_job(&judge->gpu, &judge->cache, &job, &outcome);
   }
@@ -93,7 +98,7 @@ static bool refuse_to_time(struct server *server, bool keep_output, int64_t *cpu
 int main(void) {
   // A driver's crash is an answer, and its core would hold all of LLVM.
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  static const struct request_handler handlers[] = {{"run", serve_run}, {0}};
+  static const struct request_handler handlers[] = {{"admit", serve_job}, {"run", serve_job}, {0}};
   struct judge judge = {0};
   struct server server = {.compile = refuse_to_time, .compiler = &judge, .handlers = handlers};
   json_t *hello = must(json_pack("{s:s}", "name", "vulkan"));
@@ -107,7 +112,7 @@ int main(void) {
     set_integer(hello, "loop_limit", loop_limit);
   } else {
     set_text(hello, "unavailable", error.text);
-    server.handlers = &handlers[1];
+    server.handlers = &handlers[COUNT_OF(handlers) - 1];
   }
   enum exit_status status = server_run(&server, hello);
   pipeline_cache_free(&judge.cache);
