@@ -28,10 +28,15 @@ static sn_block immediate_dominator(const struct sn_module *m, struct sn_dominan
   }
   if (role == SN_ROLE_FIRST || role == SN_ROLE_CASE)
     return sn_pred_block(m, block, 0);
-  // Edges mostly lie in layout order. From the last, a chain of early exits is climbed only once.
-  sn_block dominator = sn_pred_block(m, block, count - 1);
-  for (uint32_t slot = count - 1; slot-- > 0;)
-    dominator = intersect(m, table, dominator, sn_pred_block(m, block, slot));
+  // The highest meeting point of two neighbours is that of all. Edges mostly lie in layout order,
+  // so neighbours are close, and a chain or a nest of early exits is climbed only once.
+  sn_block dominator = sn_pred_block(m, block, 0);
+  for (uint32_t slot = 1; slot < count; slot++) {
+    sn_block meeting =
+        intersect(m, table, sn_pred_block(m, block, slot - 1), sn_pred_block(m, block, slot));
+    if (entry(m, table, meeting)->order < entry(m, table, dominator)->order)
+      dominator = meeting;
+  }
   return dominator;
 }
 
