@@ -8,21 +8,25 @@
 #include "bench/support/files.h"
 #include "bench/worker/client.h"
 
-enum { TIMEOUT_SECONDS = 60 };
+// The limit is on CPU time, so that a busy machine changes no verdict. The clock on the wall
+// catches a device that hangs while the helper sleeps.
+enum { CPU_SECONDS = 30, WALL_PER_CPU_SECOND = 16 };
 
 struct device {
   char *argv[2];
   struct worker worker;
+  double cpu_seconds;
   char *name;
   uint32_t subgroup_size;
   uint32_t loop_limit;
 };
 
-struct device *device_start(const char *program, double timeout_seconds, struct error *error) {
+struct device *device_start(const char *program, double cpu_seconds, struct error *error) {
   struct device *device = allocate(1, sizeof *device);
   device->argv[0] = format_string("%s", program);
   device->worker = (struct worker){.argv = (const char *const *)device->argv,
-                                   .timeout_seconds = timeout_seconds};
+                                   .timeout_seconds = WALL_PER_CPU_SECOND * cpu_seconds};
+  device->cpu_seconds = cpu_seconds;
   bool opened = worker_open(&device->worker, error);
   const json_t *hello = device->worker.hello;
   if (opened && json_object_get(hello, "unavailable"))
@@ -39,7 +43,7 @@ struct device *device_start(const char *program, double timeout_seconds, struct 
 
 struct device *device_open(struct error *error) {
   char *program = installed_path("libexec/sinter/vulkan-worker");
-  struct device *device = device_start(program, TIMEOUT_SECONDS, error);
+  struct device *device = device_start(program, CPU_SECONDS, error);
   free(program);
   return device;
 }
@@ -86,7 +90,8 @@ static json_t *ask(struct device *device, const char *request, const void *spirv
   if (!reply_is_ok(reply))
     return reply;
   json_decref(reply);
-  return worker_ask(&device->worker, json_pack("{s:s}", "request", request));
+  return worker_ask(&device->worker, json_pack("{s:s, s:f}", "request", request, "cpu_seconds",
+                                               device->cpu_seconds));
 }
 
 bool device_offers(struct device *device, const void *spirv, size_t size,
@@ -116,7 +121,7 @@ void device_run(struct device *device, const void *spirv, size_t size,
     error_format(&outcome->reason, "%s", get_text(reply, "message"));
   }
   // A driver that failed may have lost its device, so the next run gets a new process.
-  if (outcome->status == RUN_FAILED)
+  if (outcome->status == RUN_FAILED || outcome->status == RUN_STEP_LIMIT)
     worker_close(&device->worker);
   json_decref(reply);
 }

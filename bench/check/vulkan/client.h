@@ -6,6 +6,6 @@
 
 // As device_open, which gives this the installed vulkan-worker. The limit is for one run, the
 // driver's compile included.
-struct device *device_start(const char *program, double timeout_seconds, struct error *error);
+struct device *device_start(const char *program, double cpu_seconds, struct error *error);
 
 #endif

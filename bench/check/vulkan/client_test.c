@@ -83,11 +83,28 @@ TEST(a_hang_is_the_step_limit) {
   test_write_file(path, script, strlen(script));
   CHECK_EQ(chmod(path, 0755), 0);
   struct error error;
-  struct device *device = device_start(path, 0.05, &error);
+  struct device *device = device_start(path, 0.01, &error);
   CHECK(device);
   struct workload workload = one_word();
   CHECK_EQ(fixture_try(device, stores_seven, &workload)->status, RUN_STEP_LIMIT);
   workload_free(&workload);
+  device_close(device);
+}
+
+TEST(an_endless_run_is_the_step_limit_and_costs_one_run) {
+  fixture_device();
+  struct error error;
+  struct device *device = device_start(VULKAN_WORKER, 1, &error);
+  CHECK(device);
+  struct workload workload = one_word();
+  workload.groups[0] = workload.groups[1] = 60000; // for a device that cuts loops short
+  const struct outcome *outcome = fixture_try(device,
+                                              "layout(binding = 0) buffer Out { uint word; };\n"
+                                              "void main() { while (atomicOr(word, 2) != 1) {} }",
+                                              &workload);
+  workload_free(&workload);
+  CHECK_EQ(outcome->status, RUN_STEP_LIMIT);
+  check_still_runs(device);
   device_close(device);
 }
 

@@ -1,9 +1,12 @@
 // vulkan-worker: opens a device, then runs each job that it is sent. docs/vulkan-judge.md defines
 // how the device is chosen, and the messages.
 #include <glob.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "bench/check/vulkan/admission.h"
 #include "bench/check/vulkan/probe.h"
@@ -66,6 +69,25 @@ static bool open_device(struct gpu *gpu, struct error *error) {
                    error->text);
 }
 
+static volatile sig_atomic_t reply_descriptor;
+
+// A driver cannot be interrupted, so the handler answers for it and ends the process.
+static void give_up_on_driver(int signal) {
+  (void)signal;
+  static const char reply[] =
+      "{\"status\":\"hung\",\"message\":\"the driver is past its limit of CPU time\"}\n";
+  _exit(write(reply_descriptor, reply, sizeof reply - 1) < 0 ? EXIT_BROKEN : EXIT_FINE);
+}
+
+// Zero lifts the limit.
+static void limit_cpu_time(const struct server *server, double seconds) {
+  int64_t microseconds = (int64_t)(seconds * 1e6);
+  struct itimerval timer = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
+  reply_descriptor = server->channel.out;
+  signal(SIGPROF, give_up_on_driver);
+  setitimer(ITIMER_PROF, &timer, NULL);
+}
+
 // "admit" only checks the job, and "run" also runs it.
 static void serve_job(struct server *server, const json_t *request, json_t *reply) {
   struct judge *judge = server->compiler;
@@ -77,7 +99,9 @@ static void serve_job(struct server *server, const json_t *request, json_t *repl
     admit_job(&judge->gpu, &job, &outcome);
   } else {
     outcome_init(&outcome, &job.workload);
+    limit_cpu_time(server, get_number(request, "cpu_seconds"));
     run_job(&judge->gpu, &judge->cache, &job, &outcome);
+    limit_cpu_time(server, 0);
   }
   if (outcome.status != RUN_FINISHED)
     reply_fail(reply, outcome.status == RUN_UNSUPPORTED ? "unsupported" : "failed",
