@@ -146,6 +146,11 @@ bool sn_floats_allow(struct sn_module *m, uint32_t needs, uint32_t flags) {
          !(needs & (flags & SN_EXACT ? UINT32_MAX : withdrawn));
 }
 
+// The fewest bits that a device may compute this shape with.
+static uint32_t least_width(const struct match *x, sn_shape shape) {
+  return x->flags & SN_RELAXED ? SN_MIN(sn_shape_bits(shape), 16) : sn_shape_bits(shape);
+}
+
 // Checks the types, which also keeps out ill-formed input that has not met the validator yet.
 static bool is_allowed(const struct match *x) {
   bool has_floats = false;
@@ -163,6 +168,8 @@ static bool is_allowed(const struct match *x) {
   }
   if (!has_floats)
     return true;
+  if (x->rule->needs & SN_FREE_HEADROOM && least_width(x, x->shapes[0]) == 16)
+    return false;
   // An exact instruction also keeps its source from being contracted with its user.
   if (x->flags & SN_EXACT && x->terms[x->rule->result].kind == SN_TERM_VARIABLE)
     return false;
@@ -192,11 +199,39 @@ static sn_shape wanted_shape(const struct match *x, uint32_t index) {
 static bool is_in_range(const struct match *x, const struct sn_lane *lane, uint64_t bits) {
   if (!sn_shape_is_float(lane->result) || lane->op == SN_OP_FNEGATE)
     return true;
-  uint32_t width = x->flags & SN_RELAXED ? 16 : sn_shape_bits(lane->result);
+  uint32_t width = least_width(x, lane->result);
   double limit = width == 16 ? 0x1p14 : width == 32 ? 0x1p126 : 0x1p1022;
   double size = fabs(sn_float_from_bits(bits, lane->result));
   bool scales = lane->op == SN_OP_FMUL || lane->op == SN_OP_FDIV;
   return size <= limit && (!scales || size * limit >= 1);
+}
+
+// Some sums of constants are written apart on purpose. In 1 - x + 1e-8 the small one, which the sum
+// would lose, keeps a divisor from zero; in x + 12582912 - 12582912 the large ones round x.
+static bool loses_intent(const struct match *x, const struct sn_lane *lane, uint64_t bits) {
+  if (!(x->rule->needs & SN_FREE_REASSOCIATION) ||
+      (lane->op != SN_OP_FADD && lane->op != SN_OP_FSUB))
+    return false;
+  double a = fabs(sn_float_from_bits(lane->srcs[0], lane->result));
+  double b = fabs(sn_float_from_bits(lane->srcs[1], lane->result));
+  double sum = fabs(sn_float_from_bits(bits, lane->result));
+  uint32_t width = least_width(x, lane->result);
+  double epsilon = width == 16 ? 0x1p-10 : width == 32 ? 0x1p-23 : 0x1p-52;
+  bool absorbs = fmin(a, b) > 0 && fmin(a, b) < fmax(a, b) * epsilon;
+  bool cancels = fmin(a, b) >= 0x1p10 && sum <= fmin(a, b) * 0x1p-10;
+  return absorbs || cancels;
+}
+
+// A relaxed instruction may see only 16 bits of an integer, and cannot shift by as many.
+static bool fits_relaxed(const struct match *x, uint32_t index, uint64_t bits) {
+  const struct sn_term *user = &x->terms[x->terms[index].user];
+  sn_shape shape = x->shapes[index];
+  if (!(x->flags & SN_RELAXED) || !sn_shape_is_int(shape) || user->traits & SN_TERM_CONSTANT)
+    return true;
+  bool shifts = user->op == SN_OP_SHIFT_LEFT_LOGICAL || user->op == SN_OP_SHIFT_RIGHT_LOGICAL ||
+                user->op == SN_OP_SHIFT_RIGHT_ARITHMETIC;
+  int64_t number = sn_sign_extend(bits, shape);
+  return shifts && user->srcs[1] == index ? bits < 16 : number >= INT16_MIN && number <= UINT16_MAX;
 }
 
 static bool compute_constant(struct match *x, uint32_t index) {
@@ -212,7 +247,8 @@ static bool compute_constant(struct match *x, uint32_t index) {
       *bits = x->bits[term->binder][i];
     else if (term->kind != SN_TERM_OP)
       *bits = literal_bits(term, lane.result);
-    else if (!sn_evaluate_lane(&lane, bits) || !is_in_range(x, &lane, *bits))
+    else if (!sn_evaluate_lane(&lane, bits) || !is_in_range(x, &lane, *bits) ||
+             loses_intent(x, &lane, *bits) || !fits_relaxed(x, index, *bits))
       return false;
     if (index == x->rule->condition && !*bits)
       return false;

@@ -324,6 +324,8 @@ static bool has_form(const struct trial *t) {
 
 // Casts and new swizzles may rightly make a rule too dear, and conversions exclude some widths.
 static bool must_fire(const struct trial *t) {
+  if (t->rule->needs & SN_FREE_HEADROOM && t->width == 16)
+    return false;
   for (uint32_t i = 0; i < t->rule->condition; i++) {
     if ((t->terms[i].traits & SN_TERM_UNSIGNED && t->signs != UNSIGNED) ||
         (t->terms[i].traits & SN_TERM_NARROWING && t->width != 16) ||

@@ -199,6 +199,7 @@ static void parse_rule(struct parser *p) {
       {"reassociation", SN_FREE_REASSOCIATION},
       {"contraction", SN_FREE_CONTRACTION},
       {"reciprocal", SN_FREE_RECIPROCAL},
+      {"headroom", SN_FREE_HEADROOM},
       {0},
   };
   if (p->file->count == MAX_RULES)
@@ -219,7 +220,7 @@ static void parse_rule(struct parser *p) {
   for (bool more = accept(p, "needs"); more; more = accept(p, ",")) {
     uint32_t freedom = accept_word(p, freedoms);
     if (!freedom)
-      expected(p, "finite, unsigned_zero, reassociation, contraction or reciprocal");
+      expected(p, "finite, unsigned_zero, reassociation, contraction, reciprocal or headroom");
     head->needs |= freedom;
   }
 }
