@@ -107,6 +107,11 @@ static bool shares_handle(const struct sn_module *m, sn_value v) {
   sn_value image = sn_src_value(m, v, 0);
   if (!is_handle(m, image))
     return false;
+  // A copy that only says "non-uniform" is not made again, and goes where its source does.
+  if (sn_op(m, image) == SN_OP_MOV && sn_is_used_once(m, image))
+    image = sn_src_value(m, image, 0);
+  if (sn_op(m, image) == SN_OP_MOV)
+    return true;
   if (sn_op(m, image) == SN_OP_SAMPLED_IMAGE && !(sn_is_used_once(m, sn_src_value(m, image, 0)) &&
                                                   sn_is_used_once(m, sn_src_value(m, image, 1))))
     return true;
