@@ -22,4 +22,11 @@ static inline bool sn_is_storage_only(const struct sn_module *m, sn_shape shape)
   return !sn_has_capability(m, sn_shape_is_float(shape) ? SN_CapabilityFloat16 : of_int);
 }
 
+// May a pass send the value through a new phi? A physical pointer may go, but not one to a member
+// or an element: only its deref chain says how a matrix there is laid out.
+static inline bool sn_can_pass_through_phi(const struct sn_module *m, sn_value v) {
+  return sn_op(m, v) != SN_OP_DEREF_STRUCT && sn_op(m, v) != SN_OP_DEREF_ARRAY &&
+         sn_is_plain_data(m, sn_type_of(m, v)) && !sn_is_storage_only(m, sn_shape_of(m, v));
+}
+
 #endif

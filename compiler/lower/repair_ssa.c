@@ -1,5 +1,6 @@
 // Each value with a use that it no longer dominates becomes a variable of the phi builder. A
-// pointer or an image can have no phi, and is computed again at the use instead.
+// pointer or an image can have no phi, and is computed again at the use instead. A
+// storage-only number that came from memory travels as a 32-bit one.
 #include "compiler/lower/repair_ssa.h"
 
 #include "compiler/analysis/capabilities.h"
@@ -18,9 +19,35 @@ static uint32_t *variable_of(struct repair *r, sn_value v) {
 }
 
 static bool must_be_recomputed(const struct sn_module *m, sn_value v) {
+  // Only a descriptor is sure to be there still. A pointer from memory is a variable pointer, which
+  // may have a phi.
+  if (sn_op(m, v) == SN_OP_LOAD)
+    return sn_storage_class(m, sn_type_of(m, sn_src_value(m, v, 0))) ==
+           SN_StorageClassUniformConstant;
   if (sn_is_storage_only(m, sn_shape_of(m, v)))
     return !sn_is(m, v, SN_UNIQUE | SN_READS_POINTERS);
-  return !sn_is_plain_data(m, sn_type_of(m, v)) && !sn_is(m, v, SN_UNIQUE);
+  return !sn_can_pass_through_phi(m, v) && !sn_is(m, v, SN_UNIQUE);
+}
+
+// Widens `v` where it is defined, and returns the conversion back, which stands before `user`.
+static sn_value carry_widened(struct sn_module *m, sn_value v, sn_value user) {
+  sn_shape shape = sn_shape_of(m, v);
+  sn_opcode op = sn_shape_is_float(shape)               ? SN_OP_FCONVERT
+                 : sn_shape_base(shape) == SN_BASE_UINT ? SN_OP_UCONVERT
+                                                        : SN_OP_SCONVERT;
+  sn_shape wider = SN_SHAPE(sn_shape_base(shape), 32, sn_shape_components(shape));
+  struct sn_builder b = {.m = m};
+  sn_cursor_before(&b, sn_next(m, v));
+  sn_ref wide = sn_build1(&b, op, sn_shape_type(m, wider), sn_whole(v));
+  sn_cursor_before(&b, user);
+  return sn_build1(&b, op, sn_type_of(m, v), wide).value;
+}
+
+static sn_value recompute(struct sn_module *m, sn_value v, sn_value user) {
+  struct sn_builder b = {.m = m};
+  struct sn_expr expr = sn_expr_of(m, v, sn_scratch(m->env, sn_ref, sn_num_srcs(m, v)));
+  sn_cursor_before(&b, user);
+  return sn_emit(&b, &expr);
 }
 
 // Returns the copy that it put before `user`, whose own sources may need repair; or none.
@@ -32,17 +59,16 @@ static sn_value find_broken_source(struct repair *r, sn_value user) {
     sn_block block = is_phi ? sn_pred_block(m, sn_block_of(m, user), slot) : sn_block_of(m, user);
     if (sn_dominates(m, sn_block_of(m, src.value), block) || *variable_of(r, src.value))
       continue;
-    if (is_phi || !must_be_recomputed(m, src.value)) {
+    bool recomputes = must_be_recomputed(m, src.value);
+    bool widens =
+        sn_op(m, src.value) != SN_OP_PHI && sn_is_storage_only(m, sn_shape_of(m, src.value));
+    if (is_phi || !(recomputes || widens)) {
       uint32_t flags = sn_flags(m, src.value) & (SN_RELAXED | SN_NON_UNIFORM);
       *variable_of(r, src.value) =
           1 + sn_phi_add_variable(&r->phis, sn_type_of(m, src.value), flags);
       continue;
     }
-    struct sn_builder b = {.m = m};
-    struct sn_expr expr =
-        sn_expr_of(m, src.value, sn_scratch(m->env, sn_ref, sn_num_srcs(m, src.value)));
-    sn_cursor_before(&b, user);
-    sn_value copy = sn_emit(&b, &expr);
+    sn_value copy = recomputes ? recompute(m, src.value, user) : carry_widened(m, src.value, user);
     sn_set_src(m, user, slot, (sn_ref){copy, src.swizzle});
     return copy;
   }

@@ -55,8 +55,7 @@ static void find_outside_uses(struct closer *c, sn_value v) {
     sn_block block = sn_use_block(m, use);
     if (block == home || !is_past_loop(m, home, block))
       continue;
-    if (!last &&
-        (!sn_is_plain_data(m, sn_type_of(m, v)) || sn_is_storage_only(m, sn_shape_of(m, v))))
+    if (!last && !sn_can_pass_through_phi(m, v))
       return;
     add_access(c, block, (struct access){.variable = variable, .use = use});
     last = SN_MAX(last, sn_block_order(m, block));

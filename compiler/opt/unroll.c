@@ -82,7 +82,7 @@ static bool find_escaping(struct unroller *u, sn_region loop) {
     sn_for_instrs (m, v, block) {
       if (!sn_type_of(m, v) || !escapes(u, v))
         continue;
-      if (!sn_is_plain_data(m, sn_type_of(m, v)) || sn_is_storage_only(m, sn_shape_of(m, v)))
+      if (!sn_can_pass_through_phi(m, v))
         return false;
       sn_push(m->env, &u->escaping, v);
     }
