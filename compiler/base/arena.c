@@ -15,7 +15,7 @@ enum { RED_ZONE = 0 };
 #endif
 
 enum {
-  COMMIT_STEP = 1 << 20, // a multiple of every page size
+  COMMIT_STEP = 2 << 20, // a huge page, and so a multiple of every smaller one
   // A context has a handful of arenas, and must leave most of a limited address space to its host.
   SHARES_OF_ADDRESS_SPACE = 16,
 };
@@ -37,6 +37,9 @@ bool sn_arena_init(struct sn_arena *arena, struct sn_env *env) {
     if (base != MAP_FAILED) {
       arena->base = base;
       arena->reserved = bytes;
+      // Only a large module gets past the first step, and walking its lists would miss the TLB at
+      // most nodes. This is advice: nothing depends on whether the kernel takes it.
+      (void)madvise(arena->base + COMMIT_STEP, bytes - COMMIT_STEP, MADV_HUGEPAGE);
       return true;
     }
   }

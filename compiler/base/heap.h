@@ -96,6 +96,18 @@ static inline void *sn_resolve(const struct sn_heap *heap, sn_handle handle) {
 
 #endif
 
+// Asks for what lies `distance` bytes from a node, where that says anything about other nodes.
+static inline void sn_prefetch_near(const struct sn_heap *heap, sn_handle handle, int distance) {
+#ifdef SN_HEAP_TABLE
+  (void)heap;
+  (void)handle;
+  (void)distance;
+#else
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside the arena
+  __builtin_prefetch((const void *)((uintptr_t)sn_resolve(heap, handle) + (uintptr_t)distance));
+#endif
+}
+
 static inline sn_handle sn_heap_allocate(struct sn_heap *heap, size_t bytes) {
   return sn_heap_allocate_parts(heap, bytes, bytes, 0, 0);
 }

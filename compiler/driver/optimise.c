@@ -50,6 +50,8 @@ static bool promote_variables(sinter_context *c) {
 // Returns whether it left new work for itself: a variable that folding freed, or a changed loop.
 static bool simplify_once(sinter_context *c, bool may_reshape_loops) {
   const struct sn_module *m = &c->module;
+  if (sn_worth_compacting(m))
+    sn_run_pass(c, SN_PASS_COMPACT);
   sn_run_pass(c, SN_PASS_SIMPLIFY);
   bool again = promote_variables(c);
   if (!has_regions(m))
@@ -59,8 +61,6 @@ static bool simplify_once(sinter_context *c, bool may_reshape_loops) {
   sn_run_pass(c, SN_PASS_DEAD_CODE);
   again |= may_reshape_loops && sn_run_pass(c, SN_PASS_PROPAGATE_CONSTANTS);
   sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
-  if (sn_worth_compacting(m))
-    sn_run_pass(c, SN_PASS_COMPACT);
   if (!may_reshape_loops || !sn_run_pass(c, SN_PASS_UNROLL))
     return again;
   promote_variables(c);

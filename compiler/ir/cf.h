@@ -20,6 +20,7 @@
 // ---- Blocks ----
 
 static inline sn_block sn_next_block(const struct sn_module *m, sn_block block) {
+  sn_prefetch_near(&m->heap, block, 2 * SN_WALK_LOOKAHEAD);
   return sn_block_node(m, block)->next;
 }
 

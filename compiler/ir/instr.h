@@ -17,6 +17,11 @@ struct sn_expr {
   const uint32_t *literals;
 };
 
+// Lists mostly run the way the arena was filled, but with gaps that the processor's own prefetcher
+// does not cross. On a module that has outgrown the cache, fetching this many bytes ahead hides
+// them.
+enum { SN_WALK_LOOKAHEAD = 1536 };
+
 // ---- Fields ----
 
 static inline sn_opcode sn_op(const struct sn_module *m, sn_value v) {
@@ -52,10 +57,12 @@ static inline sn_block sn_block_of(const struct sn_module *m, sn_value v) {
 }
 
 static inline sn_value sn_next(const struct sn_module *m, sn_value v) {
+  sn_prefetch_near(&m->heap, v, SN_WALK_LOOKAHEAD);
   return sn_instr_node(m, v)->next;
 }
 
 static inline sn_value sn_prev(const struct sn_module *m, sn_value v) {
+  sn_prefetch_near(&m->heap, v, -SN_WALK_LOOKAHEAD);
   return sn_instr_node(m, v)->prev;
 }
 
