@@ -54,13 +54,12 @@ static bool simplify_once(sinter_context *c, bool may_reshape_loops) {
     sn_run_pass(c, SN_PASS_COMPACT);
   sn_run_pass(c, SN_PASS_SIMPLIFY);
   bool again = promote_variables(c);
-  if (!has_regions(m))
-    return again;
   may_reshape_loops = may_reshape_loops && has_loops(m);
   again |= may_reshape_loops && sn_run_pass(c, SN_PASS_PEEL_FIRST_IF);
+  if (has_regions(m))
+    sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
   sn_run_pass(c, SN_PASS_DEAD_CODE);
   again |= may_reshape_loops && sn_run_pass(c, SN_PASS_PROPAGATE_CONSTANTS);
-  sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
   if (!may_reshape_loops || !sn_run_pass(c, SN_PASS_UNROLL))
     return again;
   promote_variables(c);
@@ -83,8 +82,8 @@ void sn_optimise(sinter_context *c) {
   for (uint32_t round = 1; simplify_once(c, round < MAX_ROUNDS) && round < MAX_ROUNDS; round++)
     continue;
 
-  sn_run_pass(c, SN_PASS_DEAD_COMPONENTS);
-  sn_run_pass(c, SN_PASS_DEAD_CODE);
+  if (sn_run_pass(c, SN_PASS_DEAD_COMPONENTS))
+    sn_run_pass(c, SN_PASS_DEAD_CODE);
   sn_run_pass(c, SN_PASS_LATE_RULES);
   if (has_regions(m))
     sn_run_pass(c, SN_PASS_CODE_MOTION);
