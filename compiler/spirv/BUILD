@@ -34,3 +34,9 @@ sn_sh_test(
         "//shaders:features",
     ],
 )
+
+sn_sh_test(
+    name = "edge_cases_test",
+    srcs = ["edge_cases_test.sh"],
+    data = ["//compiler/cli:sinter.sanitized"],
+)

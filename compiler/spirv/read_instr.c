@@ -292,7 +292,8 @@ static void read_call(struct sn_reader *r, const uint32_t *instr) {
   struct sn_id *entry = sn_read_expr(r, SN_OP_FUNCTION_CALL, instr, &expr);
   sn_value callee = expr.srcs[0].value;
   sn_type signature = sn_type_of(m, callee);
-  bool fits = sn_op(m, callee) == SN_OP_FUNCTION && sn_num_srcs(m, signature) == expr.num_srcs &&
+  bool fits = sn_op(m, callee) == SN_OP_FUNCTION && r->ids[instr[3]].kind == SN_ID_OTHER &&
+              sn_num_srcs(m, signature) == expr.num_srcs &&
               sn_src_value(m, signature, 0) == expr.type;
   for (uint32_t i = 1; fits && i < expr.num_srcs; i++) {
     sn_shape wanted = sn_shape_of(m, sn_src_value(m, signature, i));
@@ -300,6 +301,9 @@ static void read_call(struct sn_reader *r, const uint32_t *instr) {
   }
   if (!fits)
     sn_malformed(r, "the call does not match a function's type");
+  uint32_t index = r->ids[instr[3]].extra;
+  r->functions.items[index].num_callers++;
+  sn_push(r->env, &r->callees, index);
   sn_define(r, entry, &expr);
 }
 

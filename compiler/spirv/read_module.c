@@ -91,7 +91,8 @@ static bool scan_structure(struct sn_reader *r, const uint32_t *instr, bool in_f
       sn_push(r->env, &r->labels,
               (struct sn_label){.id = instr[1], .start = offset + sn_word_count(instr)});
     else
-      sn_push(r->env, &r->functions, (struct sn_function_extent){offset, 0, r->labels.count, 0});
+      sn_push(r->env, &r->functions,
+              (struct sn_function_extent){.start = offset, .first_label = r->labels.count});
   } else if (opcode == SN_SPV_FUNCTION_END) {
     sn_top(&r->functions)->end = offset + sn_word_count(instr);
     sn_top(&r->functions)->end_label = r->labels.count;
@@ -235,12 +236,40 @@ static void read_preamble(struct sn_reader *r, const struct sn_words *offsets) {
     sn_malformed(r, "the file is cut short, or has no entry point");
 }
 
+static struct sn_function_extent *wanted_function(struct sn_reader *r, uint32_t i) {
+  return &r->functions.items[r->ids[r->wanted_functions.items[i]].extra];
+}
+
+// Takes away each function that nothing calls, with its calls. Those that are left lie on a cycle.
+static void refuse_recursion(struct sn_reader *r) {
+  struct sn_words uncalled = {0};
+  for (uint32_t i = 0; i < r->wanted_functions.count; i++) {
+    if (!wanted_function(r, i)->num_callers)
+      sn_push(r->env, &uncalled, wanted_function(r, i) - r->functions.items);
+  }
+  for (uint32_t i = 0; i < uncalled.count; i++) {
+    const struct sn_function_extent *caller = &r->functions.items[uncalled.items[i]];
+    for (uint32_t call = caller->first_call; call < caller->end_call; call++) {
+      if (--r->functions.items[r->callees.items[call]].num_callers == 0)
+        sn_push(r->env, &uncalled, r->callees.items[call]);
+    }
+  }
+  r->at = NULL;
+  if (uncalled.count < r->wanted_functions.count)
+    sn_malformed(r, "a function calls itself, directly or through others");
+}
+
 static void read_functions(struct sn_reader *r) {
   bool wants_all = !r->options->skip_dead_functions && !r->options->entry;
   for (uint32_t i = 0; wants_all && i < r->functions.count; i++)
     sn_want_function(r, r->words[r->functions.items[i].start + 2]);
-  for (uint32_t i = 0; i < r->wanted_functions.count; i++)
+  for (uint32_t i = 0; i < r->wanted_functions.count; i++) {
+    wanted_function(r, i)->first_call = r->callees.count;
     sn_read_function(r, r->wanted_functions.items[i]);
+    wanted_function(r, i)->end_call = r->callees.count;
+  }
+  if (r->callees.count)
+    refuse_recursion(r);
 }
 
 static void resolve_late_operands(struct sn_reader *r) {

@@ -62,6 +62,9 @@ struct sn_function_extent {
   uint32_t end;   // past its OpFunctionEnd
   uint32_t first_label;
   uint32_t end_label;
+  uint32_t first_call; // in r->callees
+  uint32_t end_call;
+  uint32_t num_callers; // among the functions that were read
 };
 
 // A source whose id was not yet defined, or a note with such a source.
@@ -94,6 +97,7 @@ struct sn_reader {
   struct sn_labels labels;
   struct sn_function_extents functions;
   struct sn_words wanted_functions; // ids, in the order that they were first asked for
+  struct sn_words callees;          // of each call so far, as indices into `functions`
   struct sn_late_operands late;
   struct sn_refs srcs; // the operands of the instruction being read
   struct sn_words literals;
