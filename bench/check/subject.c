@@ -160,6 +160,8 @@ void subject_close(struct subject *subject) {
 
 // ---- Running ----
 
+enum { OUTPUT_EXTRA_TIME = 3 };
+
 void subject_run(struct subject *subject, enum judge judge, bool compiled,
                  const struct workload *workload, struct outcome *outcome) {
   struct checker *checker = subject->checker;
@@ -169,7 +171,10 @@ void subject_run(struct subject *subject, enum judge judge, bool compiled,
   if (judge == JUDGE_INTERPRETER) {
     interpret(&(compiled ? checker->candidate : checker->reference)->module, workload, outcome);
   } else if (subject->output_is_spirv && spirv->size) {
-    device_run(checker->device, spirv->data, spirv->size, workload, outcome);
+    // Under one limit for both, noise would fail an output whose input only just met it.
+    struct workload timed = *workload;
+    timed.extra_time = compiled ? OUTPUT_EXTRA_TIME : 0;
+    device_run(checker->device, spirv->data, spirv->size, &timed, outcome);
   } else {
     *outcome = (struct outcome){0};
     (void)OUTCOME_STOP(outcome, RUN_UNSUPPORTED, "SPIR-V cannot express the IR");

@@ -164,6 +164,7 @@ struct workload {
   char *entry;
   enum stage stage;
   uint32_t subgroup_size;      // for the interpreter; a device has its own
+  uint32_t extra_time;         // for a device: how many times its usual limit it gets on top
   uint64_t step_limit;         // for the interpreter: instructions, summed over invocations
   bool requires_subgroup_size; // a device with another does not run it
 

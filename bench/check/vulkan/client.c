@@ -91,7 +91,7 @@ static json_t *ask(struct device *device, const char *request, const void *spirv
     return reply;
   json_decref(reply);
   return worker_ask(&device->worker, json_pack("{s:s, s:f}", "request", request, "cpu_seconds",
-                                               device->cpu_seconds));
+                                               device->cpu_seconds * (1 + workload->extra_time)));
 }
 
 bool device_offers(struct device *device, const void *spirv, size_t size,

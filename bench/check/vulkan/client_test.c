@@ -91,6 +91,23 @@ TEST(a_hang_is_the_step_limit) {
   device_close(device);
 }
 
+TEST(extra_time_raises_the_limit_that_the_worker_is_given) {
+  const char *path = test_format("%s/worker", test_temp_dir());
+  const char *script = "#!/bin/sh\necho '{\"protocol\":1}'\necho '{\"status\":\"ok\"}'\n"
+                       "grep -a -m 1 -o '\"cpu_seconds\":[0-9.]*' >\"$0.seen\"\n";
+  test_write_file(path, script, strlen(script));
+  CHECK_EQ(chmod(path, 0755), 0);
+  struct error error;
+  struct device *device = device_start(path, 2, &error);
+  CHECK(device);
+  struct workload workload = one_word();
+  workload.extra_time = 3;
+  fixture_try(device, stores_seven, &workload);
+  workload_free(&workload);
+  device_close(device);
+  CHECK_CONTAINS(test_read_file(test_format("%s.seen", path), NULL), ":8.0");
+}
+
 TEST(an_endless_run_is_the_step_limit_and_costs_one_run) {
   fixture_device();
   struct error error;
