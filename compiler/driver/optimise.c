@@ -72,9 +72,8 @@ void sn_optimise(sinter_context *c) {
   if (has_several_functions(m)) {
     sn_run_pass(c, SN_PASS_VARIABLES_TO_SSA); // so that there is less to copy
     sn_run_pass(c, SN_PASS_INLINE);
-  }
-  if (has_several_functions(m))
     sn_run_pass(c, SN_PASS_DEAD_FUNCTIONS);
+  }
   sn_run_pass(c, SN_PASS_LOCALISE_PRIVATES);
   sn_run_pass(c, SN_PASS_LOWER_COPIES);
   promote_variables(c);

@@ -19,6 +19,8 @@ bool sn_pass_dead_functions(struct sn_module *m) {
   struct sn_values pending = {0};
   reach_sources(m, m->preamble, live, &pending);
   reach_sources(m, m->globals, live, &pending);
+  if (pending.count && sn_first_instr(m, m->functions) == sn_last_instr(m, m->functions))
+    return false; // as inlining leaves most modules
   while (pending.count) {
     sn_value function = sn_pop(&pending);
     sn_for_blocks (m, block, function)
