@@ -2,7 +2,7 @@
 #ifndef SN_LOWER_LANES_H
 #define SN_LOWER_LANES_H
 
-#include "compiler/ir/ir.h"
+#include "compiler/analysis/demanded_components.h"
 
 // The flags that describe a value, and not the arithmetic that made it. Its copies keep them.
 enum { SN_VALUE_FLAGS = SN_RELAXED | SN_NON_UNIFORM };
@@ -47,13 +47,6 @@ static inline bool sn_is_geometric(sn_opcode op) {
     return false;
   }
 }
-
-// Does component i of its result need only component i of each vector source, and the scalars?
-bool sn_works_by_lane(const struct sn_module *m, sn_value v);
-
-// By value index, in scratch memory: the mask of the components that anything needs, seen through
-// phis, vecs and what works by lane.
-const uint8_t *sn_demanded_components(const struct sn_module *m);
 
 // Component `i` of a vector, or a scalar whatever `i` is. Looks through a vec or a constant.
 sn_ref sn_lane(struct sn_module *m, sn_ref ref, uint32_t i);

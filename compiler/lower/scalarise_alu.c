@@ -405,7 +405,7 @@ static bool should_split(const struct scalariser *s, sn_value v) {
 static void split(struct scalariser *s, sn_value v) {
   struct sn_module *m = s->b.m;
   if (!s->demanded)
-    s->demanded = sn_demanded_components(m);
+    s->demanded = sn_demanded_components(m, SN_OP_NONE, NULL);
   sn_cursor_before(&s->b, v);
   s->b.flags = sn_flags(m, v) & SN_SEMANTIC_FLAGS;
   sn_opcode op = sn_op(m, v);

@@ -83,7 +83,7 @@ bool sn_pass_scalarise_phis(struct sn_module *m) {
   bool had_aggregates = split_phis(m, NULL, &vectors);
   if (had_aggregates)
     sn_forward_parts(m, first_new);
-  if (vectors && split_phis(m, sn_demanded_components(m), &vectors))
+  if (vectors && split_phis(m, sn_demanded_components(m, SN_OP_PHI, NULL), &vectors))
     sn_forward_parts(m, first_new);
   return had_aggregates || vectors;
 }
