@@ -12,6 +12,7 @@
 #include "bench/support/files.h"
 
 struct peers_settings {
+  const char *passes;
   const char *out;
   const char *markdown;
   int rounds;
@@ -58,6 +59,8 @@ static enum exit_status set_up_and_measure(struct peers_settings *settings, stru
   char *our_worker = installed_path("libexec/sinter/sinter-worker");
   char *their_worker = installed_path("libexec/sinter/spirv-opt-worker");
   json_t *configuration = must(json_pack("{s:s, s:b}", "target", "spirv", "optimise", true));
+  if (settings->passes)
+    set_text(configuration, "passes", settings->passes);
   struct worker sinter = {.argv = (const char *[]){our_worker, NULL},
                           .configuration = configuration,
                           .timeout_seconds = settings->timeout_seconds};
@@ -88,6 +91,7 @@ static enum exit_status set_up_and_measure(struct peers_settings *settings, stru
 static enum exit_status peers_main(const struct command *command, int argc, char **argv) {
   struct peers_settings settings = {.rounds = 5, .top = 5, .timeout_seconds = 60};
   const struct cli_option options[] = {
+      {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings.passes},
       {"--out", "FILE", "also write each module's results, in JSON", .text = &settings.out},
       {"--markdown", "FILE", "also write the report with its method", .text = &settings.markdown},
       {"--rounds", "N", "turns that each side takes on a module (5)", .count = &settings.rounds},

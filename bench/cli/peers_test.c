@@ -45,6 +45,16 @@ TEST(cold_runs_one_process_on_the_large_modules) {
   CHECK_CONTAINS(run.output, "warm: ");
 }
 
+TEST(chosen_passes_reach_the_title_and_the_cold_process) {
+  stage_create();
+  stage_module("c/x.spv", 900);
+  stage_write("prefix/bin/sinter", "#!/bin/sh\necho \"$3 $4\" >cold.log\n");
+  struct outcome run = BENCH("peers", "c", "--passes=fold");
+  CHECK_EQ(run.status, 0);
+  CHECK_CONTAINS(run.output, "sinter --passes=fold against");
+  CHECK_STR(test_read_file("cold.log", NULL), "--passes fold\n");
+}
+
 TEST(only_our_own_failures_fail_the_command) {
   stage_create();
   stage_write("c/short.spv", "tiny");

@@ -64,7 +64,7 @@ static bool time_process(const char *const *argv, double timeout_seconds, struct
 
 bool cold_measure(const struct cold_meter *meter, const json_t *records, json_t *group,
                   struct error *error) {
-  const char **argv = allocate(json_array_size(records) + 3, sizeof *argv);
+  const char **argv = allocate(json_array_size(records) + 5, sizeof *argv);
   argv[0] = meter->sinter;
   argv[1] = "--stats";
   size_t count = 0;
@@ -74,6 +74,10 @@ bool cold_measure(const struct cold_meter *meter, const json_t *records, json_t 
       argv[2 + count++] = kept_path(meter, record);
       add_field(cold, record, "peer_ns");
     }
+  }
+  if (meter->passes) {
+    argv[2 + count] = "--passes";
+    argv[3 + count] = meter->passes;
   }
   struct samples times = {0};
   double timeout_seconds = fmin((double)count * meter->timeout_seconds, 1e9);

@@ -15,6 +15,7 @@ struct cold_meter {
   const char *folder; // scratch space for the modules, so that GLSL and standard input count too
   int rounds;
   double timeout_seconds; // for one module
+  const char *passes;     // in place of the optimiser, or null
 };
 
 // Keeps the module of a measured record for cold_measure, if it is large enough to be chosen.

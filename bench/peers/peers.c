@@ -85,7 +85,8 @@ static json_t *sum_folders(struct comparison *comparison, const json_t *records)
 bool peers_measure(const struct corpus *corpus, struct worker *sinter, struct worker *peer,
                    const char *sinter_program, int rounds, json_t **document, struct error *error) {
   char *scratch = scratch_create(error);
-  struct cold_meter cold = {sinter_program, scratch, rounds, sinter->timeout_seconds};
+  const char *passes = json_string_value(json_object_get(sinter->configuration, "passes"));
+  struct cold_meter cold = {sinter_program, scratch, rounds, sinter->timeout_seconds, passes};
   struct comparison comparison = {sinter, peer, cold, scratch != NULL, error};
   json_t *result = *document = provenance_create(PEERS_FORMAT, PEERS_VERSION, sinter);
   set_integer(json_object_get(result, "options"), "rounds", rounds);

@@ -109,7 +109,9 @@ static void print_method(const struct page *page, const json_t *peers) {
 
 void report_peers(const struct page *page, const json_t *peers, size_t top) {
   const char *version = get_text(json_object_get(peers, "peer"), "version");
-  page_title(page, "sinter -O against spirv-opt -O %s", version);
+  const char *passes = get_text(json_object_get(peers, "options"), "passes");
+  page_title(page, "sinter %s%s against spirv-opt -O %s", *passes ? "--passes=" : "-O", passes,
+             version);
   report_provenance(page, peers);
   if (!strstr(version, PEERS_GOAL_RELEASE))
     page_line(page, "note:    the project's goals are set against spirv-opt " PEERS_GOAL_RELEASE);
