@@ -12,6 +12,7 @@
 #include "bench/corpus/input.h"
 #include "bench/support/files.h"
 #include "bench/support/json.h"
+#include "bench/support/text.h"
 
 struct walk {
   struct corpus *corpus;
@@ -28,14 +29,36 @@ static bool first_sight(struct walk *walk, char *key) {
   return first;
 }
 
+static void free_shader(struct shader *shader) {
+  free(shader->path);
+  free(shader->name);
+  free(shader->folder);
+  free(shader->status);
+  free(shader->message);
+}
+
+// Records hold names as text_printable gives them, which can be the same for two files.
+static char *distinct_name(struct walk *walk, const char *name) {
+  for (int copy = 1;; copy++) {
+    char *candidate = copy == 1 ? must(strdup(name)) : format_string("%s (%d)", name, copy);
+    char *printed = text_printable(candidate);
+    bool is_free = first_sight(walk, format_string("name %s", printed));
+    free(printed);
+    if (is_free)
+      return candidate;
+    free(candidate);
+  }
+}
+
 static void add_shader(struct walk *walk, struct shader shader) {
   struct corpus *corpus = walk->corpus;
   if (!first_sight(walk, format_string("shader %s", shader.name))) {
-    free(shader.path);
-    free(shader.name);
-    free(shader.folder);
+    free_shader(&shader);
     return;
   }
+  char *name = distinct_name(walk, shader.name);
+  free(shader.name);
+  shader.name = name;
   corpus->shaders = grow(corpus->shaders, corpus->count, sizeof *corpus->shaders);
   corpus->shaders[corpus->count++] = shader;
 }
@@ -55,8 +78,8 @@ static void add_entry(struct walk *walk, const char *root, const FTSENT *entry, 
     free(folder);
     folder = strdup("built-in");
   }
-  add_shader(walk,
-             (struct shader){must(strdup(entry->fts_path)), name, must(folder), root, unreadable});
+  add_shader(walk, (struct shader){must(strdup(entry->fts_path)), name, must(folder), root,
+                                   .unreadable = unreadable});
 }
 
 static int by_name(const FTSENT **left, const FTSENT **right) {
@@ -92,7 +115,7 @@ static bool add_path(struct walk *walk, const char *path, struct error *error) {
   if (!S_ISDIR(status.st_mode)) {
     const char *slash = strrchr(path, '/');
     char *folder = must(slash ? strndup(path, (size_t)(slash - path)) : strdup("."));
-    add_shader(walk, (struct shader){must(strdup(path)), must(strdup(path)), folder, NULL, 0});
+    add_shader(walk, (struct shader){must(strdup(path)), must(strdup(path)), .folder = folder});
     return !missing || FAIL_WITH(error, "%s: %s", path, strerror(missing));
   }
   size_t before = walk->corpus->count;
@@ -127,12 +150,30 @@ bool corpus_open_also(struct corpus *corpus, const char *const *paths, size_t pa
   return found;
 }
 
-void corpus_close(struct corpus *corpus) {
+// bench/shards/defs.bzl computes the same. The hash is Starlark's own, and the multiplication
+// spreads names that differ only in their last characters.
+static int shard_of(const char *name, int count) {
+  uint32_t hash = 0;
+  for (; *name; name++)
+    hash = hash * 31 + (unsigned char)*name;
+  uint32_t mixed = hash * UINT32_C(2654435761);
+  return 1 + (int)((uint64_t)mixed * (uint64_t)count >> 32);
+}
+
+void corpus_keep_shard(struct corpus *corpus, int index, int count) {
+  size_t kept = 0;
   for (size_t i = 0; i < corpus->count; i++) {
-    free(corpus->shaders[i].path);
-    free(corpus->shaders[i].name);
-    free(corpus->shaders[i].folder);
+    if (shard_of(corpus->shaders[i].name, count) == index)
+      corpus->shaders[kept++] = corpus->shaders[i];
+    else
+      free_shader(&corpus->shaders[i]);
   }
+  corpus->count = kept;
+}
+
+void corpus_close(struct corpus *corpus) {
+  for (size_t i = 0; i < corpus->count; i++)
+    free_shader(&corpus->shaders[i]);
   free(corpus->shaders);
   free(corpus->built_in);
   *corpus = (struct corpus){0};

@@ -14,6 +14,9 @@ struct shader {
   char *folder;     // the name of the topmost folder inside the one given, or of that one
   const char *root; // the folder given; null for a file that was named itself
   int unreadable;   // errno, if this stands for a folder that could not be read
+  // In a snapshot, for a shader that could not be loaded: its record's status and message.
+  char *status;
+  char *message;
 };
 
 struct corpus {
@@ -30,6 +33,9 @@ bool corpus_open(struct corpus *corpus, const char *const *paths, size_t path_co
 // The same, and a folder also gives the files whose names `also` accepts.
 bool corpus_open_also(struct corpus *corpus, const char *const *paths, size_t path_count,
                       bool (*also)(const char *name), struct error *error);
+
+// Keeps the shaders of shard `index` of `count`, from 1. A shader's name alone decides its shard.
+void corpus_keep_shard(struct corpus *corpus, int index, int count);
 
 // Needed even after a failure to open.
 void corpus_close(struct corpus *corpus);

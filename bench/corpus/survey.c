@@ -30,7 +30,11 @@ bool record_is_skipped(const json_t *record) {
   return has_text(record, "status", "skipped");
 }
 
-static bool load(const struct shader *shader, struct bytes *module, json_t *record) {
+bool survey_load(const struct shader *shader, struct bytes *module, json_t *record) {
+  if (shader->status) {
+    record_fail(record, shader->status, shader->message);
+    return false;
+  }
   if (shader->unreadable) {
     record_fail(record, "unreadable", strerror(shader->unreadable));
     return false;
@@ -59,7 +63,7 @@ json_t *survey(const struct corpus *corpus, survey_step *step, void *user) {
     set_text(record, "status", "ok");
     progress_show(stderr, i, corpus->count, get_text(record, "name"));
     struct bytes module = {0};
-    if (load(shader, &module, record))
+    if (survey_load(shader, &module, record))
       step(user, &module, record);
     bytes_free(&module);
     json_array_append_new(records, record);

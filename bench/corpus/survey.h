@@ -13,6 +13,9 @@ typedef void survey_step(void *user, const struct bytes *module, json_t *record)
 // Loads one shader at a time and hands it to `step`, under a progress bar. Returns the records.
 json_t *survey(const struct corpus *corpus, survey_step *step, void *user);
 
+// Loads one shader and describes its module in `record`, or fails the record.
+bool survey_load(const struct shader *shader, struct bytes *module, json_t *record);
+
 void record_fail(json_t *record, const char *status, const char *message);
 
 // Whether a worker's reply is "ok". If it is not, the record takes over its status and message.

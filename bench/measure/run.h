@@ -3,16 +3,38 @@
 #define BENCH_MEASURE_RUN_H
 
 #include "bench/corpus/corpus.h"
+#include "bench/measure/run_file.h"
 #include "bench/measure/shader.h"
 
-#define RUN_FORMAT "sinter-run"
+struct run_request {
+  const char *worker; // the path of a sinter-worker
+  const char *target;
+  bool optimise;
+  const char *passes; // may be null
+  int repetitions;    // 0: no clocks and no hardware counters
+  bool counts;
+  bool simulate; // this and `growth` need `counts`
+  bool growth;
+  int jobs; // for counting; 0: every core
+  double timeout_seconds;
+  struct trace *trace; // may be null
+};
 
-// Raised only when a field changes its meaning. New fields leave it alone.
-#define RUN_VERSION 1
+// The whole document, or null if the set-up is broken. Counting loads each shader again, so the
+// corpus should be a snapshot's. If the worker's structs cannot be read, `structs_error` says why.
+json_t *run_take(const struct run_request *request, const struct corpus *corpus,
+                 struct error *error);
+
+// All that decides the result but the worker and the corpus: for cache keys.
+json_t *run_request_describe(const struct run_request *request);
+
+// The fields of a worker's "configure" request. `passes` may be null.
+json_t *run_configuration(const char *target, bool optimise, const char *passes);
+
+// The array of target names in a worker's greeting, or null.
+json_t *worker_targets(const char *worker, struct error *error);
 
 json_t *run_measure(const struct corpus *corpus, struct shader_meter *meter);
-
-// Adds the layouts of the IR's structs in the worker. Fails if one of the core four is missing.
 bool run_add_structs(json_t *run, const char *worker_path, struct error *error);
 
 #endif

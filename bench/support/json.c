@@ -1,6 +1,7 @@
 // Reads, updates, sorts and saves JSON records.
 #include "bench/support/json.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +106,68 @@ json_t *sorted_by(const json_t *array, const char *key, bool largest_first) {
 void samples_add_all(struct samples *samples, const json_t *array) {
   FOR_EACH (value, array)
     samples_add(samples, json_number_value(value));
+}
+
+bool json_check_format(const json_t *document, const char *format, int version,
+                       struct error *error) {
+  if (!*get_text(document, "format"))
+    return FAIL_WITH(error, "not a %s file: it names no format", format);
+  if (!has_text(document, "format", format)) {
+    char *found = text_printable(get_text(document, "format"));
+    error_format(error, "not a %s file: its format is \"%.60s\"", format, found);
+    free(found);
+    return false;
+  }
+  int64_t found = get_integer(document, "version");
+  if (found < 1)
+    return FAIL_WITH(error, "damaged: its version is not a whole number from 1 up");
+  return found <= version ||
+         FAIL_WITH(error,
+                   "version %" PRId64 " of %s is newer than this sinter-bench's %d; use a newer "
+                   "sinter-bench",
+                   found, format, version);
+}
+
+static json_t *parse_object(const char *text, const char *end, const char *format,
+                            struct error *error) {
+  if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+    text += 3;
+  const char *first = text + strspn(text, " \t\r\n");
+  if (first == end) {
+    error_format(error, "the file is empty");
+    return NULL;
+  }
+  if (*first != '{') {
+    bool wide = strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
+    error_format(error, "not a %s file: %s", format,
+                 wide ? "it is UTF-16; save it as UTF-8" : "it holds no JSON object");
+    return NULL;
+  }
+  json_error_t fault;
+  json_t *document = json_loadb(text, (size_t)(end - text), JSON_REJECT_DUPLICATES, &fault);
+  if (document)
+    return document;
+  enum json_error_code code = json_error_code(&fault);
+  char *cause = text_printable(fault.text);
+  error_format(error, "damaged at line %d: %s", fault.line,
+               code == json_error_premature_end_of_input ? "the file is cut short"
+               : code == json_error_stack_overflow       ? "it is nested too deeply"
+                                                         : cause);
+  free(cause);
+  return NULL;
+}
+
+json_t *json_load_document(const char *path, const char *format, int version, struct error *error) {
+  struct bytes text = {0};
+  json_t *document = file_read(path, (size_t)1 << 30, &text, error)
+                         ? parse_object(text.data, text.data + text.size, format, error)
+                         : NULL;
+  bytes_free(&text);
+  if (document && json_check_format(document, format, version, error))
+    return document;
+  json_decref(document);
+  error_format(error, "%s: %s", path, error->text);
+  return NULL;
 }
 
 static int append_text(const char *text, size_t size, void *buffer) {

@@ -43,6 +43,14 @@ json_t *sorted_by(const json_t *array, const char *key, bool largest_first);
 // Adds each number of an array.
 void samples_add_all(struct samples *samples, const json_t *array);
 
+// Reads a stored document of at most 1 GiB, with or without a byte-order mark, and checks that it
+// is of this `format` and of `version` or older. The error names the file.
+json_t *json_load_document(const char *path, const char *format, int version, struct error *error);
+
+// The same check of `format` and `version`, for a document in memory.
+bool json_check_format(const json_t *document, const char *format, int version,
+                       struct error *error);
+
 // Writes a document atomically. A null path is an output that was not asked for.
 bool json_save(const json_t *document, const char *path, struct error *error);
 
