@@ -1,6 +1,15 @@
 load("//tools/build:defs.bzl", "sn_sh_test")
 load("//tools/build:tree.bzl", "sn_archive", "sn_build_info", "sn_tree")
 
+exports_files(
+    [
+        ".bazelrc",
+        "README.md",
+        "docs/optimiser.md",
+    ],
+    visibility = ["//tools/gate:__pkg__"],
+)
+
 # What tools/install installs and tools/bench runs.
 sn_tree(
     name = "tree",

@@ -6,6 +6,11 @@ exports_files(
     visibility = ["//tools/rules:__pkg__"],
 )
 
+exports_files(
+    ["rules.txt"],
+    visibility = ["//tools/gate:__pkg__"],
+)
+
 genrule(
     name = "rules_table",
     srcs = ["rules.txt"],
