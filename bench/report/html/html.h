@@ -1,0 +1,10 @@
+// The HTML report: one file that needs nothing else, neither other files nor a network.
+#ifndef BENCH_REPORT_HTML_HTML_H
+#define BENCH_REPORT_HTML_HTML_H
+
+#include "bench/support/json.h"
+
+// Writes a page atomically from an array of run, comparison and history documents.
+bool html_save(const json_t *documents, const char *path, struct error *error);
+
+#endif
