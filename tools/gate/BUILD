@@ -16,5 +16,6 @@ sn_sh_test(
         "//:README.md",
         "//:docs/optimiser.md",
         "//compiler/opt:rules.txt",
+        "//tools/rules:compile_rules",
     ],
 )

@@ -41,6 +41,13 @@ class Plants(unittest.TestCase):
         for edit in edits:
             self.assertEqual(compile_errors(plants.apply(Source(ROOT), edit)), "", edit.__name__)
 
+    def test_the_rule_compiler_takes_the_bad_rule(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            rules = Path(folder, "rules.txt")
+            rules.write_text(plants.apply(Source(ROOT), plants.worse_rule).read(plants.RULES))
+            done = subprocess.run([ROOT / "tools/rules/compile_rules", rules], capture_output=True)
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+
     def test_every_pass_takes_a_slowdown(self) -> None:
         source = Source(ROOT)
         passes = ["read-spirv", "write-spirv", *source.passes()]

@@ -89,8 +89,8 @@ def quadratic(source: Source) -> None:
     m = entry.module()
     prepend(source, entry, f"""\
   sn_for_functions ({m}, one) {{
-    sn_for_functions ({m}, other)
-      __asm__ volatile("" : : "r"(one), "r"(other));
+    sn_for_functions ({m}, other) {{
+{spin("4")}    }}
   }}
 """)
 
@@ -105,7 +105,13 @@ def hold_scratch(source: Source) -> None:
 
 
 def worse_rule(source: Source) -> None:
-    source.append(RULES, "\nfract(x) -> fsub(x, floor(x))\n")
+    """The rule compiler refuses a rule that adds instructions. This one only forestalls an fma."""
+    first = re.search(r"^late ", source.read(RULES), re.MULTILINE)
+    if not first:
+        raise NoPlace(f"{RULES} has no late rule")
+    source.splice(RULES, first.start(), first.start(), """\
+late fadd(fmul(x, #a), #b) -> fmul(fadd(x, fdiv(b, a)), a) needs reassociation, reciprocal
+""")
 
 
 def break_build(source: Source) -> None:
@@ -132,7 +138,7 @@ FAULTS = (
     Fault("inline visits every pair of functions", quadratic, "growth", "inline"),
     Fault("dead-code never frees 24 bytes from malloc", leak, "leak"),
     Fault("scratch memory is held until the compile ends", hold_scratch, "peak"),
-    Fault("a rule expands fract into two instructions", worse_rule, "code"),
+    Fault("a rule factors what would have become an fma", worse_rule, "code"),
 )
 
 

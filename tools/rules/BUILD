@@ -6,7 +6,10 @@ sn_binary(
         "*.c",
         "*.h",
     ]) + ["//compiler/opt:algebraic_table.h"],
-    visibility = ["//compiler/opt:__pkg__"],
+    visibility = [
+        "//compiler/opt:__pkg__",
+        "//tools/gate:__pkg__",
+    ],
     deps = ["//compiler/analysis"],
 )
 
