@@ -99,13 +99,18 @@ static enum exit_status set_up_and_measure(struct scaling_settings *settings,
       .argv = (const char *[]){settings->worker ? settings->worker : installed, NULL},
       .configuration = configuration,
       .timeout_seconds = settings->timeout_seconds};
-  struct counter counter = {0};
+  struct count_settings counting = {.worker = worker.argv[0],
+                                    .configuration = configuration,
+                                    .timeout_seconds = settings->timeout_seconds};
+  struct count_plan plan = {0};
   struct error error;
   bool ready = check_request(settings, names, &error) &&
                command_plan_outputs(settings->markdown, NULL, &settings->report, &error) &&
-               worker_open(&worker, &error) && counter_open(&counter, &worker, &error);
-  enum exit_status status = ready ? measure(settings, names, &worker, &counter) : give_up(&error);
-  counter_close(&counter);
+               worker_open(&worker, &error) && count_plan_make(&plan, &counting, &error);
+  struct counter *counter = ready ? counter_create(&plan, NULL) : NULL;
+  enum exit_status status = ready ? measure(settings, names, &worker, counter) : give_up(&error);
+  counter_destroy(counter);
+  count_plan_free(&plan);
   worker_close(&worker);
   json_decref(configuration);
   free(installed);

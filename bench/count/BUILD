@@ -4,6 +4,17 @@ package(default_visibility = ["//bench:__subpackages__"])
 
 sn_library(
     name = "count",
-    hdrs = ["count.h"],
-    deps = ["//bench/support"],
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    linkopts = [
+        "-ldw",
+        "-pthread",
+    ],
+    deps = [
+        "//bench/support",
+        "//bench/worker:client",
+    ],
 )

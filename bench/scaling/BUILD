@@ -5,16 +5,15 @@ package(default_visibility = ["//bench:__subpackages__"])
 sn_library(
     name = "scaling",
     srcs = [
-        "counter.c",
         "growth.c",
         "scaling.c",
     ],
     hdrs = [
-        "counter.h",
         "growth.h",
         "scaling.h",
     ],
     deps = [
+        "//bench/count",
         "//bench/support",
         "//bench/worker:client",
         "//shaders/generate",

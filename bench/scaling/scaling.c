@@ -69,13 +69,22 @@ static bool accept(struct axis_result *result, int size, json_t *reply, reply_ke
   return good;
 }
 
+static json_t *count_module(struct counter *counter, const struct bytes *module) {
+  struct error error;
+  json_t *reply = counter_count(counter, module, &error);
+  if (!reply) {
+    reply = must(json_pack("{s:s}", "status", "fault"));
+    set_text(reply, "message", error.text);
+  }
+  return reply;
+}
+
 // "inspect" goes first, since it names the pass in which a worker dies or hangs.
 static bool count_size(const struct scaling_meter *meter, struct axis_result *result, int size,
                        const struct bytes *module) {
   return accept(result, size, worker_load(meter->worker, module), NULL) &&
          accept(result, size, worker_repeat(meter->worker, "inspect", 1), keep_memory) &&
-         accept(result, size, worker_load(&meter->counter->worker, module), NULL) &&
-         accept(result, size, counter_count(meter->counter), keep_instructions);
+         accept(result, size, count_module(meter->counter, module), keep_instructions);
 }
 
 static bool time_size(struct worker *worker, struct axis_result *result, int size,

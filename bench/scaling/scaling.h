@@ -2,8 +2,9 @@
 #ifndef BENCH_SCALING_SCALING_H
 #define BENCH_SCALING_SCALING_H
 
-#include "bench/scaling/counter.h"
+#include "bench/count/counter.h"
 #include "bench/scaling/growth.h"
+#include "bench/worker/client.h"
 #include "shaders/generate/axes.h"
 
 enum resource { RESOURCE_INSTRUCTIONS, RESOURCE_MEMORY, RESOURCE_TIME, RESOURCE_COUNT };

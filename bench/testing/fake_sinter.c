@@ -1,9 +1,10 @@
 // A libsinter for tests, with known figures, that misbehaves on request. It "compiles" a module by
-// copying it, unless the input is one of the words in `misbehave`.
+// copying it, unless the input is one of the words in `misbehave` or `sinter_compile`.
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "compiler/include/sinter.h"
@@ -38,6 +39,8 @@ struct sinter_context {
   const void *output;
   size_t size;
   uint64_t live;
+  uint64_t never_reset; // bytes of an arena
+  void *volatile leaked;
 };
 
 const char *sinter_version(void) {
@@ -68,7 +71,29 @@ static bool is(const sinter_context *context, const char *word) {
   return context->size == strlen(word) && memcmp(context->output, word, context->size) == 0;
 }
 
-static void misbehave(const sinter_context *context) {
+// Runs several instructions for each step.
+__attribute__((noinline)) static void dawdle(int steps) {
+  for (volatile int i = 0; i < steps; i++)
+    continue;
+}
+
+static void misbehave(sinter_context *context) {
+  if (is(context, "slow"))
+    dawdle(10000);
+  if (is(context, "leak"))
+    context->leaked = malloc(5);
+  if (is(context, "leak-mapping"))
+    context->leaked = mmap(NULL, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (is(context, "leak-arena"))
+    context->never_reset += 24;
+  if (is(context, "borrow")) {
+    context->leaked = malloc(100);
+    free(context->leaked);
+  }
+#ifdef __x86_64__
+  if (is(context, "avx-512"))
+    __asm__ volatile("vpxord %zmm0, %zmm0, %zmm0");
+#endif
   if (is(context, "crash"))
     raise(SIGKILL);
   if (is(context, "exit"))
@@ -82,14 +107,14 @@ static void misbehave(const sinter_context *context) {
 // A pass costs 1 us, 1 allocation and 10 bytes for each of the `live` instructions that it leaves.
 static void run_pass(sinter_context *context, const sinter_observer *observer, const char *name,
                      uint64_t live) {
-  if (observer)
+  if (observer && observer->pass_begin)
     observer->pass_begin(observer->user, name);
   if (strcmp(name, "dce") == 0)
     misbehave(context);
-  sinter_pass_report report = {name,      live != context->live, 1000 * live, live, 10 * live,
-                               100 * live};
+  sinter_pass_report report = {
+      name, live != context->live, 1000 * live, live, 10 * live, 100 * live + context->never_reset};
   context->live = live;
-  if (observer)
+  if (observer && observer->pass_end)
     observer->pass_end(observer->user, &report);
 }
 
@@ -101,6 +126,8 @@ sinter_status sinter_compile(sinter_context *context, const sinter_options *opti
   context->error = is(context, "unsupported") ? "no such stage" : "not SPIR-V";
   if (size == 0 || is(context, "refuse") || is(context, "unsupported"))
     return is(context, "unsupported") ? SINTER_ERROR_UNSUPPORTED : SINTER_ERROR_INPUT;
+  if (is(context, "slow-driver"))
+    dawdle(10000);
   run_pass(context, options->observer, "read-spirv", 10);
   if (options->optimise) {
     run_pass(context, options->observer, "inline", 30);

@@ -26,7 +26,18 @@ sn_library(
 # All of sinter-worker but libsinter, so that tests can link it with a fake.
 sn_library(
     name = "sinter_worker",
-    srcs = ["sinter_worker.c"],
+    srcs = [
+        "compiler.c",
+        "compiler.h",
+        "hardware.c",
+        "inspect.c",
+        "marks.c",
+        "requests.h",
+        "retention.c",
+        "sinter_worker.c",
+        "time_passes.c",
+    ],
+    linkopts = ["-pthread"],
     deps = [
         ":server",
         "//compiler/include:sinter",

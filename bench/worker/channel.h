@@ -9,6 +9,9 @@
 // Raised only when a field changes its meaning. New requests and fields leave it alone.
 #define WORKER_PROTOCOL 1
 
+// The label of Callgrind's dump of a compile's work outside its passes.
+#define DRIVER_LABEL "(driver)"
+
 #define NO_DEADLINE INT64_MAX
 
 struct channel {

@@ -1,0 +1,65 @@
+// The requests "mark-passes" and "count", which tell Callgrind where passes begin and end.
+#include <valgrind/callgrind.h>
+
+#include "bench/worker/requests.h"
+
+// ---- mark-passes ----
+
+static void zero_counts(void *user, const char *name) {
+  (void)user;
+  (void)name;
+  CALLGRIND_ZERO_STATS;
+}
+
+static void dump_counts(void *user, const sinter_pass_report *report) {
+  (void)user;
+  CALLGRIND_DUMP_STATS_AT(report->name);
+}
+
+void serve_mark_passes(struct server *server, const json_t *request, json_t *reply) {
+  (void)request;
+  sinter_observer observer = {NULL, zero_counts, dump_counts, NULL};
+  accept_status(server->compiler, compile_module(server, &observer), reply);
+}
+
+// ---- count ----
+
+// Zeroing walks every block that Callgrind has seen; turning collection on or off costs nothing.
+static void toggle_at_begin(void *user, const char *name) {
+  (void)user;
+  (void)name;
+  CALLGRIND_TOGGLE_COLLECT;
+}
+
+static void toggle_at_end(void *user, const sinter_pass_report *report) {
+  (void)user;
+  (void)report;
+  CALLGRIND_TOGGLE_COLLECT;
+}
+
+static void toggle_and_dump(void *user, const sinter_pass_report *report) {
+  toggle_at_end(user, report);
+  dump_counts(user, report);
+}
+
+// The first compile warms the context, and is counted between its passes; the second within them.
+static sinter_status count_compiles(struct server *server, void *user) {
+  (void)user;
+  sinter_observer between = {NULL, toggle_at_begin, toggle_at_end, NULL};
+  CALLGRIND_TOGGLE_COLLECT;
+  sinter_status status = compile_module(server, &between);
+  CALLGRIND_TOGGLE_COLLECT;
+  CALLGRIND_DUMP_STATS_AT(DRIVER_LABEL);
+  if (status != SINTER_OK)
+    return status;
+  sinter_observer within = {NULL, toggle_at_begin, toggle_and_dump, NULL};
+  return compile_module(server, &within);
+}
+
+void serve_count(struct server *server, const json_t *request, json_t *reply) {
+  (void)request;
+  CALLGRIND_START_INSTRUMENTATION;
+  // A failure within a pass leaves its thread collecting. That must not go to the next module.
+  if (!run_isolated(server, count_compiles, NULL, reply))
+    CALLGRIND_DUMP_STATS;
+}

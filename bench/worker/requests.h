@@ -1,0 +1,14 @@
+// The requests by which sinter-worker measures a compile. docs/formats.md defines their replies.
+#ifndef BENCH_WORKER_REQUESTS_H
+#define BENCH_WORKER_REQUESTS_H
+
+#include "bench/worker/compiler.h"
+
+void serve_inspect(struct server *server, const json_t *request, json_t *reply);
+void serve_time_passes(struct server *server, const json_t *request, json_t *reply);
+void serve_mark_passes(struct server *server, const json_t *request, json_t *reply);
+void serve_count(struct server *server, const json_t *request, json_t *reply);
+void serve_retention(struct server *server, const json_t *request, json_t *reply);
+void serve_hardware_passes(struct server *server, const json_t *request, json_t *reply);
+
+#endif
