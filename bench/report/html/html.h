@@ -5,6 +5,7 @@
 #include "bench/support/json.h"
 
 // Writes a page atomically from an array of run, comparison and history documents.
+// A null path is an output that was not asked for.
 bool html_save(const json_t *documents, const char *path, struct error *error);
 
 #endif

@@ -1,0 +1,80 @@
+// The table of kinds, and for each what goes into the page besides its view in page/.
+#include "bench/report/html/kinds.h"
+
+#include <stdlib.h>
+
+#include "bench/report/html/markup.h"
+#include "bench/support/text.h"
+
+static void list_texts(struct bytes *page, const json_t *records) {
+  markup_raw(page, "<ul>\n");
+  FOR_EACH (record, records)
+    markup_element(page, "li", get_text(record, "text"));
+  markup_raw(page, "</ul>\n");
+}
+
+static void summarise_comparison(struct bytes *page, const json_t *comparison) {
+  markup_element(page, "h2", has_text(comparison, "verdict", "pass") ? "Pass" : "Fail");
+  markup_element(page, "p", get_text(comparison, "summary"));
+  FOR_EACH (target, json_object_get(comparison, "targets"))
+    list_texts(page, json_object_get(target, "findings"));
+}
+
+static void summarise_history(struct bytes *page, const json_t *history) {
+  markup_element(page, "h2", "History");
+  FOR_EACH (series, json_object_get(history, "series")) {
+    markup_element(page, "p", get_text(series, "description"));
+    list_texts(page, json_object_get(series, "events"));
+  }
+}
+
+static void summarise_run(struct bytes *page, const json_t *run) {
+  int64_t measured = get_integer(json_object_get(run, "corpus"), "measured");
+  char *text = format_string("%s measured at %.12s", plural_label((size_t)measured, "shader").text,
+                             get_text(json_object_get(run, "build"), "revision"));
+  markup_element(page, "h2", "Run");
+  markup_element(page, "p", text);
+  free(text);
+}
+
+// A shader's passes are most of a run file. Each becomes [instructions, time, peak], in the order
+// of the run's passes, with null for what was not measured.
+static json_t *condense_shader(const json_t *shader, const json_t *passes) {
+  static const char *const fields[] = {"name",    "status",     "message",          "instructions",
+                                       "time_ns", "peak_bytes", "body_instructions"};
+  json_t *brief = must(json_object());
+  for (size_t i = 0; i < COUNT_OF(fields); i++)
+    copy_field(brief, shader, fields[i]);
+  json_t *costs = must(json_array());
+  FOR_EACH (pass, passes) {
+    const json_t *own = find_row(json_object_get(shader, "passes"), get_text(pass, "name"));
+    json_array_append_new(costs, json_pack("[O?O?O?]", json_object_get(own, "instructions"),
+                                           json_object_get(own, "time_ns"),
+                                           json_object_get(own, "peak_bytes")));
+  }
+  json_object_set_new(brief, "costs", costs);
+  return brief;
+}
+
+static json_t *condense_run(const json_t *run) {
+  json_t *brief = must(json_copy((json_t *)run));
+  json_t *shaders = must(json_array());
+  FOR_EACH (shader, json_object_get(run, "shaders"))
+    json_array_append_new(shaders, condense_shader(shader, json_object_get(run, "passes")));
+  json_object_set_new(brief, "shaders", shaders);
+  return brief;
+}
+
+const struct html_kind html_kinds[] = {
+    {"sinter-comparison", 1, NULL, summarise_comparison},
+    {"sinter-history", 1, NULL, summarise_history},
+    {"sinter-run", 1, condense_run, summarise_run},
+    {0},
+};
+
+const struct html_kind *html_kind_of(const json_t *document) {
+  for (const struct html_kind *kind = html_kinds; kind->format; kind++)
+    if (has_text(document, "format", kind->format))
+      return kind;
+  return NULL;
+}
