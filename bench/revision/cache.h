@@ -9,6 +9,9 @@
 // The absolute path of one part of the cache, such as "builds", made if need be; or null.
 char *cache_folder(const char *part, struct error *error);
 
+// Makes a folder and those on its way.
+bool cache_make_folders(const char *path, struct error *error);
+
 // Opens a file or folder and locks it as flock does. Closing the descriptor unlocks; -1: failed.
 int cache_lock(const char *path, int operation);
 
