@@ -29,3 +29,30 @@ sn_library(
         "//tools/testing:test",
     ],
 )
+
+sn_binary(
+    name = "tuned-worker",
+    srcs = [
+        "fake_sinter.c",
+        "repository.h",
+        "tuned_sinter.c",
+    ],
+    linkopts = ["-Wl,--wrap=sinter_compile"],
+    deps = [
+        "//bench/support",
+        "//bench/worker:sinter_worker",
+        "//compiler/include:sinter",
+    ],
+)
+
+sn_library(
+    name = "repository",
+    srcs = ["repository.c"],
+    hdrs = ["repository.h"],
+    data = [":tuned-worker"],
+    deps = [
+        ":stage",
+        "//bench/support",
+        "//tools/testing:test",
+    ],
+)
