@@ -10,6 +10,7 @@ sn_library(
     ),
     hdrs = glob(["*.h"]),
     deps = [
+        "//bench/compare",
         "//bench/corpus",
         "//bench/peers",
         "//bench/scaling",

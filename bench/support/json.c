@@ -157,17 +157,26 @@ static json_t *parse_object(const char *text, const char *end, const char *forma
   return NULL;
 }
 
-json_t *json_load_document(const char *path, const char *format, int version, struct error *error) {
-  struct bytes text = {0};
-  json_t *document = file_read(path, (size_t)1 << 30, &text, error)
-                         ? parse_object(text.data, text.data + text.size, format, error)
-                         : NULL;
-  bytes_free(&text);
+json_t *json_parse_document(const struct bytes *text, const char *name, const char *format,
+                            int version, struct error *error) {
+  const char *start = text->size ? text->data : "";
+  json_t *document = parse_object(start, start + text->size, format, error);
   if (document && json_check_format(document, format, version, error))
     return document;
   json_decref(document);
-  error_format(error, "%s: %s", path, error->text);
+  error_format(error, "%s: %s", name, error->text);
   return NULL;
+}
+
+json_t *json_load_document(const char *path, const char *format, int version, struct error *error) {
+  struct bytes text = {0};
+  if (!file_read(path, (size_t)1 << 30, &text, error)) {
+    error_format(error, "%s: %s", path, error->text);
+    return NULL;
+  }
+  json_t *document = json_parse_document(&text, path, format, version, error);
+  bytes_free(&text);
+  return document;
 }
 
 static int append_text(const char *text, size_t size, void *buffer) {

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "bench/support/error.h"
+#include "bench/support/memory.h"
 #include "bench/support/statistics.h"
 
 // Runs the statement that follows with `item` set to each element of an array; null is empty.
@@ -46,6 +46,10 @@ void samples_add_all(struct samples *samples, const json_t *array);
 // Reads a stored document of at most 1 GiB, with or without a byte-order mark, and checks that it
 // is of this `format` and of `version` or older. The error names the file.
 json_t *json_load_document(const char *path, const char *format, int version, struct error *error);
+
+// The same for text that has been read; errors call it `name`.
+json_t *json_parse_document(const struct bytes *text, const char *name, const char *format,
+                            int version, struct error *error);
 
 // The same check of `format` and `version`, for a document in memory.
 bool json_check_format(const json_t *document, const char *format, int version,

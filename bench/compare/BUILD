@@ -1,0 +1,26 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+package(default_visibility = ["//bench:__subpackages__"])
+
+sn_library(
+    name = "compare",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//bench/clocks",
+        "//bench/corpus",
+        "//bench/measure",
+        "//bench/revision",
+        "//bench/support",
+    ],
+)
+
+sn_test(
+    name = "compare_test",
+    srcs = ["compare_test.c"],
+    data = ["//reports:thresholds.json"],
+    deps = [":compare"],
+)

@@ -1,0 +1,80 @@
+// Puts a comparison's document together.
+#include "bench/compare/compare.h"
+
+#include <stdlib.h>
+
+#include "bench/clocks/clocks.h"
+#include "bench/compare/gate.h"
+#include "bench/compare/pairing.h"
+#include "bench/support/memory.h"
+
+static json_t *describe_side(const json_t *run) {
+  json_t *side = must(json_object());
+  copy_field(side, run, "build");
+  copy_field(side, run, "worker");
+  copy_field(side, run, "machine");
+  copy_field(side, run, "corpus");
+  return side;
+}
+
+json_t *compare_runs(const json_t *base, const json_t *new, const struct thresholds *thresholds) {
+  json_t *result = must(json_object());
+  copy_field(result, json_object_get(new, "options"), "target");
+  json_object_set_new(result, "base", describe_side(base));
+  json_object_set_new(result, "new", describe_side(new));
+  struct pairing pairing = pairing_create(base, new, result);
+  check_conditions(&pairing, result);
+  compare_costs(&pairing, result);
+  compare_growth(&pairing, result);
+  compare_code(&pairing, result);
+  json_t *stored = pairing.shares_clocks ? clocks_from_runs(base, new) : NULL;
+  json_object_set_new(result, "clocks", must(json_pack("{s:o*}", "stored", stored)));
+  gate_judge(result, thresholds);
+  pairing_free(&pairing);
+  return result;
+}
+
+json_t *compare_lost_target(const char *target) {
+  json_t *result = must(json_pack("{s:s, s:i, s:[{s:s, s:s, s:s}]}", "target", target, "shared", 0,
+                                  "lost", "name", "every shader", "status", "unsupported",
+                                  "message", "NEW lacks this target"));
+  struct thresholds thresholds = thresholds_default();
+  gate_judge(result, &thresholds);
+  return result;
+}
+
+bool comparison_failed(const json_t *comparison) {
+  return has_text(comparison, "verdict", "fail");
+}
+
+json_t *comparison_create(const char *base_label, const char *new_label, json_t *targets) {
+  const json_t *headline = json_array_get(targets, 0);
+  FOR_EACH (target, targets)
+    if (comparison_failed(target) && !comparison_failed(headline))
+      headline = target;
+  json_t *comparison =
+      must(json_pack("{s:s, s:i, s:s, s:s, s:{}, s:{}, s:o}", "format", COMPARISON_FORMAT,
+                     "version", COMPARISON_VERSION, "verdict", get_text(headline, "verdict"),
+                     "summary", get_text(headline, "summary"), "base", "new", "targets", targets));
+  if (json_array_size(targets) > 1) {
+    char *summary =
+        comparison_failed(headline)
+            ? format_string("%s: %s", get_text(headline, "target"), get_text(headline, "summary"))
+            : format_string("no regression on any of %zu targets", json_array_size(targets));
+    set_text(comparison, "summary", summary);
+    free(summary);
+  }
+  set_text(json_object_get(comparison, "base"), "label", base_label);
+  set_text(json_object_get(comparison, "new"), "label", new_label);
+  return comparison;
+}
+
+json_t *comparison_load(const char *path, struct error *error) {
+  json_t *comparison = json_load_document(path, COMPARISON_FORMAT, COMPARISON_VERSION, error);
+  if (!comparison || (json_array_size(json_object_get(comparison, "targets")) > 0 &&
+                      (comparison_failed(comparison) || has_text(comparison, "verdict", "pass"))))
+    return comparison;
+  error_format(error, "%s: damaged: it has no verdict or no targets", path);
+  json_decref(comparison);
+  return NULL;
+}

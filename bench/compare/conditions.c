@@ -1,0 +1,87 @@
+// Looks at how two runs were taken, and warns of whatever besides the source could move a figure.
+#include <stdlib.h>
+
+#include "bench/compare/pairing.h"
+#include "bench/support/memory.h"
+
+enum casualty { NOTHING, CLOCKS, COUNTS_AND_CLOCKS };
+
+static const struct condition {
+  const char *section;
+  const char *key;
+  const char *subject;
+  enum casualty spoils;
+} conditions[] = {
+    {"machine", "architecture", "machines (architecture)", COUNTS_AND_CLOCKS},
+    {"machine", "cpu", "machines (processor)", CLOCKS},
+    {"machine", "cores", "machines (cores)", CLOCKS},
+    {"machine", "kernel", "machines (kernel)", CLOCKS},
+    {"machine", "glibc", "toolchains (glibc)", NOTHING},
+    {"build", "compiler", "toolchains (compiler)", NOTHING},
+    {"counter", "version", "toolchains (counting tool)", NOTHING},
+    {"worker", "allocator", "allocators", NOTHING},
+    {"options", "optimise", "options (optimise)", NOTHING},
+    {"options", "passes", "options (passes)", NOTHING},
+};
+
+static void warn(json_t *warnings, char *text) {
+  char *printable = text_printable(text);
+  json_array_append_new(warnings, must(json_string(printable)));
+  free(printable);
+  free(text);
+}
+
+static char *spell(const json_t *value) {
+  return !value                  ? format_string("none")
+         : json_is_string(value) ? format_string("%s", json_string_value(value))
+                                 : must(json_dumps(value, JSON_ENCODE_ANY));
+}
+
+static enum casualty check_condition(const struct pairing *pairing,
+                                     const struct condition *condition, json_t *warnings) {
+  const json_t *sections[SIDES] = {json_object_get(pairing->run[BASE], condition->section),
+                                   json_object_get(pairing->run[NEW], condition->section)};
+  const json_t *base = json_object_get(sections[BASE], condition->key);
+  const json_t *new = json_object_get(sections[NEW], condition->key);
+  if (!sections[BASE] || !sections[NEW] || base == new || json_equal(base, new))
+    return NOTHING;
+  static const char *const consequences[] = {"some of what moved may come from that",
+                                             "clocks are not compared",
+                                             "counts and clocks are not compared"};
+  char *values[SIDES] = {spell(base), spell(new)};
+  warn(warnings, format_string("different %s: %s against %s; %s", condition->subject, values[BASE],
+                               values[NEW], consequences[condition->spoils]));
+  free(values[BASE]);
+  free(values[NEW]);
+  return condition->spoils;
+}
+
+static void check_corpora(const struct pairing *pairing, const json_t *result, json_t *warnings) {
+  if (pairing->unmatched[BASE] || pairing->unmatched[NEW])
+    warn(warnings,
+         format_string("different corpora: %s only in BASE and %zu only in NEW; the %zu that "
+                       "they share are compared",
+                       plural_label(pairing->unmatched[BASE], "shader").text,
+                       pairing->unmatched[NEW], pairing->count));
+  size_t neither = (size_t)get_integer(result, "compiled_by_neither");
+  if (neither)
+    warn(warnings, format_string("left out: %s that neither side compiles",
+                                 plural_label(neither, "shader").text));
+}
+
+void check_conditions(struct pairing *pairing, json_t *result) {
+  json_t *warnings = must(json_array());
+  enum casualty worst = NOTHING;
+  for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+    enum casualty casualty = check_condition(pairing, &conditions[i], warnings);
+    worst = casualty > worst ? casualty : worst;
+  }
+  check_corpora(pairing, result, warnings);
+  bool has_counts = pairs_have(pairing, "instructions");
+  if (pairing->count && !has_counts)
+    warn(warnings, format_string("a run has no instruction counts, so compile time is not gated; "
+                                 "take it again with valgrind installed"));
+  pairing->shares_counts = has_counts && worst < COUNTS_AND_CLOCKS;
+  pairing->shares_clocks = pairs_have(pairing, "time_ns") && worst < CLOCKS;
+  json_object_set_new(result, "warnings", warnings);
+}
