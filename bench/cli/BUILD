@@ -24,7 +24,7 @@ sn_library(
     alwayslink = True,
 )
 
-# These two drive the command against fakes whose figures are known.
+# These drive the command against fakes whose figures are known.
 [sn_test(
     name = name,
     srcs = [name + ".c"],
@@ -37,6 +37,7 @@ sn_library(
     ],
     deps = ["//bench/testing:stage"],
 ) for name in [
+    "merge_test",
     "peers_test",
     "run_test",
 ]]

@@ -6,8 +6,9 @@
 #include "bench/support/memory.h"
 #include "compiler/include/sinter.h"
 
-static const struct command *const commands[] = {&run_command, &check_command, &peers_command,
-                                                 &scaling_command, &generate_command};
+static const struct command *const commands[] = {&run_command,      &check_command,
+                                                 &peers_command,    &scaling_command,
+                                                 &generate_command, &merge_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\nCommands:\n", out);

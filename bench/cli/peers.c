@@ -8,6 +8,7 @@
 
 #include "bench/cli/command.h"
 #include "bench/corpus/survey.h"
+#include "bench/measure/run.h"
 #include "bench/report/report.h"
 #include "bench/support/files.h"
 
@@ -58,9 +59,7 @@ static enum exit_status set_up_and_measure(struct peers_settings *settings, stru
   char *program = installed_path("bin/sinter");
   char *our_worker = installed_path("libexec/sinter/sinter-worker");
   char *their_worker = installed_path("libexec/sinter/spirv-opt-worker");
-  json_t *configuration = must(json_pack("{s:s, s:b}", "target", "spirv", "optimise", true));
-  if (settings->passes)
-    set_text(configuration, "passes", settings->passes);
+  json_t *configuration = run_configuration("spirv", true, settings->passes);
   struct worker sinter = {.argv = (const char *[]){our_worker, NULL},
                           .configuration = configuration,
                           .timeout_seconds = settings->timeout_seconds};

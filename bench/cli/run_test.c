@@ -1,4 +1,5 @@
 // `sinter-bench run` from end to end, on the fake libsinter, whose figures are known.
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/testing/stage.h"
@@ -6,7 +7,7 @@
 
 TEST(reports_the_built_in_corpus) {
   stage_create();
-  struct outcome run = BENCH("run");
+  struct outcome run = BENCH("run", "--no-counts");
   CHECK_STR(run.messages, "");
   CHECK_EQ(run.status, 0);
   CHECK_CONTAINS(run.output, "at abc123 with changes");
@@ -26,7 +27,8 @@ TEST(reports_the_built_in_corpus) {
 
 TEST(run_file_holds_what_the_report_shows) {
   stage_create();
-  CHECK_CONTAINS(BENCH("run", "--out=run.json", "--repetitions", "2").output, "read-spirv");
+  CHECK_CONTAINS(BENCH("run", "--no-counts", "--out=run.json", "--repetitions", "2").output,
+                 "read-spirv");
   CHECK_STR(stage_json("run.json", "format"), "\"sinter-run\"");
   CHECK_STR(stage_json("run.json", "version"), "1");
   CHECK_STR(stage_json("run.json", "build.flags"), "\"-O2\"");
@@ -44,7 +46,7 @@ TEST(run_file_holds_what_the_report_shows) {
 
 TEST(options_reach_the_compiler_and_the_trace_has_each_run) {
   stage_create();
-  CHECK_EQ(BENCH("run", "-O0", "--trace", "trace.json").status, 0);
+  CHECK_EQ(BENCH("run", "--no-counts", "-O0", "--trace", "trace.json").status, 0);
   CHECK_STR(stage_json("trace.json", "traceEvents.0.name"), "\"a.spv\"");
   CHECK_STR(stage_json("trace.json", "traceEvents.1.dur"), "10.0");
   CHECK_STR(stage_json("trace.json", "traceEvents.2.name"), "\"write-spirv\"");
@@ -57,7 +59,8 @@ TEST(a_bad_shader_costs_only_itself) {
   for (size_t i = 0; i < 5; i++)
     stage_write(test_format("c/%s.spv", faults[i]), faults[i]);
   stage_module("c/z.spv", 3);
-  struct outcome run = BENCH("run", "c", "gone.spv", "--timeout=2", "--out", "run.json");
+  struct outcome run =
+      BENCH("run", "--no-counts", "c", "gone.spv", "--timeout=2", "--out", "run.json");
   CHECK_EQ(run.status, 1);
   CHECK_CONTAINS(run.output, "Failed: 5 shaders\n"
                              "  c/crash.spv: crashed: the worker crashed (Killed) in dce\n"
@@ -72,7 +75,7 @@ TEST(a_bad_shader_costs_only_itself) {
 TEST(a_skip_is_counted_and_leaves_the_status_alone) {
   stage_create();
   stage_write("c/mesh.spv", "unsupported");
-  struct outcome run = BENCH("run", "c");
+  struct outcome run = BENCH("run", "--no-counts", "c");
   CHECK_EQ(run.status, 0);
   CHECK_CONTAINS(run.output, "Skipped: 1 shader\n  mesh.spv: skipped: no such stage\n");
 }
@@ -80,13 +83,14 @@ TEST(a_skip_is_counted_and_leaves_the_status_alone) {
 TEST(odd_names_stay_text) {
   stage_create();
   stage_module("c/caf\xe9 \033[1m\"%s\".SPV", 3);
-  CHECK_CONTAINS(BENCH("run", "c", "--out", "run.json").output, "caf\\xe9 \\x1b[1m\"%s\".SPV");
+  CHECK_CONTAINS(BENCH("run", "--no-counts", "c", "--out", "run.json").output,
+                 "caf\\xe9 \\x1b[1m\"%s\".SPV");
   CHECK_STR(stage_json("run.json", "corpus.measured"), "1");
 }
 
 TEST(a_run_file_on_standard_output_has_it_to_itself) {
   stage_create();
-  struct outcome run = BENCH("run", "--out", "-");
+  struct outcome run = BENCH("run", "--no-counts", "--out", "-");
   stage_write("run.json", run.output);
   CHECK_STR(stage_json("run.json", "corpus.measured"), "2");
   CHECK_CONTAINS(run.messages, "read-spirv");
@@ -108,6 +112,11 @@ TEST(wrong_usage_is_refused_before_measuring) {
   check_broken(BENCH("run", "docs"), "docs: no shaders here");
   check_broken(BENCH("run", "--out", "nowhere/run.json"), "cannot write nowhere/run.json");
   check_broken(BENCH("run", "--out=x", "--trace=x"), "cannot both go to x");
+  check_broken(BENCH("run", "--simulate", "--no-counts"), "--simulate needs counts");
+  check_broken(BENCH("run", "--trace=x", "--no-clocks"), "--trace needs clocks");
+  const char *const shards[] = {"0/2", "3/2", "1", "1/", "/2", "1/2x", "1/99999999999999999999"};
+  for (size_t i = 0; i < sizeof shards / sizeof *shards; i++)
+    check_broken(BENCH("run", "--shard", shards[i]), "--shard takes K/N");
   check_broken(BENCH("run", "--worker", "nothing"), "cannot run ./nothing");
   CHECK_CONTAINS(BENCH("run", "--help").output, "Example:\n  sinter-bench run ");
   CHECK_CONTAINS(BENCH("--help").output, "peers");
@@ -126,8 +135,46 @@ TEST(a_stripped_worker_is_an_error_that_keeps_the_rest) {
   stage_create();
   const char *strip[] = {"strip", "prefix/libexec/sinter/sinter-worker", NULL};
   CHECK_EQ(stage_run(strip).status, 0);
-  struct outcome run = BENCH("run", "--out", "run.json");
+  struct outcome run = BENCH("run", "--no-counts", "--out", "run.json");
   CHECK_EQ(run.status, 2);
   CHECK_CONTAINS(run.messages, "no struct sn_instr");
   CHECK_STR(stage_json("run.json", "corpus.measured"), "2");
+}
+
+TEST(without_valgrind_a_run_goes_on_without_counts) {
+  stage_create();
+  const char *link[] = {"sh", "-c", "ln -s \"$(command -v pahole)\" pahole", NULL};
+  CHECK_EQ(stage_run(link).status, 0);
+  const char *argv[] = {"env", "PATH=.", "prefix/bin/sinter-bench", "run", "--out=r", NULL, NULL};
+  struct outcome run = stage_run(argv);
+  CHECK_EQ(run.status, 0);
+  CHECK_CONTAINS(run.messages, "install the Debian package valgrind");
+  CHECK_STR(stage_json("r", "total.instructions"), "absent");
+  argv[5] = "--simulate";
+  check_broken(stage_run(argv), "install the Debian package valgrind");
+}
+
+TEST(counts_simulation_and_probes_reach_the_report_and_the_file) {
+  stage_create();
+  struct outcome run = BENCH("run", "--no-clocks", "--simulate", "--growth", "-j1", "--out=r");
+  CHECK_EQ(run.status, 0);
+  CHECK_CONTAINS(run.output, "instructions   share  L1 misses  LL misses  mispredicts  allocated");
+  CHECK_CONTAINS(run.output, "Growth probes");
+  CHECK(strtol(stage_json("r", "shaders.1.passes.2.instructions"), NULL, 10) > 0);
+  CHECK(strtol(stage_json("r", "total.simulated.branches"), NULL, 10) > 0);
+  CHECK_CONTAINS(stage_json("r", "passes.2.files"), "fake_sinter.c");
+  CHECK_STR(stage_json("r", "growth.0.peak_bytes"), "[3000,3000]");
+  CHECK_STR(stage_json("r", "shaders.0.output_sha256"), stage_json("r", "shaders.0.sha256"));
+  CHECK_STR(stage_json("r", "shaders.0.leaked_bytes"), "0");
+  CHECK_STR(stage_json("r", "total.time_ns"), "absent");
+  CHECK_STR(stage_json("r", "passes.0.time_ns"), "absent");
+}
+
+TEST(names_that_print_alike_stay_apart) {
+  stage_create();
+  stage_module("c/\\xe9.spv", 3);
+  stage_module("c/\xe9.spv", 4);
+  CHECK_EQ(BENCH("run", "--no-counts", "c", "--out=r").status, 0);
+  CHECK_STR(stage_json("r", "shaders.0.name"), "\"\\\\xe9.spv\"");
+  CHECK_STR(stage_json("r", "shaders.1.name"), "\"\\\\xe9.spv (2)\"");
 }

@@ -11,9 +11,11 @@ sn_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//bench/corpus",
+        "//bench/count",
         "//bench/layout",
         "//bench/support",
         "//bench/worker:client",
+        "//shaders/generate",
     ],
 )
 

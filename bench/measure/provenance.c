@@ -9,15 +9,22 @@
 #include <unistd.h>
 
 #include "bench/support/files.h"
+#include "bench/support/hash.h"
 
 static json_t *describe_build(const char *worker_path) {
   char *path = path_beside(worker_path, "../../share/sinter/build.json");
   json_t *build = json_load_file(path, 0, NULL);
   free(path);
-  if (json_is_object(build))
-    return build;
-  json_decref(build);
-  return must(json_pack("{s:s}", "revision", "unknown"));
+  if (!json_is_object(build)) {
+    json_decref(build);
+    build = must(json_pack("{s:s}", "revision", "unknown"));
+  }
+  struct bytes binary = {0};
+  struct error ignored;
+  if (file_read(worker_path, SIZE_MAX, &binary, &ignored))
+    set_text(build, "sha256", hash_of(binary.data, binary.size).text);
+  bytes_free(&binary);
+  return build;
 }
 
 // Not every architecture names its processor in /proc/cpuinfo.
@@ -36,7 +43,7 @@ static void set_processor(json_t *machine, const char *fallback) {
   bytes_free(&text);
 }
 
-static json_t *describe_machine(void) {
+static json_t *describe_machine(bool with_load) {
   struct utsname system = {0};
   uname(&system);
   json_t *machine = must(json_object());
@@ -48,17 +55,21 @@ static json_t *describe_machine(void) {
   set_text(machine, "kernel", system.release);
   set_text(machine, "glibc", gnu_get_libc_version());
   double load = 0;
-  if (getloadavg(&load, 1) == 1)
+  if (with_load && getloadavg(&load, 1) == 1)
     set_number(machine, "load", load);
   return machine;
 }
 
 json_t *provenance_create(const char *format, int version, const struct worker *worker) {
   char created[32];
-  time_t now = time(NULL);
-  strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+  const char *epoch = getenv("SOURCE_DATE_EPOCH");
+  bool is_pinned = epoch && *epoch;
+  time_t now = is_pinned ? (time_t)strtoll(epoch, NULL, 10) : time(NULL);
+  struct tm date = {0};
+  gmtime_r(&now, &date);
+  strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", &date);
   return must(json_pack("{s:s, s:i, s:s, s:o, s:O, s:o, s:o}", "format", format, "version", version,
                         "created", created, "build", describe_build(worker->argv[0]), "worker",
                         worker->hello, "options", json_deep_copy(worker->configuration), "machine",
-                        describe_machine()));
+                        describe_machine(!is_pinned)));
 }

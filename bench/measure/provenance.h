@@ -6,6 +6,7 @@
 
 // A new document with "format", "version", "created", "build", "worker", "options" and "machine".
 // The build is that of the worker's own installed tree; outside one, its revision is "unknown".
+// With $SOURCE_DATE_EPOCH, that is the time and the load is left out, for reproducible files.
 json_t *provenance_create(const char *format, int version, const struct worker *worker);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "bench/corpus/corpus.h"
 #include "bench/measure/run_file.h"
-#include "bench/measure/shader.h"
+#include "bench/measure/trace.h"
 
 struct run_request {
   const char *worker; // the path of a sinter-worker
@@ -33,8 +33,5 @@ json_t *run_configuration(const char *target, bool optimise, const char *passes)
 
 // The array of target names in a worker's greeting, or null.
 json_t *worker_targets(const char *worker, struct error *error);
-
-json_t *run_measure(const struct corpus *corpus, struct shader_meter *meter);
-bool run_add_structs(json_t *run, const char *worker_path, struct error *error);
 
 #endif

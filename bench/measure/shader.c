@@ -4,6 +4,7 @@
 #include "bench/measure/shader.h"
 
 #include "bench/corpus/survey.h"
+#include "bench/support/hash.h"
 
 // A shader this slow is timed well enough by a few repetitions.
 enum { SLOW_COMPILE_NS = 100 * 1000 * 1000, SLOW_REPETITIONS = 3 };
@@ -49,38 +50,76 @@ static void keep_pass_times(json_t *record, const json_t *reply) {
                 json_object_get(pass, "ns"));
 }
 
+void keep_with_passes(json_t *record, const json_t *reply, const char *key) {
+  copy_field(record, reply, key);
+  FOR_EACH (pass, json_object_get(reply, "passes"))
+    copy_field(named_row(json_object_get(record, "passes"), get_text(pass, "name")), pass, key);
+}
+
+// The measurement of one shader. Its figures join the record only once all are taken.
+struct visit {
+  const struct shader_meter *meter;
+  json_t *record;
+  json_t *figures;
+  json_t *reply; // the latest
+};
+
 // Replaces the last reply with the next, and says whether the shader is still good.
-static bool advance(json_t *record, json_t **reply, json_t *next) {
-  json_decref(*reply);
-  *reply = next;
-  return record_accept(record, next);
+static bool advance(struct visit *visit, json_t *next) {
+  json_decref(visit->reply);
+  visit->reply = next;
+  return has_text(next, "status", "unknown-request") || has_text(next, "status", "unavailable") ||
+         record_accept(visit->record, next);
+}
+
+// A request that an older worker or this machine cannot serve leaves a reply without figures.
+static bool ask(struct visit *visit, const char *name) {
+  return advance(visit, worker_ask(visit->meter->worker, json_pack("{s:s}", "request", name)));
+}
+
+static bool take_output_and_leaks(struct visit *visit) {
+  struct worker *worker = visit->meter->worker;
+  json_t *request = json_pack("{s:s, s:i, s:b}", "request", "time", "repetitions", 1, "output", 1);
+  if (!advance(visit, worker_ask(worker, request)))
+    return false;
+  const struct bytes *output = &worker->payload;
+  set_text(visit->figures, "output_sha256",
+           hash_of(output->size ? output->data : "", output->size).text);
+  if (!ask(visit, "retention"))
+    return false;
+  copy_field(visit->figures, visit->reply, "leaked_bytes");
+  return true;
+}
+
+// Hardware counters vary from run to run, so they belong with the clocks.
+static bool take_clocks(struct visit *visit, int repetitions) {
+  const struct shader_meter *meter = visit->meter;
+  if (!advance(visit, worker_repeat(meter->worker, "time", repetitions)))
+    return false;
+  keep_compile_times(visit->figures, visit->reply);
+  if (!advance(visit, worker_repeat(meter->worker, "time-passes", repetitions)))
+    return false;
+  keep_pass_times(visit->figures, visit->reply);
+  if (meter->trace)
+    trace_add(meter->trace, get_text(visit->record, "name"),
+              json_object_get(visit->reply, "timeline"));
+  if (!ask(visit, "hardware-passes"))
+    return false;
+  keep_with_passes(visit->figures, visit->reply, "hardware");
+  return true;
 }
 
 void measure_shader(void *user, const struct bytes *module, json_t *record) {
   const struct shader_meter *meter = user;
-  struct worker *worker = meter->worker;
-  json_t *figures = must(json_object());
-  json_t *reply = NULL;
-  bool good = advance(record, &reply, worker_load(worker, module)) &&
-              advance(record, &reply, worker_ask(worker, json_pack("{s:s}", "request", "inspect")));
-  int repetitions = meter->repetitions;
-  if (get_integer(reply, "cpu_ns") > SLOW_COMPILE_NS && repetitions > SLOW_REPETITIONS)
-    repetitions = SLOW_REPETITIONS;
-
-  if (good) {
-    keep_inspection(figures, reply);
-    good = advance(record, &reply, worker_repeat(worker, "time", repetitions));
+  struct visit visit = {meter, record, must(json_object()), NULL};
+  if (advance(&visit, worker_load(meter->worker, module)) && ask(&visit, "inspect")) {
+    keep_inspection(visit.figures, visit.reply);
+    int repetitions = meter->repetitions;
+    if (get_integer(visit.reply, "cpu_ns") > SLOW_COMPILE_NS && repetitions > SLOW_REPETITIONS)
+      repetitions = SLOW_REPETITIONS;
+    if (take_output_and_leaks(&visit) && (repetitions == 0 || take_clocks(&visit, repetitions)))
+      json_object_update(record, visit.figures);
   }
-  if (good) {
-    keep_compile_times(figures, reply);
-    good = advance(record, &reply, worker_repeat(worker, "time-passes", repetitions));
-  }
-  if (good) {
-    keep_pass_times(figures, reply);
-    json_object_update(record, figures);
-    if (meter->trace)
-      trace_add(meter->trace, get_text(record, "name"), json_object_get(reply, "timeline"));
-  }
-  json_decref(reply);
-  json_decref(figures);
+  json_decref(visit.reply);
+  json_decref(visit.figures);
 }

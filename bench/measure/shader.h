@@ -7,11 +7,14 @@
 
 struct shader_meter {
   struct worker *worker;
-  int repetitions;
+  int repetitions;     // 0: no clocks
   struct trace *trace; // may be null
 };
 
 // A survey_step whose `user` is a struct shader_meter. Fills in a run file's shader record.
 void measure_shader(void *user, const struct bytes *module, json_t *record);
+
+// Copies the field `key` of a reply and of each of its passes to a shader's record and its passes.
+void keep_with_passes(json_t *record, const json_t *reply, const char *key);
 
 #endif

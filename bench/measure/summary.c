@@ -6,12 +6,36 @@
 
 #include "bench/corpus/survey.h"
 
+static void add_figures(json_t *total, const json_t *part, const char *key) {
+  json_t *figures = json_object_get(part, key);
+  if (!figures)
+    return;
+  if (!json_object_get(total, key))
+    json_object_set_new(total, key, json_object());
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach (figures, name, value)
+    add_field(json_object_get(total, key), figures, name);
+}
+
+// What was not measured stays absent, since a zero would be a result.
 static void add_costs(json_t *total, const json_t *part) {
-  add_field(total, part, "time_ns");
-  add_field(total, part, "spread_ns");
+  static const char *const optional[] = {"time_ns", "spread_ns", "instructions",
+                                         "driver_instructions", "leaked_bytes"};
+  for (size_t i = 0; i < COUNT_OF(optional); i++)
+    if (json_object_get(part, optional[i]))
+      add_field(total, part, optional[i]);
+  add_figures(total, part, "simulated");
+  add_figures(total, part, "hardware");
   add_field(total, part, "allocations");
   add_field(total, part, "allocated_bytes");
   raise_field(total, part, "peak_bytes");
+}
+
+void add_pass(json_t *total, const json_t *pass) {
+  add_costs(total, pass);
+  add_field(total, pass, "runs");
+  add_field(total, pass, "unchanged_runs");
 }
 
 static json_t *sum_shaders(const json_t *shaders) {
@@ -26,7 +50,8 @@ static json_t *sum_shaders(const json_t *shaders) {
     samples_add(&times, get_number(shader, "time_ns"));
     samples_add(&peaks, get_number(shader, "peak_bytes"));
   }
-  set_integer(total, "median_time_ns", (int64_t)samples_median(&times));
+  if (json_object_get(total, "time_ns"))
+    set_integer(total, "median_time_ns", (int64_t)samples_median(&times));
   set_integer(total, "median_peak_bytes", (int64_t)samples_median(&peaks));
   samples_free(&times);
   samples_free(&peaks);
@@ -82,12 +107,8 @@ static json_t *in_pipeline_order(const json_t *shaders, const json_t *passes) {
 static json_t *sum_passes(const json_t *shaders) {
   json_t *passes = must(json_array());
   FOR_EACH (shader, shaders) {
-    FOR_EACH (row, json_object_get(shader, "passes")) {
-      json_t *pass = named_row(passes, get_text(row, "name"));
-      add_costs(pass, row);
-      add_field(pass, row, "runs");
-      add_field(pass, row, "unchanged_runs");
-    }
+    FOR_EACH (row, json_object_get(shader, "passes"))
+      add_pass(named_row(passes, get_text(row, "name")), row);
   }
   json_t *ordered = in_pipeline_order(shaders, passes);
   json_decref(passes);
@@ -129,4 +150,37 @@ void summarise_run(json_t *run, const json_t *shaders) {
   json_object_set_new(run, "passes", sum_passes(shaders));
   json_object_set_new(run, "nodes", sum_nodes(shaders));
   json_object_set_new(run, "code", sum_code(shaders));
+}
+
+struct named {
+  const char *name;
+  json_t *record;
+};
+
+// A slash ends a folder's name, so it comes before every other character.
+static int rank(char character) {
+  return character == '/' ? 1 : 2 * (unsigned char)character;
+}
+
+static int by_path(const void *left, const void *right) {
+  const char *a = ((const struct named *)left)->name;
+  const char *b = ((const struct named *)right)->name;
+  while (*a && *a == *b) {
+    a++;
+    b++;
+  }
+  return rank(*a) - rank(*b);
+}
+
+json_t *in_name_order(const json_t *shaders) {
+  size_t count = json_array_size(shaders);
+  struct named *rows = allocate(count, sizeof *rows);
+  FOR_EACH (shader, shaders)
+    rows[shader_index] = (struct named){get_text(shader, "name"), shader};
+  qsort(rows, count, sizeof *rows, by_path);
+  json_t *sorted = must(json_array());
+  for (size_t i = 0; i < count; i++)
+    json_array_append(sorted, rows[i].record);
+  free(rows);
+  return sorted;
 }

@@ -12,6 +12,7 @@ sn_library(
     deps = [
         "//bench/compare",
         "//bench/corpus",
+        "//bench/measure",
         "//bench/peers",
         "//bench/scaling",
         "//bench/support",

@@ -1,52 +1,8 @@
 // The report of `sinter-bench run`: passes, slowest shaders, structs, and last, where the eye ends
 // up, the totals and whatever failed.
-#include <math.h>
-#include <string.h>
-
+#include "bench/report/passes.h"
 #include "bench/report/sections.h"
 #include "bench/support/text.h"
-
-static void spread_cell(struct table *table, const json_t *record) {
-  table_cell(table,
-             percent_label(get_number(record, "spread_ns"), get_number(record, "time_ns")).text);
-}
-
-static void add_pass_row(struct table *table, const json_t *pass, double all_ns, bool with_bar) {
-  static const char bar[] = "####################";
-  double share = all_ns > 0 && with_bar ? fmin(1, get_number(pass, "time_ns") / all_ns) : 0;
-  table_cell(table, get_text(pass, "name"));
-  time_cell(table, pass, "time_ns");
-  spread_cell(table, pass);
-  table_cell(table, percent_label(get_number(pass, "time_ns"), all_ns).text);
-  bytes_cell(table, pass, "allocated_bytes");
-  bytes_cell(table, pass, "peak_bytes");
-  count_cell(table, pass, "runs");
-  count_cell(table, pass, "unchanged_runs");
-  table_cell(table, bar + strlen(bar) - (size_t)lround(share * (double)strlen(bar)));
-}
-
-static void print_passes(const struct page *page, const json_t *run) {
-  static const char *const sums[] = {"time_ns", "spread_ns", "allocated_bytes", "runs",
-                                     "unchanged_runs"};
-  const json_t *passes = json_object_get(run, "passes");
-  json_t *all = json_pack("{s:s}", "name", "all passes");
-  FOR_EACH (pass, passes) {
-    for (size_t i = 0; i < sizeof sums / sizeof *sums; i++)
-      add_field(all, pass, sums[i]);
-    raise_field(all, pass, "peak_bytes");
-  }
-  page_heading(page, "Passes, over all shaders (median of %s)",
-               plural_label((size_t)get_integer(json_object_get(run, "options"), "repetitions"),
-                            "warm compile")
-                   .text);
-  struct table table =
-      table_create("<pass|time|spread|share|allocated|peak bytes|runs|no change|<");
-  FOR_EACH (pass, passes)
-    add_pass_row(&table, pass, get_number(all, "time_ns"), true);
-  add_pass_row(&table, all, get_number(all, "time_ns"), false);
-  page_table(page, &table);
-  json_decref(all);
-}
 
 static struct label time_per_instruction(const json_t *timed, const json_t *counted) {
   double instructions = get_number(counted, "body_instructions");
@@ -55,24 +11,65 @@ static struct label time_per_instruction(const json_t *timed, const json_t *coun
 }
 
 static void print_slowest(const struct page *page, const json_t *run, size_t top) {
-  json_t *shaders = sorted_by(json_object_get(run, "shaders"), "time_ns", true);
-  page_heading(page, "Slowest shaders");
-  struct table table = table_create("<shader|time|spread|body inst|per inst|peak bytes|<top pass");
+  bool counts = json_object_get(json_object_get(run, "total"), "instructions");
+  bool clocks = json_object_get(json_object_get(run, "total"), "time_ns");
+  const char *key = counts ? "instructions" : clocks ? "time_ns" : "peak_bytes";
+  json_t *shaders = sorted_by(json_object_get(run, "shaders"), key, true);
+  page_heading(page, "%s shaders", counts || clocks ? "Slowest" : "Largest");
+  struct error titles;
+  error_format(&titles, "<shader%s%s|body inst%s|peak bytes|<top pass",
+               counts ? "|instructions" : "", clocks ? "|time|spread" : "",
+               clocks ? "|per inst" : "");
+  struct table table = table_create(titles.text);
   FOR_EACH (shader, shaders) {
     if (shader_index == top)
       break;
-    json_t *passes = sorted_by(json_object_get(shader, "passes"), "time_ns", true);
+    json_t *passes = sorted_by(json_object_get(shader, "passes"), key, true);
     table_cell(&table, get_text(shader, "name"));
-    time_cell(&table, shader, "time_ns");
-    spread_cell(&table, shader);
+    if (counts)
+      count_cell(&table, shader, "instructions");
+    if (clocks) {
+      time_cell(&table, shader, "time_ns");
+      spread_cell(&table, shader);
+    }
     count_cell(&table, shader, "body_instructions");
-    table_cell(&table, time_per_instruction(shader, shader).text);
+    if (clocks)
+      table_cell(&table, time_per_instruction(shader, shader).text);
     bytes_cell(&table, shader, "peak_bytes");
     table_cell(&table, get_text(json_array_get(passes, 0), "name"));
     json_decref(passes);
   }
   page_table(page, &table);
   json_decref(shaders);
+}
+
+static int64_t side_of(const json_t *probe, const char *key, size_t side) {
+  return json_integer_value(json_array_get(json_object_get(probe, key), side));
+}
+
+static void growth_cell(struct table *table, const json_t *probe, const char *key) {
+  double small = (double)side_of(probe, key, 0);
+  table_cell(table, small > 0 ? ratio_label((double)side_of(probe, key, 1) / small).text : "-");
+}
+
+static void print_growth(const struct page *page, const json_t *growth) {
+  page_heading(page, "Growth probes (at the larger size, and growth from a tenth of it)");
+  struct table table = table_create("<axis|units|instructions|growth|peak bytes|growth");
+  FOR_EACH (probe, growth) {
+    if (json_object_get(probe, "status"))
+      continue;
+    table_cell(&table, get_text(probe, "name"));
+    table_cell(&table, count_label(side_of(probe, "sizes", 1)).text);
+    table_cell(&table, count_label(side_of(probe, "instructions", 1)).text);
+    growth_cell(&table, probe, "instructions");
+    table_cell(&table, bytes_label((double)side_of(probe, "peak_bytes", 1)).text);
+    growth_cell(&table, probe, "peak_bytes");
+  }
+  page_table(page, &table);
+  FOR_EACH (probe, growth)
+    if (json_object_get(probe, "status"))
+      page_line(page, "%s: %s: %s", get_text(probe, "name"), get_text(probe, "status"),
+                get_text(probe, "message"));
 }
 
 // Either of `layout` and `node` may be null.
@@ -108,13 +105,21 @@ static void print_totals(const struct page *page, const json_t *run) {
   const json_t *total = json_object_get(run, "total");
   const json_t *code = json_object_get(run, "code");
   page_heading(page, "Totals");
-  page_line(page, "CPU time:   %s without hooks; %s a body instruction; median shader %s",
-            time_label(get_number(total, "time_ns")).text,
-            time_per_instruction(total, json_object_get(run, "corpus")).text,
-            time_label(get_number(total, "median_time_ns")).text);
+  if (json_object_get(total, "driver_instructions"))
+    page_line(page, "counted:    %s instructions in passes, and %s between them",
+              count_label(get_integer(total, "instructions")).text,
+              count_label(get_integer(total, "driver_instructions")).text);
+  if (json_object_get(total, "time_ns"))
+    page_line(page, "CPU time:   %s without hooks; %s a body instruction; median shader %s",
+              time_label(get_number(total, "time_ns")).text,
+              time_per_instruction(total, json_object_get(run, "corpus")).text,
+              time_label(get_number(total, "median_time_ns")).text);
   page_line(page, "peak bytes: largest shader %s; median shader %s",
             bytes_label(get_number(total, "peak_bytes")).text,
             bytes_label(get_number(total, "median_peak_bytes")).text);
+  if (json_object_get(total, "leaked_bytes"))
+    page_line(page, "leaked:     %s by one more compile of each shader",
+              bytes_label(get_number(total, "leaked_bytes")).text);
   struct error figures = {""};
   const char *name = NULL;
   json_t *value = NULL;
@@ -133,9 +138,15 @@ void report_run(const struct page *page, const json_t *run, size_t top) {
   page_title(page, "sinter --target=%s %s%s", get_text(options, "target"),
              *passes ? "--passes=" : level, passes);
   report_provenance(page, run);
+  const json_t *shard = json_object_get(run, "shard");
+  if (shard)
+    page_line(page, "shard:   %s of %s", count_label(get_integer(shard, "index")).text,
+              count_label(get_integer(shard, "count")).text);
   if (get_integer(json_object_get(run, "corpus"), "measured")) {
-    print_passes(page, run);
+    report_passes(page, run);
     print_slowest(page, run, top);
+    if (json_object_get(run, "growth"))
+      print_growth(page, json_object_get(run, "growth"));
     print_structs(page, run);
     print_totals(page, run);
   }

@@ -17,6 +17,11 @@ void bytes_cell(struct table *table, const json_t *record, const char *key) {
   table_cell(table, json_object_get(record, key) ? bytes_label(get_number(record, key)).text : "-");
 }
 
+void spread_cell(struct table *table, const json_t *record) {
+  table_cell(table,
+             percent_label(get_number(record, "spread_ns"), get_number(record, "time_ns")).text);
+}
+
 void report_provenance(const struct page *page, const json_t *document) {
   const json_t *build = json_object_get(document, "build");
   const json_t *worker = json_object_get(document, "worker");
@@ -26,9 +31,11 @@ void report_provenance(const struct page *page, const json_t *document) {
   page_line(page, "build:   Sinter %s at %.12s%s, %s allocator%s%s", get_text(worker, "version"),
             get_text(build, "revision"), get_flag(build, "dirty") ? " with changes" : "",
             get_text(worker, "allocator"), *compiler ? ", " : "", compiler);
-  page_line(page, "machine: %s, %s, load %.1f", get_text(machine, "cpu"),
-            plural_label((size_t)get_integer(machine, "cores"), "core").text,
-            get_number(machine, "load"));
+  struct label load = {""};
+  if (json_object_get(machine, "load"))
+    snprintf(load.text, sizeof load.text, ", load %.1f", get_number(machine, "load"));
+  page_line(page, "machine: %s, %s%s", get_text(machine, "cpu"),
+            plural_label((size_t)get_integer(machine, "cores"), "core").text, load.text);
   if (!corpus)
     return;
   page_line(page, "corpus:  %s, %s, hash %.12s",

@@ -15,4 +15,7 @@ void count_cell(struct table *table, const json_t *record, const char *key);
 void time_cell(struct table *table, const json_t *record, const char *key);
 void bytes_cell(struct table *table, const json_t *record, const char *key);
 
+// A record's "spread_ns" as a share of its "time_ns".
+void spread_cell(struct table *table, const json_t *record);
+
 #endif
