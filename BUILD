@@ -35,6 +35,7 @@ sn_archive(
 sn_build_info(
     name = "build_info",
     out = "build.json",
+    visibility = ["//visibility:public"],
 )
 
 genrule(

@@ -21,3 +21,8 @@ local_repository(
     name = "rules_java",
     path = "/usr/share/bazel/rules/java",
 )
+
+# A corpus outside the checkout: tools/bazel build --repo_env=SINTER_CORPUS=FOLDER @corpus//:run
+load("//bench/shards:defs.bzl", "sinter_corpus")
+
+sinter_corpus(name = "corpus")

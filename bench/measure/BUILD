@@ -24,3 +24,10 @@ sn_test(
     srcs = ["summary_test.c"],
     deps = [":measure"],
 )
+
+sn_test(
+    name = "run_file_test",
+    srcs = ["run_file_test.c"],
+    data = ["testdata/release.json"],
+    deps = [":measure"],
+)

@@ -148,11 +148,14 @@ static json_t *parse_object(const char *text, const char *end, const char *forma
   if (document)
     return document;
   enum json_error_code code = json_error_code(&fault);
+  // Inside a word or a character, Jansson takes the end for a fault of syntax.
+  bool cut = code == json_error_premature_end_of_input ||
+             (fault.position == end - text && !strchr("}\n", end[-1]));
   char *cause = text_printable(fault.text);
   error_format(error, "damaged at line %d: %s", fault.line,
-               code == json_error_premature_end_of_input ? "the file is cut short"
-               : code == json_error_stack_overflow       ? "it is nested too deeply"
-                                                         : cause);
+               cut                                 ? "the file is cut short"
+               : code == json_error_stack_overflow ? "it is nested too deeply"
+                                                   : cause);
   free(cause);
   return NULL;
 }
