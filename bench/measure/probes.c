@@ -17,7 +17,7 @@ static const struct probe {
 } probes[] = {
     {"nested-returns", 50}, {"loops", 50},         {"call-sites", 80}, {"privates", 60},
     {"struct-size", 100},   {"functions", 50},     {"length", 250},    {"buffer-accesses", 100},
-    {"switch-cases", 100},  {"indexed-array", 80},
+    {"switch-cases", 100},  {"indexed-array", 80}, {"debug-info", 50},
 };
 
 // Modules come in pairs: a probe at its smaller size, then at its larger.
