@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library")
+load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -52,5 +52,31 @@ sn_library(
         ":rank",
         "//bench/corpus",
         "//bench/support",
+    ],
+)
+
+sn_test(
+    name = "rank_test",
+    srcs = ["rank_test.c"],
+    linkopts = ["-lgsl"],
+    deps = [":rank"],
+)
+
+sn_binary(
+    name = "fake-worker",
+    testonly = True,
+    srcs = ["fake_worker.c"],
+    deps = ["//bench/worker:server"],
+)
+
+sn_test(
+    name = "clocks_test",
+    size = "medium",
+    srcs = ["clocks_test.c"],
+    data = [":fake-worker"],
+    deps = [
+        ":clocks",
+        ":interleave",
+        ":rank",
     ],
 )

@@ -8,7 +8,10 @@
 #include "bench/support/clock.h"
 #include "bench/support/text.h"
 
-enum { WANTED_ROUNDS = 24, FEWEST_ROUNDS = 8, MESSAGES_NS = 100 * 1000, LARGEST_SLOWDOWN = 5 };
+enum { WANTED_ROUNDS = 24, FEWEST_ROUNDS = 8, SMALL_SAMPLE = 10 };
+
+// What the messages of a trial cost, and the most by which load is believed to stretch one.
+enum { MESSAGES_NS = 100 * 1000, LARGEST_SLOWDOWN = 5 };
 
 enum trial { TRIAL_PASSED, TRIAL_REFUSED, TRIAL_CRASHED, TRIAL_HUNG };
 
@@ -27,6 +30,12 @@ static enum trial try_module(const struct lineup *lineup, struct crew_member *cr
   return trial;
 }
 
+// A large shader drawn early must not stand for the whole corpus, so a small sample may cost
+// double.
+static bool has_room(const struct selection *selection, double share_spent) {
+  return share_spent * WANTED_ROUNDS < (selection->count < SMALL_SAMPLE ? 2 : 1);
+}
+
 bool selection_make(struct selection *selection, const struct lineup *lineup,
                     const struct corpus *corpus, double round_cost, struct error *error) {
   *selection = (struct selection){.corpus_count = corpus->count};
@@ -35,8 +44,8 @@ bool selection_make(struct selection *selection, const struct lineup *lineup,
   double budget = lineup->budget_seconds * 1e9 / round_cost;
   double spent = 0;
   size_t *order = shuffled_indices(corpus->count, lineup->seed);
-  for (size_t i = 0;
-       crew && i < corpus->count && spent < budget / WANTED_ROUNDS && monotonic_ns() < deadline;
+  for (size_t i = 0; crew && i < corpus->count && has_room(selection, spent / budget) &&
+                     monotonic_ns() < deadline;
        i++) {
     const struct shader *shader = &corpus->shaders[order[i]];
     struct bytes module = {0};
