@@ -17,3 +17,9 @@ sn_test(
     srcs = ["corpus_test.c"],
     deps = [":corpus"],
 )
+
+sn_test(
+    name = "snapshot_test",
+    srcs = ["snapshot_test.c"],
+    deps = [":corpus"],
+)

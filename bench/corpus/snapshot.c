@@ -2,8 +2,12 @@
 #include "bench/corpus/snapshot.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "bench/corpus/survey.h"
 #include "bench/support/files.h"
@@ -43,9 +47,32 @@ static bool add_copy(struct snapshot *snapshot, const struct shader *source, str
   return stored;
 }
 
+// A copy of a corpus is too large to leave behind. The sweeper outlives Ctrl-C in a session of its
+// own, and wakes when this process ends in whatever way, since that closes the pipe.
+static bool start_sweeper(struct snapshot *snapshot, struct error *error) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return FAIL_WITH(error, "cannot make a pipe: %s", strerror(errno));
+  snapshot->sweeper = fork();
+  if (snapshot->sweeper == 0) {
+    setsid();
+    dup2(ends[0], STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    char unused = 0;
+    if (read(STDIN_FILENO, &unused, 1) == 0)
+      scratch_remove(snapshot->scratch);
+    _exit(0);
+  }
+  bool started =
+      snapshot->sweeper > 0 || FAIL_WITH(error, "cannot start a process: %s", strerror(errno));
+  close(ends[0]);
+  snapshot->lifeline = ends[1];
+  return started;
+}
+
 bool snapshot_take(struct snapshot *snapshot, const struct corpus *source, struct error *error) {
   *snapshot = (struct snapshot){.scratch = scratch_create(error)};
-  if (!snapshot->scratch)
+  if (!snapshot->scratch || !start_sweeper(snapshot, error))
     return false;
   snapshot->corpus.shaders = allocate(source->count, sizeof *source->shaders);
   if (source->built_in)
@@ -76,5 +103,9 @@ void snapshot_close(struct snapshot *snapshot) {
   corpus_close(&snapshot->corpus);
   if (snapshot->scratch)
     scratch_remove(snapshot->scratch);
+  if (snapshot->sweeper > 0 && kill(snapshot->sweeper, SIGKILL) == 0)
+    waitpid(snapshot->sweeper, NULL, 0);
+  if (snapshot->sweeper)
+    close(snapshot->lifeline);
   *snapshot = (struct snapshot){0};
 }

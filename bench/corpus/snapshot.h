@@ -3,6 +3,8 @@
 #ifndef BENCH_CORPUS_SNAPSHOT_H
 #define BENCH_CORPUS_SNAPSHOT_H
 
+#include <sys/types.h>
+
 #include "bench/corpus/corpus.h"
 #include "bench/support/hash.h"
 
@@ -12,6 +14,8 @@ struct snapshot {
   struct corpus corpus;
   struct hash hash; // of names, contents and failures: a cache key
   char *scratch;
+  pid_t sweeper; // removes `scratch` if this process is killed, which closes `lifeline`
+  int lifeline;
 };
 
 // Takes `paths` as corpus_open does.

@@ -31,3 +31,10 @@ sn_test(
     data = ["testdata/release.json"],
     deps = [":measure"],
 )
+
+sn_test(
+    name = "probes_test",
+    srcs = ["probes_test.c"],
+    data = ["//bench/testing:fake-worker"],
+    deps = [":measure"],
+)

@@ -15,9 +15,9 @@ static const struct probe {
   const char *axis;
   uint32_t units;
 } probes[] = {
-    {"nested-returns", 50}, {"loops", 50},         {"call-sites", 80}, {"privates", 60},
-    {"struct-size", 100},   {"functions", 50},     {"length", 250},    {"buffer-accesses", 100},
-    {"switch-cases", 100},  {"indexed-array", 80}, {"debug-info", 50},
+    {"nested-returns", 100}, {"loops", 100},         {"call-sites", 160}, {"privates", 120},
+    {"struct-size", 200},    {"functions", 100},     {"length", 500},     {"buffer-accesses", 200},
+    {"switch-cases", 200},   {"indexed-array", 160}, {"debug-info", 100},
 };
 
 // Modules come in pairs: a probe at its smaller size, then at its larger.

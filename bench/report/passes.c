@@ -11,7 +11,7 @@
 #include "bench/support/text.h"
 
 // A pass with this share of all instructions lists the files that have this share of its own.
-enum { LARGE_PASS_PERCENT = 10, LARGE_FILE_PERCENT = 3, MOST_FILES = 9, LONGEST_FILE = 22 };
+enum { LARGE_PASS_PERCENT = 15, LARGE_FILE_PERCENT = 3, MOST_FILES = 9, LONGEST_FILE = 22 };
 
 // A table has room for no more.
 enum { MOST_COUNTERS = 15 };
