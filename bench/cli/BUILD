@@ -11,11 +11,13 @@ sn_library(
     hdrs = ["command.h"],
     deps = [
         "//bench/check",
+        "//bench/compare",
         "//bench/corpus",
         "//bench/layout",
         "//bench/measure",
         "//bench/peers",
         "//bench/report",
+        "//bench/report/html",
         "//bench/scaling",
         "//bench/support",
         "//compiler/include:sinter",

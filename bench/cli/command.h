@@ -15,6 +15,7 @@ struct command {
 };
 
 extern const struct command run_command;
+extern const struct command compare_command;
 extern const struct command merge_command;
 extern const struct command check_command;
 extern const struct command peers_command;

@@ -6,16 +6,17 @@
 #include "bench/support/memory.h"
 #include "compiler/include/sinter.h"
 
-static const struct command *const commands[] = {&run_command,      &check_command,
-                                                 &peers_command,    &scaling_command,
-                                                 &generate_command, &merge_command};
+static const struct command *const commands[] = {
+    &run_command,     &compare_command,  &check_command, &peers_command,
+    &scaling_command, &generate_command, &merge_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\nCommands:\n", out);
   for (size_t i = 0; i < COUNT_OF(commands); i++)
     fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
   fputs("\n`sinter-bench COMMAND --help` gives a command's options and an example.\n"
-        "Exit status: 0 fine; 1 a shader failed; 2 wrong usage or a broken set-up.\n",
+        "Exit status: 0 fine; 1 a shader failed or a gate tripped; 2 wrong usage or a broken "
+        "set-up.\n",
         out);
 }
 
