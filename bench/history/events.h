@@ -1,0 +1,14 @@
+// Finds the steps and the creep along a line.
+#ifndef BENCH_HISTORY_EVENTS_H
+#define BENCH_HISTORY_EVENTS_H
+
+#include "bench/history/lines.h"
+
+struct thresholds;
+
+// A new array of events, oldest first, as docs/history.md describes them. The caller holds the
+// transaction, since whole runs are read wherever a shader was lost or gained.
+json_t *events_find(const struct lines *lines, const struct line *line, struct database *database,
+                    const struct thresholds *thresholds);
+
+#endif
