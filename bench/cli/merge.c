@@ -3,6 +3,7 @@
 
 #include "bench/cli/command.h"
 #include "bench/corpus/survey.h"
+#include "bench/measure/run_file.h"
 #include "bench/report/report.h"
 
 enum { TOP = 10 };
@@ -21,7 +22,7 @@ static bool name_build(json_t *run, const char *path, struct error *error) {
     json_object_set(run, "build", build);
   }
   json_decref(build);
-  return named;
+  return named && (run_file_check(run, error) || FAIL_WITH(error, "%s: %s", path, error->text));
 }
 
 static enum exit_status merge_main(const struct command *command, int argc, char **argv) {

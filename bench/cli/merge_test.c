@@ -41,6 +41,9 @@ TEST(only_all_the_shards_of_one_run_are_merged) {
   CHECK_EQ(SHARD("--no-counts", "--shard=2/3", "--out=third"), 0);
   CHECK_EQ(SHARD("--no-counts", "--shard=2/2", "-O0", "--out=plain"), 0);
   CHECK_EQ(SHARD("--no-counts", "--out=whole"), 0);
+  stage_module("c/new.spv", 1);
+  CHECK_EQ(SHARD("--no-counts", "--shard=2/2", "--out=grown"), 0);
+  check_refused(BENCH("merge", "one", "grown"), "differ in the names in their corpus");
   const char *alter[] = {"sh", "-c", "echo >>prefix/libexec/sinter/sinter-worker", NULL};
   CHECK_EQ(stage_run(alter).status, 0);
   CHECK_EQ(SHARD("--no-counts", "--shard=2/2", "--out=rebuilt"), 0);
@@ -50,7 +53,7 @@ TEST(only_all_the_shards_of_one_run_are_merged) {
   check_refused(BENCH("merge", "one", "two", "one"), "one and one are both shard 1/2");
   check_refused(BENCH("merge", "one", "third"), "differ in the number of shards (2 against 3)");
   check_refused(BENCH("merge", "one", "plain"), "differ in the option \"optimise\"");
-  check_refused(BENCH("merge", "one", "rebuilt"), "one and rebuilt are not shards of one run");
+  check_refused(BENCH("merge", "one", "rebuilt"), "they differ in the build");
   check_refused(BENCH("merge", "whole"), "whole is a whole run");
   check_refused(BENCH("merge", "one", "two", "--build=one"), "one is not a build.json");
   stage_write("build.json", "{\"revision\": \"def456\"}");
@@ -60,6 +63,6 @@ TEST(only_all_the_shards_of_one_run_are_merged) {
 TEST(a_shard_may_be_empty_but_not_all_of_them) {
   stage_create();
   stage_write("c/notes.txt", "");
-  CHECK_EQ(SHARD("--shard=1/1", "--out=empty"), 0);
+  CHECK_EQ(SHARD("--shard=1/1", "--partial", "--out=empty"), 0);
   check_refused(BENCH("merge", "empty"), "no shard holds a shader");
 }

@@ -16,6 +16,7 @@ struct run_settings {
   struct run_request request;
   bool clocks;
   const char *shard;
+  bool partial;
   long shard_index;
   long shard_count;
   const char *out;
@@ -43,6 +44,8 @@ static bool settle_request(struct run_settings *settings, struct error *error) {
     return FAIL_WITH(error, "%s needs counts, so it cannot go with --no-counts", dependant);
   if (settings->trace && !settings->clocks)
     return FAIL_WITH(error, "--trace needs clocks, so it cannot go with --no-clocks");
+  if (settings->partial && !settings->shard)
+    return FAIL_WITH(error, "--partial needs --shard");
   if (!settings->clocks)
     request->repetitions = 0;
   if (!request->counts || process_require("valgrind", "valgrind", error))
@@ -54,33 +57,35 @@ static bool settle_request(struct run_settings *settings, struct error *error) {
   return true;
 }
 
-// A shard may be empty, even if it is given a folder that holds only its own shaders.
-static bool take_snapshot(const struct run_settings *settings, struct operands paths,
-                          struct snapshot *snapshot, struct error *error) {
-  struct corpus corpus;
-  bool opened = corpus_open(&corpus, paths.items, paths.count, error) ||
-                (settings->shard && paths.count && corpus.count == 0);
-  if (settings->shard)
-    corpus_keep_shard(&corpus, (int)settings->shard_index, (int)settings->shard_count);
-  bool taken = opened && snapshot_take(snapshot, &corpus, error);
-  corpus_close(&corpus);
-  return taken;
+// What `merge` needs to know that two shards belong together. Narrows the corpus to the shard.
+static json_t *choose_shard(const struct run_settings *settings, struct corpus *corpus) {
+  int index = (int)settings->shard_index;
+  int count = (int)settings->shard_count;
+  json_t *shard = must(json_pack("{s:i, s:i, s:o}", "index", index, "count", count, "request",
+                                 run_request_describe(&settings->request)));
+  if (!settings->partial)
+    set_text(shard, "names_sha256", corpus_hash_names(corpus).text);
+  corpus_keep_shard(corpus, index, count);
+  return shard;
 }
 
 static json_t *measure(const struct run_settings *settings, struct operands paths,
                        struct error *error) {
   struct run_request request = settings->request;
   request.growth &= settings->shard_index <= 1; // the probes are the same for every shard
+  struct corpus corpus;
+  bool opened = corpus_open(&corpus, paths.items, paths.count, error) ||
+                (settings->partial && paths.count && corpus.count == 0);
+  json_t *shard = settings->shard ? choose_shard(settings, &corpus) : NULL;
   struct snapshot snapshot = {0};
-  json_t *run = take_snapshot(settings, paths, &snapshot, error)
+  json_t *run = opened && snapshot_take(&snapshot, &corpus, error)
                     ? run_take(&request, &snapshot.corpus, error)
                     : NULL;
+  if (run && shard)
+    json_object_set(run, "shard", shard);
+  json_decref(shard);
   snapshot_close(&snapshot);
-  if (run && settings->shard)
-    json_object_set_new(run, "shard",
-                        must(json_pack("{s:i, s:i, s:o}", "index", (int)settings->shard_index,
-                                       "count", (int)settings->shard_count, "request",
-                                       run_request_describe(&settings->request))));
+  corpus_close(&corpus);
   return run;
 }
 
@@ -144,6 +149,7 @@ static enum exit_status run_main(const struct command *command, int argc, char *
        .flag = &request->simulate},
       {"--growth", NULL, "also count generated shaders at two sizes", .flag = &request->growth},
       {"--shard", "K/N", "measure only the Kth of N parts, for `merge`", .text = &settings.shard},
+      {"--partial", NULL, "the corpus lacks the other shards' shaders", .flag = &settings.partial},
       {"-j", "N", "shaders counted at once (one for each core)", .count = &request->jobs},
       {"--repetitions", "N", "timed compiles of each shader (15)", .count = &request->repetitions},
       {"--top", "N", "how many slow shaders to list (10)", .count = &settings.top},

@@ -150,6 +150,16 @@ bool corpus_open_also(struct corpus *corpus, const char *const *paths, size_t pa
   return found;
 }
 
+struct hash corpus_hash_names(const struct corpus *corpus) {
+  struct bytes names = {0};
+  bytes_append(&names, "", 0);
+  for (size_t i = 0; i < corpus->count; i++)
+    bytes_append(&names, corpus->shaders[i].name, strlen(corpus->shaders[i].name) + 1);
+  struct hash hash = hash_of(names.data, names.size);
+  bytes_free(&names);
+  return hash;
+}
+
 // bench/shards/defs.bzl computes the same. The hash is Starlark's own, and the multiplication
 // spreads names that differ only in their last characters.
 static int shard_of(const char *name, int count) {

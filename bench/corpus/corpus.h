@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "bench/support/error.h"
+#include "bench/support/hash.h"
 
 struct shader {
   char *path;
@@ -33,6 +34,9 @@ bool corpus_open(struct corpus *corpus, const char *const *paths, size_t path_co
 // The same, and a folder also gives the files whose names `also` accepts.
 bool corpus_open_also(struct corpus *corpus, const char *const *paths, size_t path_count,
                       bool (*also)(const char *name), struct error *error);
+
+// The hash of the shaders' names, in their order.
+struct hash corpus_hash_names(const struct corpus *corpus);
 
 // Keeps the shaders of shard `index` of `count`, from 1. A shader's name alone decides its shard.
 void corpus_keep_shard(struct corpus *corpus, int index, int count);

@@ -103,3 +103,18 @@ TEST(corpus_hash_follows_content_and_not_order) {
   CHECK_STR(corpus_hash("a", "b"), corpus_hash("b", "a"));
   CHECK(strcmp(corpus_hash("a", "b"), corpus_hash("a", "c")) != 0);
 }
+
+// These are the shards that bench/shards/defs.bzl gives: Starlark's hash is Java's.
+TEST(a_name_alone_decides_the_shard) {
+  const char *const paths[] = {"a.spv", "caf\xc3\xa9/b.spv"};
+  const int shards[] = {345, 633};
+  for (size_t i = 0; i < 2; i++) {
+    struct corpus corpus;
+    struct error error;
+    corpus_open(&corpus, paths, 2, &error);
+    corpus_keep_shard(&corpus, shards[i], 1000);
+    CHECK_EQ(corpus.count, 1);
+    CHECK_STR(corpus.shaders[0].name, paths[i]);
+    corpus_close(&corpus);
+  }
+}

@@ -55,6 +55,7 @@ static bool check_alike(const struct part *first, const struct part *other, stru
   static const char *const shared[][3] = {
       {"build", "sha256", "the build"},
       {"shard", "count", "the number of shards"},
+      {"shard", "names_sha256", "the names in their corpus"},
       {"counter", NULL, "the counting tool"},
       {"machine", "architecture", "the architecture"},
       {"machine", "glibc", "the version of glibc"},

@@ -78,7 +78,7 @@ TABLE(probed_pass, NULL, MUST("name", TEXT), MUST("instructions", PAIR));
 TABLE(probe, NULL, MUST("name", TEXT), MAY("status", TEXT), MAY("message", TEXT),
       MAY("sizes", PAIR), MAY("instructions", PAIR), MAY("peak_bytes", PAIR),
       MAY_HOLD("passes", SHORT_LIST, probed_pass));
-TABLE(shard, NULL, MUST("index", COUNT), MUST("count", COUNT),
+TABLE(shard, NULL, MUST("index", COUNT), MAY("names_sha256", TEXT), MUST("count", COUNT),
       MUST_HOLD("request", RECORD, options));
 TABLE(run_fields, NULL, MUST_HOLD("shaders", LIST, shader), MUST_HOLD("passes", SHORT_LIST, pass),
       MUST_HOLD("total", RECORD, total), MUST_HOLD("corpus", RECORD, corpus),

@@ -27,5 +27,5 @@ while IFS= read -r path && IFS= read -r name; do
   install -D -m 644 -- "$path" "$stage/corpus/$folder/$name"
 done <"$listing"
 cd "$stage/corpus"
-"$bench" run --no-clocks -j 1 --worker ../libexec/sinter/sinter-worker --out "$out" "$@" \
-  -- "$folder" >/dev/null || (($? == 1))
+"$bench" run --partial --no-clocks -j 1 --worker ../libexec/sinter/sinter-worker --out "$out" \
+  "$@" -- "$folder" >/dev/null || (($? == 1))
