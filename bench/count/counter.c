@@ -148,6 +148,7 @@ static void add_valgrind(struct counter *counter) {
       "--vgdb=no", // its pipes would outlive a kill
       "--combine-dumps=yes",
       "--separate-recs=1",
+      "--skip-plt=no", // zeroing misses the cost of skipped code, so a warm-up would be counted
   };
   for (size_t i = 0; i < COUNT_OF(always); i++)
     ADD_ARGUMENT(counter, "%s", always[i]);

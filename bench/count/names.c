@@ -96,7 +96,7 @@ void name_function(const struct dump_function *function, struct row_name *name) 
   const char *library = library_name(function->object);
   const char *symbol = function->name;
   if (without_prefix(symbol, "0x") != symbol || strcmp(symbol, "???") == 0)
-    symbol = "(no symbol)";
+    symbol = "(PLT or no symbol)";
   if (library)
     symbol += strspn(symbol, "_");
   // No C identifier holds these. They start .part.0, '2 for recursion, and @GLIBC_2.29.

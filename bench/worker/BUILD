@@ -66,3 +66,16 @@ sn_test(
     data = ["//bench/testing:fake-worker.sanitized"],
     deps = [":client"],
 )
+
+sn_test(
+    name = "requests_test",
+    srcs = ["requests_test.c"],
+    data = [
+        ":sinter-worker",
+        "//bench/testing:fake-worker",
+    ],
+    deps = [
+        ":client",
+        "//shaders/generate",
+    ],
+)
