@@ -241,7 +241,9 @@ static json_t *compile(struct counter *counter, const struct bytes *module) {
   for (const char *const *request = counter->plan->has_count ? with_count : with_marks;
        *request && reply_is_ok(reply); request++) {
     json_decref(reply);
-    reply = worker_repeat(&counter->worker, *request, 1);
+    reply = worker_ask(&counter->worker,
+                       json_pack("{s:s, s:i, s:b}", "request", *request, "repetitions", 1,
+                                 "simulate", counter->tally.simulate));
   }
   return reply;
 }

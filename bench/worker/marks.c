@@ -42,9 +42,29 @@ static void toggle_and_dump(void *user, const sinter_pass_report *report) {
   dump_counts(user, report);
 }
 
+// Callgrind's branch predictor cannot be reset, but it can be made to forget: its 2-bit counters,
+// chosen by 7 bits of a branch's address and the last 7 outcomes, end in one state after enough of
+// the same random branches. The nops keep the branches apart, and spread their addresses.
+static void overwrite_branch_history(void) {
+#define BRANCH(nops)                                                                               \
+  random = random * 1664525 + 1013904223;                                                          \
+  if (random >> 31)                                                                                \
+    __asm__ volatile("nop");                                                                       \
+  __asm__ volatile(nops);
+#define FOUR_TIMES(code) code code code code
+  uint32_t random = 1;
+  for (int round = 0; round < 2048; round++) {
+    FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(BRANCH("") BRANCH("nop")))))
+  }
+#undef FOUR_TIMES
+#undef BRANCH
+}
+
 // The first compile warms the context, and is counted between its passes; the second within them.
 static sinter_status count_compiles(struct server *server, void *user) {
-  (void)user;
+  const bool *simulates = user;
+  if (*simulates)
+    overwrite_branch_history();
   sinter_observer between = {NULL, toggle_at_begin, toggle_at_end, NULL};
   CALLGRIND_TOGGLE_COLLECT;
   sinter_status status = compile_module(server, &between);
@@ -57,9 +77,9 @@ static sinter_status count_compiles(struct server *server, void *user) {
 }
 
 void serve_count(struct server *server, const json_t *request, json_t *reply) {
-  (void)request;
+  bool simulates = get_flag(request, "simulate");
   CALLGRIND_START_INSTRUMENTATION;
   // A failure within a pass leaves its thread collecting. That must not go to the next module.
-  if (!run_isolated(server, count_compiles, NULL, reply))
+  if (!run_isolated(server, count_compiles, &simulates, reply))
     CALLGRIND_DUMP_STATS;
 }
