@@ -43,7 +43,7 @@ __attribute__((noinline)) static void tuned_work(long turns) {
 
 static void begin(void *user, const char *name) {
   struct relay *relay = user;
-  if (relay->observer)
+  if (relay->observer && relay->observer->pass_begin)
     relay->observer->pass_begin(relay->observer->user, name);
   for (size_t i = 0; i < COUNT_OF(passes); i++) {
     if (!relay->has_run[i] && strcmp(name, passes[i].name) == 0) {
@@ -55,7 +55,7 @@ static void begin(void *user, const char *name) {
 
 static void end(void *user, const sinter_pass_report *report) {
   const struct relay *relay = user;
-  if (relay->observer)
+  if (relay->observer && relay->observer->pass_end)
     relay->observer->pass_end(relay->observer->user, report);
 }
 
