@@ -18,6 +18,7 @@ sn_library(
         "//bench/peers",
         "//bench/report",
         "//bench/report/html",
+        "//bench/report/html:sources",
         "//bench/scaling",
         "//bench/support",
         "//compiler/include:sinter",

@@ -17,6 +17,7 @@ struct command {
 extern const struct command run_command;
 extern const struct command compare_command;
 extern const struct command merge_command;
+extern const struct command report_command;
 extern const struct command check_command;
 extern const struct command peers_command;
 extern const struct command scaling_command;

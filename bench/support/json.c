@@ -160,26 +160,43 @@ static json_t *parse_object(const char *text, const char *end, const char *forma
   return NULL;
 }
 
-json_t *json_parse_document(const struct bytes *text, const char *name, const char *format,
-                            int version, struct error *error) {
+static json_t *parse_named(const struct bytes *text, const char *name, const char *format,
+                           struct error *error) {
   const char *start = text->size ? text->data : "";
   json_t *document = parse_object(start, start + text->size, format, error);
-  if (document && json_check_format(document, format, version, error))
+  if (!document)
+    error_format(error, "%s: %s", name, error->text);
+  return document;
+}
+
+// Passes on a document of the right format, and frees any other.
+static json_t *admit(json_t *document, const char *name, const char *format, int version,
+                     struct error *error) {
+  if (!document || json_check_format(document, format, version, error))
     return document;
   json_decref(document);
   error_format(error, "%s: %s", name, error->text);
   return NULL;
 }
 
-json_t *json_load_document(const char *path, const char *format, int version, struct error *error) {
+json_t *json_parse_document(const struct bytes *text, const char *name, const char *format,
+                            int version, struct error *error) {
+  return admit(parse_named(text, name, format, error), name, format, version, error);
+}
+
+json_t *json_load_object(const char *path, const char *format, struct error *error) {
   struct bytes text = {0};
   if (!file_read(path, (size_t)1 << 30, &text, error)) {
     error_format(error, "%s: %s", path, error->text);
     return NULL;
   }
-  json_t *document = json_parse_document(&text, path, format, version, error);
+  json_t *document = parse_named(&text, path, format, error);
   bytes_free(&text);
   return document;
+}
+
+json_t *json_load_document(const char *path, const char *format, int version, struct error *error) {
+  return admit(json_load_object(path, format, error), path, format, version, error);
 }
 
 static int append_text(const char *text, size_t size, void *buffer) {

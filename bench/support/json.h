@@ -51,6 +51,9 @@ json_t *json_load_document(const char *path, const char *format, int version, st
 json_t *json_parse_document(const struct bytes *text, const char *name, const char *format,
                             int version, struct error *error);
 
+// The reading alone, for a caller that takes several formats. `format` says which, in errors.
+json_t *json_load_object(const char *path, const char *format, struct error *error);
+
 // The same check of `format` and `version`, for a document in memory.
 bool json_check_format(const json_t *document, const char *format, int version,
                        struct error *error);

@@ -21,8 +21,45 @@ genrule(
 
 sn_library(
     name = "html",
-    srcs = glob(["*.c"]) + ["assets.c"],
-    hdrs = glob(["*.h"]),
+    srcs = [
+        "assets.c",
+        "html.c",
+        "kinds.c",
+        "markup.c",
+    ],
+    hdrs = [
+        "assets.h",
+        "html.h",
+        "kinds.h",
+        "markup.h",
+    ],
     linkopts = ["-lnettle"],
-    deps = ["//bench/support"],
+    deps = [
+        "//bench/measure",
+        "//bench/support",
+    ],
+)
+
+sn_library(
+    name = "sources",
+    srcs = ["sources.c"],
+    hdrs = ["sources.h"],
+    deps = [
+        ":html",
+        "//bench/compare",
+        "//bench/history",
+        "//bench/support",
+    ],
+)
+
+sh_test(
+    name = "page_test",
+    size = "medium",
+    srcs = ["page_test.py"],
+    args = ["$(location //bench:sinter-bench.sanitized)"],
+    data = [
+        "browser.py",
+        "samples.py",
+        "//bench:sinter-bench.sanitized",
+    ],
 )

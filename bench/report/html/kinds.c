@@ -3,8 +3,54 @@
 
 #include <stdlib.h>
 
+#include "bench/measure/run_file.h"
 #include "bench/report/html/markup.h"
 #include "bench/support/text.h"
+
+static bool is_list_of_records(const json_t *list) {
+  FOR_EACH (record, list)
+    if (!json_is_object(record))
+      return false;
+  return json_is_array(list);
+}
+
+static bool check_comparison(const json_t *comparison, struct error *error) {
+  const json_t *targets = json_object_get(comparison, "targets");
+  if (!has_text(comparison, "verdict", "pass") && !has_text(comparison, "verdict", "fail"))
+    return FAIL_WITH(error, "damaged: it has no verdict");
+  if (!json_object_get(comparison, "base") || !json_object_get(comparison, "new"))
+    return FAIL_WITH(error, "damaged: it does not say what it compares");
+  return (is_list_of_records(targets) && json_array_size(targets) > 0) ||
+         FAIL_WITH(error, "damaged: it has no targets");
+}
+
+static bool is_index(const json_t *record, const char *key, size_t limit) {
+  const json_t *index = json_object_get(record, key);
+  return json_is_integer(index) && (uint64_t)json_integer_value(index) < limit;
+}
+
+static bool check_series(const json_t *series, struct error *error) {
+  const json_t *points = json_object_get(series, "points");
+  const json_t *events = json_object_get(series, "events");
+  if (!is_list_of_records(points) || !is_list_of_records(events) || !json_array_size(points))
+    return FAIL_WITH(error, "damaged: a series lacks its points or its events");
+  FOR_EACH (point, points)
+    if (json_object_get(point, "parent") && !is_index(point, "parent", point_index))
+      return FAIL_WITH(error, "damaged: a point does not follow its parent");
+  FOR_EACH (event, events)
+    if (!is_index(event, "from", json_array_size(points)) ||
+        !is_index(event, "to", json_array_size(points)))
+      return FAIL_WITH(error, "damaged: an event names a point that is not there");
+  return true;
+}
+
+static bool check_history(const json_t *history, struct error *error) {
+  const json_t *list = json_object_get(history, "series");
+  FOR_EACH (series, list)
+    if (!check_series(series, error))
+      return false;
+  return json_is_array(list) || FAIL_WITH(error, "damaged: it has no series");
+}
 
 static void list_texts(struct bytes *page, const json_t *records) {
   markup_raw(page, "<ul>\n");
@@ -66,9 +112,9 @@ static json_t *condense_run(const json_t *run) {
 }
 
 const struct html_kind html_kinds[] = {
-    {"sinter-comparison", 1, NULL, summarise_comparison},
-    {"sinter-history", 1, NULL, summarise_history},
-    {"sinter-run", 1, condense_run, summarise_run},
+    {"sinter-comparison", 1, check_comparison, NULL, summarise_comparison},
+    {"sinter-history", 1, check_history, NULL, summarise_history},
+    {"sinter-run", 1, run_file_check, condense_run, summarise_run},
     {0},
 };
 

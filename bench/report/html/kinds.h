@@ -9,6 +9,8 @@
 struct html_kind {
   const char *format;
   int version; // the newest that the view understands
+  // Whether a document from a file has the shape that the view relies on.
+  bool (*check)(const json_t *document, struct error *error);
   // A new document with what the view needs, if that is much less than the whole; may be null.
   json_t *(*condense)(const json_t *document);
   // Appends the gist as markup, for viewers that run no script.

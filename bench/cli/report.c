@@ -1,0 +1,117 @@
+// `sinter-bench report`.
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "bench/cli/command.h"
+#include "bench/history/history.h"
+#include "bench/report/html/html.h"
+#include "bench/report/html/sources.h"
+#include "bench/support/files.h"
+
+struct request {
+  const char *out;
+  const char *database;
+  const char *thresholds;
+  const char *folder;
+};
+
+// Null, with what to do instead, if the repository is null or has no history.
+static char *default_history(struct repository *repository, struct error *error) {
+  char *path = repository ? history_default_path(repository) : NULL;
+  struct stat status;
+  if (path && stat(path, &status) == 0)
+    return path;
+  error_format(error,
+               "nothing to report: %s. Name run files, comparison files or a database, or start a "
+               "history with `sinter-bench track HEAD~20..HEAD`",
+               repository ? "this repository has no history yet" : "this is not a git repository");
+  free(path);
+  return NULL;
+}
+
+static bool choose_thresholds(struct thresholds *thresholds, const char *path,
+                              struct repository *repository, struct error *error) {
+  struct revision head = {0};
+  bool has_head = repository && revision_resolve(repository, "HEAD", &head, error);
+  bool chosen = thresholds_choose(thresholds, path, repository, has_head ? &head : NULL, error);
+  revision_free(&head);
+  return chosen;
+}
+
+static bool check_spares_inputs(const char *out, const char *const *paths, size_t count,
+                                struct error *error) {
+  struct stat output;
+  struct stat input;
+  if (stat(out, &output) != 0)
+    return true;
+  for (size_t i = 0; i < count; i++)
+    if (stat(paths[i], &input) == 0 && input.st_dev == output.st_dev &&
+        input.st_ino == output.st_ino)
+      return FAIL_WITH(error, "%s is an input; give --out another name", out);
+  return true;
+}
+
+static bool write_report(const struct request *request, const struct operands *operands,
+                         struct repository *repository, struct error *error) {
+  char *fallback = NULL;
+  if (!operands->count && !request->database) {
+    fallback = default_history(repository, error);
+    if (!fallback)
+      return false;
+  }
+  size_t count = operands->count;
+  const char **paths = allocate(count + 1, sizeof *paths);
+  for (size_t i = 0; i < count; i++)
+    paths[i] = operands->items[i];
+  if (request->database || fallback)
+    paths[count++] = fallback ? fallback : request->database;
+  struct thresholds thresholds;
+  bool ready = check_spares_inputs(request->out, paths, count, error) &&
+               file_check_writable(request->out, error) &&
+               choose_thresholds(&thresholds, request->thresholds, repository, error);
+  json_t *documents = ready ? html_gather(paths, count, &thresholds, error) : NULL;
+  bool written = documents && html_save(documents, request->out, error);
+  json_decref(documents);
+  free(paths);
+  free(fallback);
+  return written;
+}
+
+static enum exit_status report_main(const struct command *command, int argc, char **argv) {
+  struct request request = {.out = "sinter-report.html"};
+  const struct cli_option options[] = {
+      {"--out", "FILE", "where the page goes (sinter-report.html)", .text = &request.out},
+      {"--db", "FILE", "a history database; the same as naming it", .text = &request.database},
+      {"--thresholds", "FILE", "what counts as a regression (HEAD's " THRESHOLDS_PATH ")",
+       .text = &request.thresholds},
+      {"--repo", "DIR", "the repository (the one around the current folder)",
+       .text = &request.folder},
+      {0},
+  };
+  struct operands operands;
+  enum exit_status status = EXIT_FINE;
+  if (!command_parse(command, options, argc, argv, &operands, &status))
+    return status;
+  struct error error;
+  struct repository repository = {0};
+  bool is_open = repository_open(&repository, request.folder, &error);
+  bool written = (is_open || !request.folder) &&
+                 write_report(&request, &operands, is_open ? &repository : NULL, &error);
+  repository_close(&repository);
+  if (!written)
+    return give_up(&error);
+  if (strcmp(request.out, "-") != 0)
+    printf("Wrote %s\n", request.out);
+  return EXIT_FINE;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[FILE...]",
+    .summary = "Writes runs, comparisons and history as one HTML file that works offline.",
+    .details = "A FILE is a run file, a comparison file or a history database. Two run files are\n"
+               "also compared, the first as the base. With no FILE: this repository's history.",
+    .example = "base.json new.json --out change.html",
+    .main = report_main,
+};

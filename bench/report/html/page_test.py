@@ -1,0 +1,204 @@
+#!/usr/bin/python3 -B
+"""Runs `sinter-bench report`, and uses its pages in Chromium as a reader would.
+
+Usage: page_test.py SINTER_BENCH
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+import samples
+from browser import Browser
+from samples import FILE, FUNCTION, MARKUP, PASS, SHADER, SUBJECT, Record
+
+BENCH = Path(sys.argv[1]).resolve()
+RUN_PASSES = "section[aria-label$='by pass'] > .table > .scroll > table"
+SHADERS = "section[aria-label=Shaders]"
+
+
+def same(actual: object, expected: object) -> None:
+    assert actual == expected, f"{actual!r} is not {expected!r}"
+
+
+def report(status: int, *arguments: str) -> str:
+    """Runs the command outside any repository, and returns its messages."""
+    environment = {**os.environ, "GIT_CEILING_DIRECTORIES": str(Path.cwd().parent),
+                   "SINTER_CACHE": str(Path.cwd() / "cache")}
+    done = subprocess.run([str(BENCH), "report", *arguments], capture_output=True, text=True,
+                          env=environment)
+    assert done.returncode == status, f"exit status {done.returncode}: {done.stderr}"
+    return done.stderr
+
+
+def show(browser: Browser, *documents: Record) -> None:
+    names = [f"{index} <i>.json" for index in range(len(documents))]
+    for name, document in zip(names, documents):
+        Path(name).write_text(json.dumps(document))
+    report(0, *names)
+    browser.open(Path("sinter-report.html").resolve())
+
+
+def check_every_tab(browser: Browser) -> None:
+    """With every row open: no name became markup, nothing is amiss, and all fits a phone."""
+    for tab in range(len(browser.texts("nav a"))):
+        browser.click(f"nav a[href='#{tab + 1}']")
+        browser.each("button[aria-expanded=false]", "e.click()")
+        same(browser.texts("img, b, main script"), [])
+        text = browser.texts("main")[0]
+        same([word for word in ["NaN", "undefined", "null", "Infinity"] if word in text], [])
+        browser.resize(400)
+        same(browser.evaluate("document.documentElement.scrollWidth <= 400"), True)
+        browser.resize(1400)
+    same(browser.complaints, [])
+    same(browser.requests, [Path("sinter-report.html").resolve().as_uri()])
+
+
+def test_culprit_is_on_the_first_screen_and_open(browser: Browser) -> None:
+    show(browser, samples.run(), samples.run(extra=90_000))
+    same(browser.texts(".badge"), ["✕ Fail"])
+    same(browser.texts(".culprit .value"), [PASS, FUNCTION, FILE, SHADER])
+    assert browser.each(".culprit", "e.getBoundingClientRect().bottom")[0] < 400
+    same(browser.texts("[aria-expanded=true]"), [PASS])
+    same(browser.texts(".detail td.name"), [FUNCTION, FILE, SHADER])
+    same(browser.texts(".detail td.bars"), ["+90,000"] * 3)
+    browser.press("[aria-expanded=true]", "Enter")
+    same(browser.texts(".detail"), [])
+    browser.press(":focus", "Enter")
+    same(len(browser.texts(".detail")), 1)
+    check_every_tab(browser)
+
+
+def test_verdict_is_there_without_script(browser: Browser) -> None:
+    browser.call("Emulation.setScriptExecutionDisabled", value=True)
+    try:
+        for name, extra in [("a", 0), ("b", 90_000)]:
+            Path(name).write_text(json.dumps(samples.run(extra=extra)))
+        report(0, "a", "b")
+        browser.load(Path("sinter-report.html").resolve())
+        same(browser.texts("h2")[0], "Fail")
+        assert PASS in browser.texts("li")[0]
+        same(browser.texts("img, b"), [])
+    finally:
+        browser.call("Emulation.setScriptExecutionDisabled", value=False)
+
+
+def test_tables_sort_by_number_from_the_keyboard(browser: Browser) -> None:
+    show(browser, samples.run())
+    names = f"{RUN_PASSES} td.name"
+    same(browser.texts(names), ["write", PASS, "read"])
+    browser.press(f"{RUN_PASSES} th:nth-child(2) button", "Enter")
+    same(browser.texts(names), ["read", PASS, "write"])
+    same(browser.texts(f"{RUN_PASSES} th[aria-sort=ascending]"), ["Instructions"])
+    browser.click(f"{RUN_PASSES} th button")
+    same(browser.texts(names), [PASS, "read", "write"])
+
+
+def test_long_tables_draw_few_rows_and_filter_all(browser: Browser) -> None:
+    show(browser, samples.run(shaders=1200))
+    same(len(browser.texts(f"{SHADERS} td.name")), 12)
+    browser.click(f"{SHADERS} .foot button")
+    same(len(browser.texts(f"{SHADERS} td.name")), 212)
+    browser.enter(f"{SHADERS} input", "SHADER-1199")
+    same(browser.texts(f"{SHADERS} td.name"), ["shader-1199"])
+    browser.enter(f"{SHADERS} input", MARKUP)
+    same(browser.texts(f"{SHADERS} td.name"), [SHADER])
+
+
+def test_nothing_changed(browser: Browser) -> None:
+    show(browser, samples.run(), samples.run())
+    same(browser.texts(".badge"), ["✓ Pass"])
+    same(browser.texts(".culprit"), [])
+    assert "No passes that moved." in browser.texts(".empty")
+    check_every_tab(browser)
+
+
+def test_runs_without_counts(browser: Browser) -> None:
+    show(browser, samples.run(counts=False), samples.run(extra=90_000))
+    assert "not counted on both sides" in browser.texts(".tiles .note")
+    same(browser.texts(".culprit"), [])
+    check_every_tab(browser)
+
+
+def test_history_marks_its_events(browser: Browser) -> None:
+    show(browser, samples.history(2000))
+    same(browser.texts(".culprit .value"), ["0000000003", PASS])
+    same(browser.texts(".culprit .note")[0], SUBJECT)
+    same([len(browser.texts(f".chart .{mark}")) for mark in ["step", "creep", "broken"]], [1, 0, 1])
+    browser.click(".chart .step")
+    same(browser.texts("[aria-expanded=true]"), ["0000000003"])
+    browser.enter("select[name=pass]", PASS)
+    assert browser.texts(".readout")[0].startswith("3.0000 k")
+    browser.press(".chart svg", "Home")
+    browser.press(".chart svg", "ArrowRight")
+    assert browser.texts(".readout")[0].startswith("does not build")
+    browser.enter("select[name=pass]", "")
+    browser.enter("select[name=metric]", "peak")
+    same([len(browser.texts(f".chart .{mark}")) for mark in ["step", "creep"]], [0, 1])
+    check_every_tab(browser)
+
+
+def test_history_of_one_commit(browser: Browser) -> None:
+    show(browser, samples.history(1), {**samples.history(1), "series": []})
+    same(len(browser.texts(".chart circle")), 1)
+    check_every_tab(browser)
+
+
+def test_policy_refuses_other_scripts_and_styles(browser: Browser) -> None:
+    show(browser, samples.run())
+    browser.act("main", "e.setAttribute('style', 'display: none')")
+    same(browser.each("main", "getComputedStyle(e).display"), ["block"])
+    browser.act("main", "try { e.innerHTML = '<b></b>' } catch {}")
+    same(browser.texts("b"), [])
+    assert browser.complaints
+
+
+def test_bad_input_leaves_the_old_page(_: Browser) -> None:
+    stray = samples.history(5)
+    stray["series"][0]["events"][0]["to"] = 5
+    causes = {
+        json.dumps({**samples.run(), "version": 2}): "newer",
+        json.dumps(samples.run())[:500]: "cut short",
+        json.dumps({**samples.run(), "shaders": 1}): "shaders is not an array",
+        json.dumps({"format": "sinter-comparison", "version": 1}): "no verdict",
+        json.dumps(stray): "not there",
+        "{}": "not a run, comparison or history file",
+        "SQLite format 3\0" + "x" * 200: "",
+    }
+    Path("sinter-report.html").write_text("old")
+    for content, cause in causes.items():
+        Path("input").write_text(content)
+        message = report(2, "input")
+        assert "input" in message and cause in message, message
+    assert "is an input" in report(2, "input", "--out", "./input")
+    assert "sinter-bench track" in report(2)
+    same(Path("sinter-report.html").read_text(), "old")
+
+
+def main() -> int:
+    print("[BEGIN]")
+    failed = False
+    with tempfile.TemporaryDirectory(dir=os.environ.get("TEST_TMPDIR"),
+                                     ignore_cleanup_errors=True) as scratch:
+        browser = Browser(Path(scratch, "profile"))
+        for name, test in globals().items():
+            if not name.startswith("test_"):
+                continue
+            os.chdir(tempfile.mkdtemp(dir=scratch))
+            try:
+                test(browser)
+                print(f"[PASS] {name.removeprefix('test_')}")
+            except (AssertionError, IndexError, RuntimeError) as error:
+                print(f"[FAIL] {name.removeprefix('test_')}: {error}\n{traceback.format_exc()}")
+                failed = True
+        browser.close()
+    print("[END]")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
