@@ -34,9 +34,6 @@ static bool check_series(const json_t *series, struct error *error) {
   const json_t *events = json_object_get(series, "events");
   if (!is_list_of_records(points) || !is_list_of_records(events) || !json_array_size(points))
     return FAIL_WITH(error, "damaged: a series lacks its points or its events");
-  FOR_EACH (point, points)
-    if (json_object_get(point, "parent") && !is_index(point, "parent", point_index))
-      return FAIL_WITH(error, "damaged: a point does not follow its parent");
   FOR_EACH (event, events)
     if (!is_index(event, "from", json_array_size(points)) ||
         !is_index(event, "to", json_array_size(points)))

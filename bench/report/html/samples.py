@@ -53,8 +53,6 @@ def history(length: int) -> Record:
     def point(index: int) -> Record:
         record: Record = {"commit": f"{index:010d}" + "f" * 30, "subject": SUBJECT, "status": "ok",
                           "time": 1_700_000_000 + 3600 * index}
-        if index:
-            record["parent"] = index - 1
         if index == 1:
             return {**record, "status": "does-not-build"}
         cost = 3000 if index >= 3 else 2000

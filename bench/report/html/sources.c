@@ -135,11 +135,11 @@ static bool add_comparisons(struct history_source *source, const json_t *list, s
   return true;
 }
 
-// The last measured point on a series' main line, or null.
+// The last measured point of a series, or null.
 static const json_t *tip_of(const json_t *series) {
   const json_t *tip = NULL;
   FOR_EACH (point, json_object_get(series, "points"))
-    if (has_text(point, "status", "ok") && !get_flag(point, "side"))
+    if (has_text(point, "status", "ok"))
       tip = point;
   return tip;
 }

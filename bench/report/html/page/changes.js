@@ -124,14 +124,14 @@ export function costTable(target) {
    * @param {string} title @param {Unit} unit @param {(pass: PassChange) => Pair | undefined} pick
    * @returns {Column<PassChange>[]}
    */
-  const pair = (title, unit, pick) => rows.some(pick) ? [
+  const pair = (title, unit, pick, style = "") => rows.some(pick) ? [
     numberColumn(title, unit, (pass) => (pick(pass) || { new: undefined }).new, "minor"),
-    trendColumn(`Δ ${title.toLowerCase()}`, pick),
+    trendColumn(`Δ ${title.toLowerCase()}`, pick, style),
   ] : [];
   const columns = [
     textColumn("Pass", (/** @type {PassChange} */ pass) => pass.name),
     ...pair("Instructions", count, (pass) => target.instructions && pass),
-    ...pair("Time", time, (pass) => pass.time_ns),
+    ...pair("Time", time, (pass) => pass.time_ns, "minor noisy"),
     ...pair("Peak", bytes, (pass) => pass.peak_bytes),
     ...pair("Allocated", bytes, (pass) => pass.allocated_bytes),
   ];

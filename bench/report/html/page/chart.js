@@ -38,23 +38,13 @@ function staircase(values, x, y) {
 }
 
 /**
- * The values without those of side branches.
- * @param {Point[]} points @param {Measure[]} values
+ * The nearest earlier value that was measured.
+ * @param {Measure[]} values @param {number} index
  */
-export function mainLine(points, values) {
-  return values.map((value, i) => (points[i].side ? undefined : value));
-}
-
-/**
- * The value of the nearest ancestor that has one.
- * @param {Point[]} points @param {Measure[]} values @param {number} index
- */
-export function valueBefore(points, values, index) {
-  let ancestor = points[index].parent;
-  while (ancestor !== undefined && typeof values[ancestor] !== "number") {
-    ancestor = points[ancestor].parent;
-  }
-  return ancestor === undefined ? undefined : values[ancestor];
+export function valueBefore(values, index) {
+  let earlier = index - 1;
+  while (earlier >= 0 && typeof values[earlier] !== "number") earlier--;
+  return values[earlier];
 }
 
 /** @param {Measure[]} values */
@@ -111,7 +101,7 @@ function eventMarks({ events, open }, x) {
  */
 function describePoint({ points, values, unit }, index) {
   const value = values[index];
-  const base = valueBefore(points, values, index);
+  const base = valueBefore(values, index);
   const point = points[index];
   const absent = point.status === "ok" ? "not measured" : "does not build";
   return h("span", "",
@@ -130,18 +120,18 @@ function drawChart(plot, width, readout) {
   const x = (i) => CHART.left + (i + 0.5) * pitch;
   /** @type {Scale} */
   const y = (value) => floor - ((floor - CHART.top) * (value - low)) / (high - low);
-  const dots = points.map(({ status, side }, i) => {
+  const dots = points.map(({ status }, i) => {
     const value = values[i];
     const cross = `M${x(i) - 4} ${floor - 4}l8 8m0 -8l-8 8`;
     if (status !== "ok") return svg("path", { class: "broken", d: cross });
-    if (typeof value !== "number" || (pitch < 8 && !side)) return false;
-    return svg("circle", { class: side ? "side" : "", cx: x(i), cy: y(value), r: 3 });
+    if (typeof value !== "number" || pitch < 8) return false;
+    return svg("circle", { cx: x(i), cy: y(value), r: 3 });
   });
   const cursor = svg("path", { class: "cursor" });
   const label = "History chart. Arrow keys move between commits.";
   const chart = svg("svg", { width, height: CHART.height, tabindex: 0, "aria-label": label },
     axes(plot, width, x, y), cursor, ...eventMarks(plot, x),
-    svg("path", { class: "line", d: staircase(mainLine(points, values), x, y) }),
+    svg("path", { class: "line", d: staircase(values, x, y) }),
     ...dots.filter(Boolean));
   let chosen = 0;
   /** @param {number} index */
@@ -177,7 +167,6 @@ export function historyChart(plot) {
     h("span", "", h("span", "fall", "▼"), " step down"),
     h("span", "", h("i", "swatch"), " creep"),
     h("span", "", "✕ does not build"),
-    plot.points.some(({ side }) => side) && h("span", "", "○ on a side branch"),
     h("span", "", "The axis need not start at zero."));
   return h("div", "", readout, frame, legend);
 }

@@ -11,10 +11,11 @@ const FIRST_FINDINGS = 4;
 
 /**
  * What tripped the gate, worst first, and what to keep in mind.
- * @param {Target} target
+ * @param {Target} target @param {string} [headline] is not repeated
  */
-export function findingList(target) {
-  const items = (target.findings || []).map(({ kind, text }) =>
+export function findingList(target, headline) {
+  const findings = (target.findings || []).filter(({ text }) => text !== headline);
+  const items = findings.map(({ kind, text }) =>
     h("li", "", h("span", "tag", kind), h("span", "", text)));
   const warnings = (target.warnings || []).map((text) =>
     h("li", "", h("span", "tag warning", "warning"), h("span", "", text)));
@@ -89,13 +90,15 @@ function targetView(comparison, target) {
       h("p", "note", ...sides, ` · target ${target.target}`, own && `: ${own}`),
       culprit.length > 0 && h("h2", "", target.verdict === "pass" ? "Largest move" : "Culprit"),
       culprit.length > 0 && h("dl", "culprit", ...culprit),
-      findingList(target)),
+      findingList(target, comparison.summary)),
     totalTiles(target),
     shaderListSection("Lost shaders", target.lost),
     target.instructions && section("Instructions by pass",
       "Exact counts. Open a pass for its functions, files and shaders.", passTable(target)),
     section("Shaders", "Whole compiles.", shaderTable(target)),
-    section("Time and memory by pass", "The new build, and its change.", costTable(target)),
+    section("Time and memory by pass",
+      "The new build, summed over shaders. These times are raw: Clocks tests them.",
+      costTable(target)),
     clocksSection(target.clocks),
     target.simulated &&
       section("Simulated caches and branches", "", changeTable("Event", count, target.simulated)),

@@ -1,6 +1,6 @@
 // The view of a history: the latest regression, the chart, and the events behind its marks.
 import { culpritTiles, passTable, trendColumn } from "./changes.js";
-import { historyChart, mainLine, sparkline, valueBefore } from "./chart.js";
+import { historyChart, sparkline, valueBefore } from "./chart.js";
 import { findingList } from "./comparison.js";
 import { banner, button, defineView, h, menu, section, tile } from "./dom.js";
 import { brief, bytes, count, day, plural, rise, shortCommit, time, trend } from "./format.js";
@@ -9,6 +9,7 @@ import { numberColumn, Table, table, textColumn } from "./table.js";
 /** @param {Point} point @param {string} metric @param {string} pass empty for the whole compile */
 function valueAt(point, metric, pass) {
   if (metric.startsWith("code:")) return (point.code || {})[metric.slice("code:".length)];
+  if (metric.startsWith("struct:")) return (point.structs || {})[metric.slice("struct:".length)];
   const costs = pass ? (point.passes || []).find(({ name }) => name === pass) : point;
   if (!costs) return undefined;
   return metric === "peak" ? costs.peak_bytes : metric === "time" ? costs.time_ns
@@ -107,8 +108,8 @@ function eventTable(series) {
 /** @param {Point[]} points @param {string[]} passes @param {(pass: string) => void} choose */
 function passTrends(points, passes, choose) {
   const rows = passes.map((name) => {
-    const values = mainLine(points, points.map((point) => valueAt(point, "instructions", name)));
-    const peak = ends(mainLine(points, points.map((point) => valueAt(point, "peak", name))));
+    const values = points.map((point) => valueAt(point, "instructions", name));
+    const peak = ends(points.map((point) => valueAt(point, "peak", name)));
     return { name, values, counts: ends(values), peak };
   });
   /** @type {Column<typeof rows[0]>[]} */
@@ -131,7 +132,7 @@ function commitTable(points) {
   const changes = new Map();
   const counts = points.map((point) => point.instructions);
   points.forEach((point, i) => {
-    const base = point.instructions && valueBefore(points, counts, i);
+    const base = point.instructions && valueBefore(counts, i);
     if (base) changes.set(point, { base, new: Number(point.instructions) });
   });
   /** @param {Point} point */
@@ -156,13 +157,15 @@ function commitTable(points) {
  */
 function chartPanel({ points, events }, passes, open) {
   const code = allNames(points, (point) => Object.keys(point.code || {}));
+  const structs = allNames(points, (point) => Object.keys(point.structs || {}));
   const metrics = [["instructions", "Instructions"], ["peak", "Peak memory"], ["time", "CPU time"],
     ...code.map((name) => [`code:${name}`, `Code: ${name}`]),
+    ...structs.map((name) => [`struct:${name}`, `Size of ${name}`]),
   ].filter(([name]) => points.some((point) => typeof valueAt(point, name, "") === "number"));
   const place = h("div", "");
   const draw = () => {
     const chosen = metric.select.value;
-    pass.select.disabled = chosen.startsWith("code:") || chosen === "time";
+    pass.select.disabled = chosen !== "instructions" && chosen !== "peak";
     if (pass.select.disabled) pass.select.value = "";
     place.replaceChildren(historyChart({
       points,
@@ -192,7 +195,7 @@ function seriesView(series) {
   const list = eventTable(series);
   const chart = chartPanel(series, passes, (event) => list.reveal(event));
   chart.show(worst ? worst.metric : "instructions", "");
-  const overall = ends(mainLine(points, points.map((point) => point.instructions)));
+  const overall = ends(points.map((point) => point.instructions));
   const about = h("p", "note", `${plural(points.length, "commit")} · ${series.description}`,
     overall && points.length > 1 && h("span", "", " · instructions overall ", trend(overall)));
   const calm = points.length > 1 ? "No step up and no creep." : "One commit: nothing to compare.";

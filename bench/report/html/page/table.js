@@ -70,7 +70,7 @@ export class Table {
     this.body = h("tbody", "");
     this.foot = h("div", "foot");
     const label = `Filter ${options.name}`;
-    this.filter = h("input", { type: "search", placeholder: label, "aria-label": label });
+    this.filter = h("input", { type: "search", placeholder: "Filter", "aria-label": label });
     this.filter.addEventListener("input", () => this.draw());
     const head = h("thead", "", h("tr", "", ...this.heads));
     const grid = h("table", { "aria-label": options.name }, head, this.body);

@@ -171,8 +171,7 @@ interface Point extends Omit<Costs, "name"> {
   subject: string;
   time: number;
   status: string;
-  parent?: number;
-  side?: boolean;
+  structs?: Record<string, number>;
   code?: Record<string, number>;
   passes?: Costs[];
 }
