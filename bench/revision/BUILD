@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library")
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -15,3 +15,16 @@ sn_library(
         "//bench/support",
     ],
 )
+
+[sn_test(
+    name = name,
+    srcs = [name + ".c"],
+    deps = [
+        ":revision",
+        "//bench/testing:repository",
+        "//bench/testing:stage",
+    ],
+) for name in [
+    "build_test",
+    "revision_test",
+]]
