@@ -13,6 +13,7 @@ sn_library(
         "//bench/check",
         "//bench/compare",
         "//bench/corpus",
+        "//bench/history:bisect",
         "//bench/layout",
         "//bench/measure",
         "//bench/peers",
@@ -60,5 +61,22 @@ sn_test(
     deps = [
         "//bench/testing:stage",
         "//shaders/generate",
+    ],
+)
+
+sn_test(
+    name = "bisect_test",
+    size = "medium",
+    srcs = ["bisect_test.c"],
+    data = [
+        "//bench:sinter-bench",
+        "//bench:sinter-bench.sanitized",
+        "//bench/testing:fake-worker",
+        "//bench/testing:libfake-spirv-opt.so",
+        "//bench/worker:spirv-opt-worker",
+    ],
+    deps = [
+        "//bench/testing:repository",
+        "//bench/testing:stage",
     ],
 )

@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library")
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -40,4 +40,36 @@ sn_library(
         "//bench/revision",
         "//bench/support",
     ],
+)
+
+sn_library(
+    name = "bisect_search",
+    srcs = ["bisect_search.c"],
+    hdrs = ["bisect_search.h"],
+    deps = ["//bench/support"],
+)
+
+sn_library(
+    name = "bisect",
+    srcs = [
+        "bisect.c",
+        "bisect_judge.c",
+    ],
+    hdrs = [
+        "bisect.h",
+        "bisect_judge.h",
+    ],
+    deps = [
+        ":bisect_search",
+        ":metric",
+        "//bench/compare",
+        "//bench/revision",
+        "//bench/support",
+    ],
+)
+
+sn_test(
+    name = "bisect_search_test",
+    srcs = ["bisect_search_test.c"],
+    deps = [":bisect_search"],
 )

@@ -1,0 +1,111 @@
+// `sinter-bench bisect` on made-up histories.
+#include <string.h>
+
+#include "bench/testing/repository.h"
+#include "bench/testing/stage.h"
+#include "tools/testing/test.h"
+
+#define BISECT(...)                                                                                \
+  BENCH("bisect", "--repo", "a repo", "--no-growth", "-j", "1", __VA_ARGS__, "one.spv")
+
+static const char *start(void) {
+  stage_create();
+  stage_module("one.spv", 10);
+  fake_repository_create("a repo");
+  return FAKE_GIT("rev-parse", "HEAD");
+}
+
+static void check_named(struct outcome outcome, const char *commit, const char *pass) {
+  if (outcome.status != 0)
+    FAIL("status %d: %s%s", outcome.status, outcome.output, outcome.messages);
+  CHECK_CONTAINS(outcome.output, test_format("first bad commit: %s\n", commit));
+  CHECK_CONTAINS(outcome.output, test_format("pass to blame:    %s: ", pass));
+}
+
+static void check_refused(struct outcome outcome, const char *message) {
+  CHECK_CONTAINS(outcome.messages, message);
+  CHECK_EQ(outcome.status, 2);
+}
+
+TEST(finds_a_step_among_16_commits_of_which_one_does_not_build) {
+  const char *commits[16] = {start()};
+  for (int i = 1; i < 16; i++)
+    commits[i] = FAKE_COMMIT(.subject = test_format("Commit %d", i), .pass = i == 11 ? "dce" : NULL,
+                             .turns = 1000, .is_broken = i == 7);
+  struct outcome outcome = BISECT(commits[0], "main");
+  check_named(outcome, commits[11], "dce");
+  CHECK_CONTAINS(outcome.output, "A step: ");
+  CHECK_CONTAINS(outcome.output, "subject:          Commit 11\n");
+  CHECK_CONTAINS(outcome.messages, "Commit 7: does not build, skipped");
+  CHECK(fake_build_count() <= 8);
+  check_named(BISECT(commits[0], "main", "--metric", "pass:dce"), commits[11], "dce");
+
+  outcome = BISECT(commits[0], "main", "--metric", "pass:inline");
+  CHECK_CONTAINS(outcome.output, "Nothing to find: main (");
+  CHECK_EQ(outcome.status, 1);
+  CHECK_EQ(BISECT(commits[0], "main", "--threshold", "50%").status, 1);
+  CHECK_EQ(BISECT("main", "main").status, 1);
+
+  check_refused(BISECT(commits[0], "main", "--metric", "pass:cde"), "the metric pass:cde");
+  check_refused(BISECT(commits[0], "main", "--threshold", "nan"), "takes a percentage");
+  check_refused(BISECT(commits[0], "main", "--target", "z80"), "no target z80");
+  check_refused(BISECT("main", commits[0]), "GOOD is the older commit");
+  check_refused(BISECT(commits[0], commits[7]), "BAD must build");
+  check_refused(BISECT(commits[0], "mian"), "'mian' does not name one commit");
+  check_refused(BENCH("bisect", "main"), "two revisions");
+}
+
+TEST(lists_the_suspects_when_the_culprit_may_be_a_commit_that_does_not_build) {
+  const char *good = start();
+  const char *broken =
+      FAKE_COMMIT(.subject = "Break", .pass = "dce", .turns = 1000, .is_broken = true);
+  const char *mended = FAKE_COMMIT(.subject = "Mend");
+  struct outcome outcome = BISECT(good, "main");
+  CHECK_EQ(outcome.status, 1);
+  CHECK_CONTAINS(outcome.output, test_format("%s Break (does not build)\n", broken));
+  CHECK_CONTAINS(outcome.output, test_format("%s Mend\n", mended));
+  CHECK(!strstr(outcome.output, "first bad commit:"));
+}
+
+TEST(tells_creep_from_a_step) {
+  const char *good = start();
+  FAKE_COMMIT(.pass = "inline", .turns = 600);
+  const char *second = FAKE_COMMIT(.pass = "inline", .turns = 600);
+  struct outcome outcome = BISECT(good, "main", "--metric", "pass:inline", "--threshold", "10");
+  check_named(outcome, second, "inline");
+  CHECK_CONTAINS(outcome.output, "Creep: the rise is spread over the 2 commits");
+}
+
+// The branch began before main got faster, so against GOOD all of its commits would look bad.
+TEST(follows_a_merge_into_its_branch) {
+  start();
+  FAKE_GIT("switch", "--quiet", "--create", "side");
+  FAKE_COMMIT(.subject = "Harmless");
+  const char *culprit = FAKE_COMMIT(.pass = "inline", .turns = 1000);
+  FAKE_COMMIT(.subject = "Harmless too");
+  FAKE_GIT("switch", "--quiet", "main");
+  const char *good = FAKE_COMMIT(.pass = "dce", .turns = -2000);
+  FAKE_GIT("merge", "--quiet", "--no-edit", "side");
+  struct outcome outcome = BISECT(good, "main");
+  check_named(outcome, culprit, "inline");
+  CHECK_CONTAINS(outcome.output, "came in with the merge");
+
+  outcome = BISECT(good, "side");
+  check_named(outcome, culprit, "inline");
+  CHECK_CONTAINS(outcome.output, "where they parted");
+}
+
+TEST(blames_a_merge_whose_branch_is_fine_or_else_the_working_tree) {
+  const char *good = start();
+  FAKE_GIT("switch", "--quiet", "--create", "side");
+  FAKE_COMMIT(.subject = "Harmless");
+  FAKE_GIT("switch", "--quiet", "main");
+  fake_change(&(struct fake_commit){.pass = "dce", .turns = 1000});
+  check_named(BISECT(good, "."), "WORKTREE", "dce");
+
+  FAKE_GIT("merge", "--quiet", "--no-ff", "--no-commit", "side");
+  const char *merge = FAKE_COMMIT(.subject = "Merge");
+  struct outcome outcome = BISECT(good, "main");
+  check_named(outcome, merge, "dce");
+  CHECK_CONTAINS(outcome.output, "whose branch is fine by itself");
+}
