@@ -13,6 +13,7 @@ sn_library(
         "//bench/check",
         "//bench/compare",
         "//bench/corpus",
+        "//bench/history",
         "//bench/history:bisect",
         "//bench/layout",
         "//bench/measure",
@@ -64,10 +65,10 @@ sn_test(
     ],
 )
 
-sn_test(
-    name = "bisect_test",
+[sn_test(
+    name = name,
     size = "medium",
-    srcs = ["bisect_test.c"],
+    srcs = [name + ".c"],
     data = [
         "//bench:sinter-bench",
         "//bench:sinter-bench.sanitized",
@@ -79,4 +80,7 @@ sn_test(
         "//bench/testing:repository",
         "//bench/testing:stage",
     ],
-)
+) for name in [
+    "bisect_test",
+    "track_test",
+]]

@@ -16,6 +16,7 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command compare_command;
+extern const struct command track_command;
 extern const struct command merge_command;
 extern const struct command report_command;
 extern const struct command bisect_command;

@@ -73,3 +73,23 @@ sn_test(
     srcs = ["bisect_search_test.c"],
     deps = [":bisect_search"],
 )
+
+sn_library(
+    name = "fixture",
+    testonly = True,
+    srcs = ["fixture.c"],
+    hdrs = ["fixture.h"],
+    deps = [
+        ":history",
+        "//tools/testing:test",
+    ],
+)
+
+[sn_test(
+    name = name,
+    srcs = [name + ".c"],
+    deps = [":fixture"],
+) for name in [
+    "durability_test",
+    "history_test",
+]]

@@ -1,0 +1,192 @@
+// Metrics, the order of points, series, steps and creep, on made-up runs.
+#include "bench/history/history.h"
+
+#include "bench/compare/thresholds.h"
+#include "bench/history/fixture.h"
+#include "bench/history/metric.h"
+#include "bench/history/print.h"
+#include "tools/testing/test.h"
+
+// Each series as its commits, then its events in brackets.
+static const char *outline(void) {
+  json_t *history = sample_describe();
+  const char *text = "";
+  FOR_EACH (series, json_object_get(history, "series")) {
+    const json_t *points = json_object_get(series, "points");
+    text = test_format("%s%s", text, series_index ? " |" : "");
+    FOR_EACH (point, points)
+      text = test_format("%s %s%s", text, get_text(point, "commit"),
+                         has_text(point, "status", "ok") ? "" : "!");
+    FOR_EACH (event, json_object_get(series, "events"))
+      text = test_format("%s [%s%s]", text,
+                         get_flag(event, "regression") ? "" : "gain: ", get_text(event, "text"));
+  }
+  json_decref(history);
+  return *text ? text + 1 : text;
+}
+
+static size_t regressions_at(int number) {
+  json_t *history = sample_describe();
+  json_t *commits = json_pack("{s:b}", sample_commit(number), true);
+  struct page page = {fopen("report", "w"), false};
+  size_t count =
+      history_print(&page, history, &(struct focus){.commits = commits, .rows = 5}).regressions;
+  fclose(page.out);
+  json_decref(commits);
+  json_decref(history);
+  return count;
+}
+
+TEST(metrics_are_parsed_and_read) {
+  json_t *run = sample_run(&(struct sample){.dce = 7, .peak = 3, .inst = 1});
+  static const struct {
+    const char *name;
+    int64_t value;
+  } known[] = {{"instructions", 1000007}, {"pass:dce", 500007}, {"pass:idle", 0},
+               {"peak", 10003},           {"code:inst", 101},   {"struct:sn_instr", 32}};
+  struct metric metric;
+  struct error error;
+  int64_t value = 0;
+  for (size_t i = 0; i < COUNT_OF(known); i++) {
+    CHECK(metric_parse(known[i].name, &metric, &error) && metric_read(&metric, run, &value));
+    CHECK_EQ(value, known[i].value);
+  }
+  CHECK(metric_parse("code:spills", &metric, &error) && !metric_read(&metric, run, &value));
+  json_object_del(run, "total");
+  CHECK(metric_parse("pass:dce", &metric, &error) && !metric_read(&metric, run, &value));
+  CHECK(metric_parse("code:waves", &metric, &error));
+  CHECK_EQ(metric_worsening(&metric, 8, 6), 2);
+  static const char *const wrong[] = {"", "pass", "pass:", "peaks", "time"};
+  for (size_t i = 0; i < COUNT_OF(wrong); i++)
+    CHECK(!metric_parse(wrong[i], &metric, &error));
+  json_decref(run);
+}
+
+TEST(points_follow_the_graph_and_steps_name_their_pass) {
+  sample_begin();
+  sample_chain(8);
+  STORE(7, .dce = 5000, .read = -9000);
+  STORE(0, .dce = 0);
+  STORE(2, .dce = 5000);
+  STORE(1, .dce = 0);
+  CHECK_STR(outline(), "c0 c1 c2 c7"
+                       " [instructions rose 0.50% (1,000,000 to 1,005,000), most in dce, at c2: "
+                       "Change] [gain: instructions fell 0.90% (1,005,000 to 996,000), most in "
+                       "read, within the 5 commits of c2..c7]");
+  CHECK_EQ(regressions_at(1), 0);
+  CHECK_EQ(regressions_at(2), 1);
+  CHECK_EQ(regressions_at(7), 0);
+}
+
+TEST(a_step_is_past_the_threshold) {
+  sample_begin();
+  sample_chain(2);
+  sample_link(2, 0, "Other");
+  STORE(0, .dce = 0);
+  STORE(1, .dce = 2000);
+  STORE(2, .dce = 2001);
+  CHECK_EQ(regressions_at(1), 0);
+  CHECK_EQ(regressions_at(2), 1);
+}
+
+TEST(every_kind_of_metric_steps) {
+  sample_begin();
+  sample_chain(2);
+  STORE(0, .dce = 0);
+  STORE(1, .dce = 20000, .read = -20000, .peak = 500, .inst = 1, .struct_bytes = 4);
+  const char *text = outline();
+  CHECK_CONTAINS(text, "[pass:dce rose 4.00%");
+  CHECK_CONTAINS(text, "[peak rose 5.00% (10,000 to 10,500), most in dce");
+  CHECK_CONTAINS(text, "[code:inst rose 1.00%");
+  CHECK_CONTAINS(text, "[struct:sn_instr rose 12.50%");
+  CHECK_EQ(regressions_at(1), 4);
+}
+
+TEST(a_side_branch_is_judged_against_its_fork_alone) {
+  sample_begin();
+  sample_chain(4);
+  sample_link(10, 1, "Slow");
+  STORE(0, .dce = 0);
+  STORE(10, .dce = 5000);
+  STORE(2, .dce = 0);
+  STORE(3, .dce = 0);
+  CHECK_STR(outline(), "c0 c2 c3 | c0 c10 [instructions rose 0.50% (1,000,000 to 1,005,000), most "
+                       "in dce, within the 2 commits of c0..c10]");
+  CHECK_EQ(regressions_at(2), 0);
+  CHECK_EQ(regressions_at(10), 1);
+}
+
+TEST(other_conditions_are_other_series_but_build_flags_are_not) {
+  sample_begin();
+  sample_chain(7);
+  STORE(0, .dce = 0);
+  STORE(1, .dce = 10000, .target = "v3d");
+  STORE(2, .dce = 20000, .corpus = "def");
+  STORE(3, .dce = 30000, .compiler = "gcc 99");
+  STORE(4, .dce = 40000, .passes = "dce");
+  STORE(5, .flags = "-fno-inline");
+  STORE(99, .dce = 50000);
+  CHECK_STR(outline(), "c0 c5 | c99 | c1 | c2 | c3 | c4");
+}
+
+TEST(creep_has_its_ends_size_and_pass_and_trips_once) {
+  sample_begin();
+  sample_chain(12);
+  static const int64_t added[] = {0, 1, 1, 1501, 3001, 4501, 6001, 7501, 7501, 7502, 7503, 7504};
+  for (int i = 0; i < 12; i++)
+    STORE(i, .dce = added[i]);
+  CHECK_CONTAINS(outline(), "c11 [instructions crept up 0.75% (1,000,001 to 1,007,501), most in "
+                            "dce, over the 5 commits of c2..c7]");
+  for (int i = 0; i < 12; i++)
+    CHECK_EQ(regressions_at(i), i == 6);
+}
+
+TEST(neither_a_step_nor_a_sawtooth_is_creep) {
+  sample_begin();
+  sample_chain(13);
+  for (int i = 0; i < 13; i++)
+    STORE(i, .dce = i == 12 ? 9000 : i % 3 * 1500);
+  for (int i = 0; i < 13; i++)
+    CHECK_EQ(regressions_at(i), i == 12);
+}
+
+TEST(a_lost_shader_is_no_gain_and_its_return_no_regression) {
+  sample_begin();
+  sample_chain(3);
+  STORE(0, .dce = 0);
+  STORE(1, .loses_shader = true);
+  STORE(2, .dce = 0);
+  CHECK_STR(outline(), "c0 c1 c2 [1 shader stopped compiling (<b>), at c1: Change]"
+                       " [gain: 1 shader started compiling (<b>), at c2: Change]");
+}
+
+TEST(subjects_stay_text) {
+  sample_begin();
+  sample_chain(1);
+  sample_link(1, 0, "'); DROP TABLE runs; -- \033[2J%s");
+  STORE(0, .dce = 0);
+  STORE(1, .dce = 5000);
+  CHECK_EQ(regressions_at(1), 1);
+  CHECK_CONTAINS(test_read_file("report", NULL), "at c1: '); DROP TABLE runs; -- \\x1b[2J%s\n");
+}
+
+TEST(runs_come_back_whole_and_can_be_queried_and_deleted) {
+  sample_begin();
+  sample_chain(2);
+  struct sample sample = {.dce = 5, .noise = 100000};
+  sample_store(0, &sample);
+  STORE(0, .dce = 6);
+  STORE(1, .dce = 7);
+  struct error error;
+  json_t *stored = history_load_run(DB, 1, &error);
+  json_t *original = sample_run(&sample);
+  CHECK(json_equal(stored, original));
+  json_decref(stored);
+  json_decref(original);
+  CHECK_STR(sample_sql("SELECT value FROM history WHERE metric = 'pass:dce' AND hash = 'c0'"),
+            "500005");
+  sample_sql("DELETE FROM runs WHERE hash = 'c0'");
+  CHECK_STR(outline(), "c1");
+  CHECK(!history_load_run(DB, 1, &error));
+  CHECK_STR(error.text, DB ": there is no run 1");
+}
