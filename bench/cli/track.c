@@ -206,7 +206,9 @@ static enum exit_status judge(struct tracking *tracking, struct error *error) {
              focus.target ? " and has that target" : "");
   if (!findings.runs || tracking->has_refused_file)
     return EXIT_BROKEN;
-  return findings.regressions ? EXIT_FAILED : EXIT_FINE;
+  if (findings.regressions)
+    return EXIT_FAILED;
+  return findings.empty == findings.runs ? EXIT_BROKEN : EXIT_FINE;
 }
 
 static enum exit_status track(struct tracking *tracking) {

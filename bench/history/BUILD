@@ -87,6 +87,7 @@ sn_library(
 
 [sn_test(
     name = name,
+    size = "medium",
     srcs = [name + ".c"],
     deps = [":fixture"],
 ) for name in [

@@ -46,6 +46,7 @@ static void gather(struct view *view, json_t *series) {
   FOR_EACH (point, json_object_get(series, "points")) {
     if (in_focus(view, series, point_index)) {
       runs++;
+      view->findings.empty += !get_integer(point, "shaders");
       view->findings.compared += has_earlier;
     }
     has_earlier |= has_text(point, "status", "ok");
@@ -76,6 +77,8 @@ static void print_verdict(const struct view *view) {
   else if (findings->regressions)
     page_title(view->page, "%s in %s.", plural_label(findings->regressions, "regression").text,
                runs.text);
+  else if (findings->empty == findings->runs)
+    page_title(view->page, "No shader could be measured in %s; `run` gives the causes.", runs.text);
   else if (findings->compared)
     page_title(view->page, "No regression in %s.", runs.text);
   else

@@ -15,7 +15,8 @@ struct focus {
 
 struct findings {
   size_t runs;        // in focus
-  size_t compared;    // of those, how many have an earlier run
+  size_t empty;       // of those, how many measured no shader
+  size_t compared;    // and how many have an earlier run
   size_t regressions; // steps that end, and creep that passes its limit, at one of them
 };
 

@@ -58,6 +58,10 @@ static bool measure_target(const struct job *job, const struct build *build, con
   if (!run)
     return FAIL_WITH(error, "cannot measure %s: %s", revision_label(job->revision).text,
                      error->text);
+  size_t failed = (size_t)get_integer(json_object_get(run, "corpus"), "failed");
+  if (failed)
+    complain("%s failed at %s for %s; the run is stored with the rest",
+             plural_label(failed, "shader").text, revision_label(job->revision).text, target);
   struct stored stored = {0};
   bool fine = store_run(job->tracker->database, &task, run, &stored, error);
   job->tracker->added += fine && stored.is_new;
