@@ -67,7 +67,7 @@ TEST(takes_every_target_and_a_corpus_without_a_revision) {
   CHECK_STR(stage_json("h.json", "series.0.points.0.shaders"), "1");
   check_outcome(QUICK("HEAD", "my shaders"), 0, "0 new runs");
   check_outcome(TRACK("--no-counts", "--target=z80"), 2, "has that target");
-  stage_write("junk.spv", "not a module");
+  stage_write("junk.spv", "refuse");
   check_outcome(QUICK("junk.spv"), 2, "No shader could be measured");
 }
 
