@@ -32,10 +32,10 @@ struct tracking {
   char *path;
   struct revision *revisions; // to measure
   size_t revision_count;
-  json_t *asked;         // the hashes of those to judge, as keys; null: any
-  struct operands rest;  // the corpus, or run files
-  bool has_files;        // which of the two
-  bool has_refused_file; // the others are still stored
+  json_t *asked;        // the hashes of those to judge, as keys; null: any
+  struct operands rest; // the corpus, or run files
+  bool has_files;       // which of the two
+  size_t refused_files; // the others are still stored
 };
 
 static bool is_run_file(const char *path) {
@@ -143,6 +143,27 @@ static bool open_history(struct tracking *tracking, struct error *error) {
          check_json_output(tracking, error);
 }
 
+// The commit of each file, or null for one that is refused.
+static json_t *screen_files(struct tracking *tracking, const char *commit) {
+  json_t *commits = must(json_array());
+  for (size_t i = 0; i < tracking->rest.count; i++) {
+    struct error error;
+    json_t *run = run_file_load(tracking->rest.items[i], &error);
+    if (run && (commit || track_check_run(run, tracking->rest.items[i], &error))) {
+      const char *own = get_text(json_object_get(run, "build"), "revision");
+      json_array_append_new(commits, json_string(commit ? commit : own));
+    } else {
+      complain("%s", error.text);
+      json_array_append_new(commits, json_null());
+      tracking->refused_files++;
+    }
+    json_decref(run);
+  }
+  return commits;
+}
+
+// Files are read twice, so that bad ones alone create no database, and so that a kill leaves no run
+// without its place in the graph.
 static bool add_files(struct tracking *tracking, struct error *error) {
   struct tracker *tracker = &tracking->tracker;
   struct revision as = {0};
@@ -150,23 +171,14 @@ static bool add_files(struct tracking *tracking, struct error *error) {
   bool fine = !name || revision_resolve(tracker->repository, name, &as, error);
   if (fine && as.is_worktree)
     fine = FAIL_WITH(error, "--as takes a commit, and not the working tree");
-  for (size_t i = 0; fine && i < tracking->rest.count; i++) {
-    // A file that is refused leaves no new database behind.
-    json_t *run = run_file_load(tracking->rest.items[i], error);
-    const char *commit = name ? as.commit : NULL;
-    if (!run || (!commit && !track_check_run(run, tracking->rest.items[i], error))) {
-      complain("%s", error->text);
-      tracking->has_refused_file = true;
-    } else {
-      fine = (tracking->database.handle || open_history(tracking, error)) &&
-             track_run(tracker, tracking->rest.items[i], commit, run, error);
-    }
-    json_decref(run);
-  }
+  json_t *commits = fine ? screen_files(tracking, name ? as.commit : NULL) : NULL;
   revision_free(&as);
-  if (fine && !tracking->database.handle)
-    return FAIL_WITH(error, "nothing was stored");
-  return fine && track_place_runs(tracker, error);
+  if (fine && tracking->refused_files == tracking->rest.count)
+    fine = FAIL_WITH(error, "nothing was stored");
+  fine = fine && open_history(tracking, error) &&
+         track_files(tracker, tracking->rest.items, commits, error);
+  json_decref(commits);
+  return fine;
 }
 
 static bool add_commits(struct tracking *tracking, struct error *error) {
@@ -204,7 +216,7 @@ static enum exit_status judge(struct tracking *tracking, struct error *error) {
   if (!findings.runs && !settings->show)
     complain("no commit asked for builds%s; --retry builds them again",
              focus.target ? " and has that target" : "");
-  if (!findings.runs || tracking->has_refused_file)
+  if (!findings.runs || tracking->refused_files)
     return EXIT_BROKEN;
   if (findings.regressions)
     return EXIT_FAILED;

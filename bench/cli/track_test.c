@@ -59,6 +59,17 @@ TEST(a_branch_gets_its_fork_as_baseline) {
   check_outcome(TRACK("--show"), 0, "branch from");
 }
 
+TEST(runs_from_shallow_clones_join_up) {
+  begin();
+  const char *origin = test_format("file://%s", FAKE_GIT("rev-parse", "--show-toplevel"));
+  FAKE_COMMIT(.subject = "Second");
+  FAKE_GIT("clone", "-q", "--depth=1", origin, "../old");
+  FAKE_COMMIT(.subject = "Third");
+  FAKE_GIT("clone", "-q", "--depth=1", origin, "../new");
+  check_outcome(QUICK("--db=h.db", "--repo=old"), 0, "no earlier one");
+  check_outcome(QUICK("--db=h.db", "--repo=new"), 0, "No regression in 1 run.");
+}
+
 TEST(takes_every_target_and_a_corpus_without_a_revision) {
   begin();
   stage_module("my shaders/a.spv", 5);

@@ -186,7 +186,8 @@ static void print_series(const struct view *view, const json_t *series) {
   }
   page_table(view->page, &table);
   if (first)
-    page_line(view->page, "(and %zu earlier; --last N shows more)", first);
+    page_line(view->page, "(and %s earlier; --last N shows more)",
+              count_label((int64_t)first).text);
 }
 
 // A history that CI feeds has a branch for every pull request, too many to list.

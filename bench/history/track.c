@@ -125,12 +125,14 @@ bool track_check_run(const json_t *run, const char *path, struct error *error) {
   return true;
 }
 
-bool track_run(struct tracker *tracker, const char *path, const char *commit, const json_t *run,
-               struct error *error) {
-  if (!commit)
-    commit = get_text(json_object_get(run, "build"), "revision");
+static bool track_file(struct tracker *tracker, const char *path, const char *commit,
+                       struct error *error) {
   struct stored stored = {0};
-  if (!store_run(tracker->database, &(struct task){.commit = commit}, run, &stored, error))
+  json_t *run = run_file_load(path, error);
+  bool fine =
+      run && store_run(tracker->database, &(struct task){.commit = commit}, run, &stored, error);
+  json_decref(run);
+  if (!fine)
     return false;
   json_array_append_new(tracker->ids, json_integer(stored.id));
   tracker->added += stored.is_new;
@@ -142,11 +144,15 @@ bool track_run(struct tracker *tracker, const char *path, const char *commit, co
   return true;
 }
 
-bool track_place_runs(struct tracker *tracker, struct error *error) {
+bool track_files(struct tracker *tracker, const char *const *paths, const json_t *commits,
+                 struct error *error) {
+  bool fine = !tracker->repository ||
+              ancestry_record(tracker->database, tracker->repository, commits, error);
+  FOR_EACH (commit, commits)
+    if (fine && json_is_string(commit))
+      fine = track_file(tracker, paths[commit_index], json_string_value(commit), error);
   json_t *unplaced = must(json_array());
-  bool fine = (!tracker->repository ||
-               ancestry_record(tracker->database, tracker->repository, unplaced, error)) &&
-              store_unplaced(tracker->database, unplaced, error);
+  fine = fine && store_unplaced(tracker->database, unplaced, error);
   if (fine && json_array_size(unplaced))
     complain(
         "%s cannot be ordered or compared until `track` runs in a repository with their history",

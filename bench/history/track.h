@@ -24,11 +24,9 @@ bool track_commits(struct tracker *tracker, const struct revision *commits, size
 // Whether a run, read from `path`, is of a commit and nothing else.
 bool track_check_run(const json_t *run, const char *path, struct error *error);
 
-// Stores a run under the commit that it names, or under `commit` if that is given.
-bool track_run(struct tracker *tracker, const char *path, const char *commit, const json_t *run,
-               struct error *error);
-
-// Places the commits of such runs in the graph, and warns of any that the repository lacks.
-bool track_place_runs(struct tracker *tracker, struct error *error);
+// Stores each file under its element of `commits`, unless that is null. Warns of commits that the
+// repository lacks.
+bool track_files(struct tracker *tracker, const char *const *paths, const json_t *commits,
+                 struct error *error);
 
 #endif
