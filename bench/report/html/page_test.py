@@ -25,14 +25,17 @@ def same(actual: object, expected: object) -> None:
     assert actual == expected, f"{actual!r} is not {expected!r}"
 
 
-def report(status: int, *arguments: str) -> str:
-    """Runs the command outside any repository, and returns its messages."""
+def execute(status: int, *command: str) -> str:
+    """Returns all that it prints. Git sees no repository above the folder, and no settings."""
     environment = {**os.environ, "GIT_CEILING_DIRECTORIES": str(Path.cwd().parent),
-                   "SINTER_CACHE": str(Path.cwd() / "cache")}
-    done = subprocess.run([str(BENCH), "report", *arguments], capture_output=True, text=True,
-                          env=environment)
+                   "GIT_CONFIG_GLOBAL": os.devnull, "SINTER_CACHE": str(Path.cwd() / "cache")}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert done.returncode == status, f"exit status {done.returncode}: {done.stderr}"
-    return done.stderr
+    return done.stdout + done.stderr
+
+
+def report(status: int, *arguments: str) -> str:
+    return execute(status, str(BENCH), "report", *arguments)
 
 
 def show(browser: Browser, *documents: Record) -> None:
@@ -87,6 +90,33 @@ def test_verdict_is_there_without_script(browser: Browser) -> None:
         browser.call("Emulation.setScriptExecutionDisabled", value=False)
 
 
+def test_comparison_file_with_clocks_code_and_two_targets(browser: Browser) -> None:
+    new = samples.run()
+    new["shaders"][0]["entry_points"][0]["statistics"]["inst"] = 15
+    new["shaders"][1].update(status="crashed", message=MARKUP)
+    new["structs"][0]["size"] = 40
+    for name, run in [("a", samples.run()), ("b", new)]:
+        Path(name + ".json").write_text(json.dumps(run))
+    execute(1, str(BENCH), "compare", "a.json", "b.json", "--json", "c", "--html", "c.html")
+    browser.open(Path("c.html").resolve())
+    same(browser.texts("[aria-label='Lost shaders'] td"), ["shader-1", MARKUP])
+    same(browser.texts("[aria-label=Structs] td"), [MARKUP, "32", "40", "+8", "▲ 25.0%"])
+    same(browser.texts("[aria-label='Code quality'] .detail td.bars"), ["+5"])
+
+    comparison = json.loads(Path("c").read_text())
+    clock = {"base_ns": 1000, "new_ns": 1100, "ratio": 1.1, "low": 1.05, "high": 1.2, "p": 0.01,
+             "method": MARKUP, "verdict": "slower"}
+    clocks = {"warm": {**clock, "passes": [{**clock, "name": PASS}]},
+              "process": {"method": "too few rounds", "verdict": "no evidence of change"}}
+    comparison["targets"].insert(0, {"target": "other", "verdict": "pass", "clocks": clocks})
+    show(browser, comparison)
+    same(browser.each("select[name=target]", "e.value"), ["1"])
+    browser.enter("select[name=target]", "0")
+    interval = "+5.00% to +20.0%"
+    same(browser.texts("[aria-label=Clocks] td.wrap"), [interval, "–", interval])
+    check_every_tab(browser)
+
+
 def test_tables_sort_by_number_from_the_keyboard(browser: Browser) -> None:
     show(browser, samples.run())
     names = f"{RUN_PASSES} td.name"
@@ -126,11 +156,11 @@ def test_runs_without_counts(browser: Browser) -> None:
 
 def test_history_marks_its_events(browser: Browser) -> None:
     show(browser, samples.history(2000))
-    same(browser.texts(".culprit .value"), ["0000000003", PASS])
+    same(browser.texts(".culprit .value"), ["0000003", PASS])
     same(browser.texts(".culprit .note")[0], SUBJECT)
     same([len(browser.texts(f".chart .{mark}")) for mark in ["step", "creep", "broken"]], [1, 0, 1])
     browser.click(".chart .step")
-    same(browser.texts("[aria-expanded=true]"), ["0000000003"])
+    same(browser.texts("[aria-expanded=true]"), ["0000003"])
     browser.enter("select[name=pass]", PASS)
     assert browser.texts(".readout")[0].startswith("3.0000 k")
     browser.press(".chart svg", "Home")
@@ -139,6 +169,30 @@ def test_history_marks_its_events(browser: Browser) -> None:
     browser.enter("select[name=pass]", "")
     browser.enter("select[name=metric]", "peak")
     same([len(browser.texts(f".chart .{mark}")) for mark in ["step", "creep"]], [0, 1])
+    check_every_tab(browser)
+
+
+def test_steps_of_a_database_open_into_comparisons(browser: Browser) -> None:
+    execute(0, "git", "init", "--quiet")
+    assert "no history yet" in report(2)
+    commits = []
+    for index, extra in enumerate([0, 900_000, 900_000, 0]):
+        execute(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.org", "commit",
+                "--allow-empty", "--message", f"{index} {SUBJECT}")
+        commits.append(execute(0, "git", "rev-parse", "HEAD").strip())
+        run = samples.run(extra=extra)
+        run["build"]["revision"] = commits[-1]
+        Path(f"{index}.json").write_text(json.dumps(run))
+    execute(1, str(BENCH), "track", "0.json", "1.json", "2.json", "3.json")
+    report(0)
+    browser.open(Path("sinter-report.html").resolve())
+    same(browser.texts("nav a"), ["History", f"Run {commits[3][:7]}"])
+    same(browser.texts(".culprit .value"), [commits[1][:7], PASS, FUNCTION, FILE, SHADER])
+    same(browser.texts(".badge"), ["Regression, since undone"])
+    same(browser.texts(".culprit .note")[0], f"1 {SUBJECT}")
+    browser.click(".chart .step.fall")
+    same(browser.texts(".detail .detail td.name"), [FUNCTION, FILE, SHADER])
+    same(browser.texts(".detail .detail td.bars"), ["−900,000"] * 3)
     check_every_tab(browser)
 
 

@@ -51,7 +51,7 @@ def run(shaders: int = 3, extra: int = 0, counts: bool = True) -> Record:
 def history(length: int) -> Record:
     """Commit 1 does not build, PASS steps up at commit 3, and peak memory creeps."""
     def point(index: int) -> Record:
-        record: Record = {"commit": f"{index:010d}" + "f" * 30, "subject": SUBJECT, "status": "ok",
+        record: Record = {"commit": f"{index:07d}" + "f" * 33, "subject": SUBJECT, "status": "ok",
                           "time": 1_700_000_000 + 3600 * index}
         if index == 1:
             return {**record, "status": "does-not-build"}
@@ -63,8 +63,8 @@ def history(length: int) -> Record:
     events = [
         {"kind": "step", "metric": "instructions", "from": 2, "to": 3, "base": 7000, "new": 8000,
          "pass": PASS, "regression": True, "text": "step" + MARKUP},
-        {"kind": "creep", "metric": "peak", "from": 0, "to": length - 1, "base": 1000,
-         "new": 999 + length, "regression": True, "text": "creep"},
+        {"kind": "creep", "metric": "peak", "from": 0, "to": 2, "base": 1000, "new": 1002,
+         "regression": True, "text": "creep"},
     ]
     series = {"description": MARKUP, "points": [point(index) for index in range(length)],
               "events": events if length > 3 else []}

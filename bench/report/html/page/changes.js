@@ -1,6 +1,6 @@
 // What moved between two builds: the chain from pass to culprit, and the tables to drill into.
 import { h, signedBar, tile } from "./dom.js";
-import { bytes, count, largest, percent, relativeRise, rise, signed } from "./format.js";
+import { brief, bytes, count, largest, percent, relativeRise, rise, signed } from "./format.js";
 import { time, trend } from "./format.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
@@ -78,7 +78,7 @@ export function culpritTiles(target) {
   ];
   return chain.flatMap(([label, change]) => {
     if (!change) return [];
-    return tile(label, change.name, trend(change), ` ${signed(count, rise(change))} instructions`);
+    return tile(label, change.name, trend(change), ` ${signed(brief, rise(change))} instructions`);
   });
 }
 

@@ -68,24 +68,33 @@ function axes({ points, values, unit }, width, x, y) {
   const labels = points.flatMap((point, i) => {
     if (i % every || x(i) > width - 36) return [];
     const place = { x: x(i), "text-anchor": "middle" };
-    return [svg("text", { ...place, y: CHART.height - 20 }, point.commit.slice(0, 7)),
+    return [svg("text", { ...place, y: CHART.height - 20 }, shortCommit(point.commit)),
       svg("text", { ...place, y: CHART.height - 6 }, day(point.time))];
   });
   return svg("g", {}, ...rules, ...labels);
 }
 
 /**
- * A band for creep, and a triangle on a stem for a step.
+ * A band for creep, and a triangle on a stem for a step. Events in the same place share a mark.
  * @param {Plot} plot @param {Scale} x
  */
 function eventMarks({ events, open }, x) {
   const floor = CHART.height - CHART.bottom;
-  return events.map((event) => {
+  /** @type {Map<string, HistoryEvent>} */
+  const places = new Map();
+  for (const event of events) {
+    const place = `${event.kind} ${event.from} ${event.to}`;
+    if (!places.has(place)) places.set(place, event);
+  }
+  // Bands go first, so that a step inside one can still be clicked.
+  const marked = [...places.values()].sort((a, b) => a.kind.localeCompare(b.kind));
+  return marked.map((event) => {
     const [from, to] = [x(event.from), x(event.to)];
     const up = event.new > event.base;
     const band = { x: from, y: CHART.top, width: to - from, height: floor - CHART.top };
     const shapes = event.kind === "creep"
-      ? [svg("rect", band), to - from > 44 && svg("text", { x: from + 5, y: floor - 6 }, "creep")]
+      ? [svg("rect", band),
+        to - from > 44 && svg("text", { x: from + 5, y: band.y + 14 }, "creep")]
       : [svg("path", { class: "stem", d: `M${to} 20V${floor}` }),
         svg("path", { d: up ? `M${to} 6l7 13h-14z` : `M${to} 19l7 -13h-14z` })];
     const mark = svg("g", { class: `${event.kind} ${event.regression ? "rise" : "fall"}` },

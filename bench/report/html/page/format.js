@@ -73,7 +73,7 @@ export function fromTo(unit, change) {
 
 /** @param {string | undefined} commit */
 export function shortCommit(commit) {
-  return (commit || "unknown").slice(0, 10);
+  return (commit || "unknown").slice(0, 7);
 }
 
 /** @param {number} seconds since 1970 */

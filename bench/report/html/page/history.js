@@ -1,5 +1,5 @@
 // The view of a history: the latest regression, the chart, and the events behind its marks.
-import { culpritTiles, passTable, trendColumn } from "./changes.js";
+import { costTable, culpritTiles, passTable, trendColumn } from "./changes.js";
 import { historyChart, sparkline, valueBefore } from "./chart.js";
 import { findingList } from "./comparison.js";
 import { banner, button, defineView, h, menu, section, tile } from "./dom.js";
@@ -57,12 +57,23 @@ function comparisonOf({ comparisons = [] }, { from, to }) {
 }
 
 /**
- * The newest step up, or failing that the newest creep.
+ * The newest regression that still stands, or else the newest of all.
  * @param {Series} series
  */
-function latestRegression({ events }) {
-  const rises = events.filter(({ regression }) => regression).sort((a, b) => b.to - a.to);
-  return rises.find(({ kind }) => kind === "step") || rises.shift();
+function latestRegression(series) {
+  const rises = series.events.filter(({ regression }) => regression);
+  rises.sort((a, b) => b.to - a.to || b.kind.localeCompare(a.kind));
+  return rises.find((event) => !isUndone(series, event)) || rises.shift();
+}
+
+/**
+ * Whether the newest commit is back where the series was before the event.
+ * @param {Series} series @param {HistoryEvent} event
+ */
+function isUndone({ points }, event) {
+  const pass = event.metric.startsWith("pass:") ? event.metric.slice("pass:".length) : "";
+  const now = ends(points.map((point) => valueAt(point, event.metric, pass)));
+  return now !== undefined && (now.new - event.base) * rise(event) <= 0;
 }
 
 /** @param {Series} series @param {HistoryEvent} event */
@@ -78,11 +89,12 @@ function eventCulprit(series, event) {
 /** @param {Series} series @param {HistoryEvent} event */
 function eventDetail(series, event) {
   const target = comparisonOf(series, event);
-  const [base, next] = [event.from, event.to].map((i) => shortCommit(series.points[i].commit));
+  const [base, next] = [event.from, event.to].map((i) => series.points[i].commit.slice(0, 12));
   return h("div", "",
     h("p", "", event.text),
     target && findingList(target),
-    target && target.instructions && passTable(target),
+    target && event.metric === "peak" && costTable(target),
+    target && target.instructions && belongs(event, "instructions", "") && passTable(target),
     h("p", "note", "For everything: ", h("code", "", `sinter-bench compare ${base} ${next}`)));
 }
 
@@ -191,6 +203,7 @@ function chartPanel({ points, events }, passes, open) {
 function seriesView(series) {
   const { points, events } = series;
   const worst = latestRegression(series);
+  const undone = worst && isUndone(series, worst);
   const passes = allNames(points, (point) => (point.passes || []).map(({ name }) => name));
   const list = eventTable(series);
   const chart = chartPanel(series, passes, (event) => list.reveal(event));
@@ -201,7 +214,8 @@ function seriesView(series) {
   const calm = points.length > 1 ? "No step up and no creep." : "One commit: nothing to compare.";
   return h("div", "",
     worst
-      ? banner("bad", "Latest regression", worst.text, about, eventCulprit(series, worst))
+      ? banner(undone ? "plain" : "bad", undone ? "Regression, since undone" : "Latest regression",
+        worst.text, about, eventCulprit(series, worst))
       : banner("good", "Steady", calm, about),
     chart.element,
     events.length > 0 && section("Steps and creep",

@@ -125,6 +125,7 @@ function runBanner(run) {
 /** @param {Run} run */
 function runView(run) {
   const { total, code } = run;
+  const between = total.driver_instructions || 0;
   const statistics = Object.entries((code && code.statistics) || {});
   const unmeasured = run.shaders
     .filter(({ status }) => status !== "ok")
@@ -133,7 +134,8 @@ function runView(run) {
     runBanner(run),
     h("dl", "tiles",
       tile("Instructions", measured(brief, total.instructions),
-        total.instructions ? count(total.instructions) : "not counted"),
+        total.instructions ? count(total.instructions) : "not counted",
+        between > 0 && `, and ${brief(between)} between passes`),
       tile("CPU time", measured(time, total.time_ns),
         total.time_ns ? `median shader ${measured(time, total.median_time_ns)}` : "not timed"),
       tile("Largest peak", measured(bytes, total.peak_bytes),

@@ -78,7 +78,11 @@ interface Run extends Origin {
   created?: string;
   options: { target: string; optimise: boolean; passes?: string };
   corpus: { sha256: string; measured: number; failed: number };
-  total: Costs & { median_time_ns?: number; median_peak_bytes?: number };
+  total: Costs & {
+    median_time_ns?: number;
+    median_peak_bytes?: number;
+    driver_instructions?: number;
+  };
   passes: RunPass[];
   shaders: RunShader[];
   code?: { statistics: Record<string, number> };
