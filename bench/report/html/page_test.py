@@ -76,6 +76,15 @@ def test_culprit_is_on_the_first_screen_and_open(browser: Browser) -> None:
     check_every_tab(browser)
 
 
+def test_one_slower_shader_is_blamed_while_the_total_falls(browser: Browser) -> None:
+    base, new = samples.run(), samples.run(extra=90_000)
+    base["shaders"][1]["passes"][2]["instructions"] += 900_000
+    new["shaders"][2]["passes"][0]["instructions"] += 200_000
+    new["shaders"][2]["passes"][2]["instructions"] -= 200_000
+    show(browser, base, new)
+    same(browser.texts(".culprit .value"), [PASS, FUNCTION, FILE, SHADER])
+
+
 def test_verdict_is_there_without_script(browser: Browser) -> None:
     browser.call("Emulation.setScriptExecutionDisabled", value=True)
     try:
@@ -99,13 +108,14 @@ def test_comparison_file_with_clocks_code_and_two_targets(browser: Browser) -> N
         Path(name + ".json").write_text(json.dumps(run))
     execute(1, str(BENCH), "compare", "a.json", "b.json", "--json", "c", "--html", "c.html")
     browser.open(Path("c.html").resolve())
+    same(browser.texts("section h2")[:3], ["Lost shaders", "Code quality", "Structs"])
     same(browser.texts("[aria-label='Lost shaders'] td"), ["shader-1", MARKUP])
     same(browser.texts("[aria-label=Structs] td"), [MARKUP, "32", "40", "+8", "▲ 25.0%"])
     same(browser.texts("[aria-label='Code quality'] .detail td.bars"), ["+5"])
 
     comparison = json.loads(Path("c").read_text())
-    clock = {"base_ns": 1000, "new_ns": 1100, "ratio": 1.1, "low": 1.05, "high": 1.2, "p": 0.01,
-             "method": MARKUP, "verdict": "slower"}
+    clock: Record = {"base_ns": 1000, "new_ns": 1100, "ratio": 1.1, "low": 1.05, "high": 1.2,
+                     "p": 0.01, "method": MARKUP, "verdict": "slower"}
     clocks = {"warm": {**clock, "passes": [{**clock, "name": PASS}]},
               "process": {"method": "too few rounds", "verdict": "no evidence of change"}}
     comparison["targets"].insert(0, {"target": "other", "verdict": "pass", "clocks": clocks})

@@ -35,11 +35,21 @@ export function changeColumns(title, unit, rows, valueStyle = "minor") {
   ];
 }
 
+/**
+ * Whether the falls are the news, so that a table should start with them.
+ * @param {Pair[]} rows
+ */
+function isGain(rows) {
+  const net = rows.reduce((sum, row) => sum + rise(row), 0);
+  return net < 0 && !rows.some((row) => relativeRise(row) > 0.01);
+}
+
 /** @param {string} title @param {Unit} unit @param {Change[]} rows */
 export function changeTable(title, unit, rows, limit = 0, valueStyle = "minor") {
   const name = `${title.toLowerCase()}s that moved`;
   const columns = changeColumns(title, unit, rows, valueStyle);
-  return table({ name, rows: rows.filter(rise), columns, sortBy: "Change", limit });
+  const ascending = isGain(rows);
+  return table({ name, rows: rows.filter(rise), columns, sortBy: "Change", ascending, limit });
 }
 
 /** @template {Pair} R @param {R[] | undefined} changes @param {number} sign 1: up; -1: down */
@@ -49,32 +59,54 @@ function furthest(changes, sign) {
 }
 
 /**
- * The pass that explains most of the change in instructions.
+ * The worst finding about instructions, if there is one.
  * @param {Target} target
  */
-function leadingPass(target) {
-  if (!target.instructions) return undefined;
-  const improved = target.verdict === "pass" && rise(target.instructions) < 0;
-  return furthest(target.passes, improved ? -1 : 1);
+function countFinding({ findings = [] }) {
+  return findings.find(({ kind }) => ["instructions", "pass", "shader"].includes(kind));
 }
 
 /**
- * Tiles for the pass, function, file and shader that moved most. There are none if the gate tripped
- * on something else, where they would blame a bystander.
+ * A pass's shaders; if one shader tripped the gate, only that one.
+ * @param {Target} target @param {PassChange} pass
+ */
+function suspects(target, { shaders = [] }) {
+  const finding = countFinding(target);
+  if (!finding || finding.kind !== "shader") return shaders;
+  return shaders.filter(({ name }) => name === finding.name);
+}
+
+/**
+ * The pass behind what tripped the gate, or behind most of the change if nothing did. There is none
+ * if the gate tripped on something else, where it would be a bystander.
+ * @param {Target} target
+ */
+function leadingPass(target) {
+  const { instructions, passes = [] } = target;
+  const finding = countFinding(target);
+  if (!instructions || (!finding && target.verdict !== "pass")) return undefined;
+  if (!finding) return furthest(passes, rise(instructions) < 0 ? -1 : 1);
+  if (finding.kind === "pass") return passes.find(({ name }) => name === finding.name);
+  if (finding.kind !== "shader") return furthest(passes, 1);
+  const moves = passes.flatMap((pass) => suspects(target, pass).map((move) => ({ ...move, pass })));
+  const worst = furthest(moves, 1);
+  return worst && worst.pass;
+}
+
+/**
+ * Tiles for the leading pass, and the function, file and shader that moved most in it.
  * @param {Target} target
  */
 export function culpritTiles(target) {
   const pass = leadingPass(target);
-  const counted = ["instructions", "pass", "shader"];
-  const findings = target.findings || [];
-  if (!pass || (findings.length && !findings.some(({ kind }) => counted.includes(kind)))) return [];
-  const sign = Math.sign(rise(pass));
+  if (!pass) return [];
+  const sign = target.verdict === "pass" ? Math.sign(rise(pass)) : 1;
   /** @type {[string, Change | undefined][]} */
   const chain = [
     ["Pass", pass],
     ["Function", furthest(pass.functions, sign)],
     ["File", furthest(pass.files, sign)],
-    ["Shader", furthest(pass.shaders, sign)],
+    ["Shader", furthest(suspects(target, pass), sign)],
   ];
   return chain.flatMap(([label, change]) => {
     if (!change) return [];
@@ -108,6 +140,7 @@ export function passTable(target) {
     rows: moved,
     columns: changeColumns("Pass", count, moved),
     sortBy: "Change",
+    ascending: isGain(moved),
     limit: 30,
     detail: (pass) => passDetail(pass, target),
     open: leadingPass(target),
@@ -141,13 +174,15 @@ export function costTable(target) {
 /** @param {Target} target */
 export function shaderTable(target) {
   const rows = target.shaders || [];
+  const { instructions, findings = [] } = target;
+  const byPeak = !instructions || findings.some(({ kind }) => kind === "peak");
   const counts = changeColumns("Shader", count, rows);
   /** @type {Column<ShaderChange>[]} */
   const columns = [
-    ...(target.instructions ? counts : counts.slice(0, 1)),
+    ...(instructions ? counts : counts.slice(0, 1)),
     numberColumn("Peak", bytes, (row) => row.peak_bytes && row.peak_bytes.new, "minor"),
-    trendColumn("Δ peak", (row) => row.peak_bytes, target.instructions ? "minor" : ""),
+    trendColumn("Δ peak", (row) => row.peak_bytes, byPeak ? "" : "minor"),
   ];
-  const sortBy = target.instructions ? "Change" : "Δ peak";
-  return table({ name: "shaders", rows, columns, sortBy });
+  const order = byPeak ? { sortBy: "Δ peak" } : { sortBy: "Change", ascending: isGain(rows) };
+  return table({ name: "shaders", rows, columns, ...order });
 }

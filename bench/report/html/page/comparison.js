@@ -78,11 +78,39 @@ export function shaderListSection(title, rows) {
   }));
 }
 
+/**
+ * Each section with the kinds of finding that it explains. Those with a finding come first.
+ * @param {Target} target
+ */
+function detailSections(target) {
+  const { code = [], structs = [], growth = [], simulated, hardware, findings = [] } = target;
+  /** @type {[string[], Child][]} */
+  const sections = [
+    [["lost"], shaderListSection("Lost shaders", target.lost)],
+    [["instructions", "pass", "shader"], target.instructions && section("Instructions by pass",
+      "Exact counts. Open a pass for its functions, files and shaders.", passTable(target))],
+    [["shader", "peak"], section("Shaders", "Whole compiles.", shaderTable(target))],
+    [["peak"], section("Time and memory by pass",
+      "The new build, summed over shaders. These times are raw: Clocks tests them.",
+      costTable(target))],
+    [[], clocksSection(target.clocks)],
+    [[], simulated && section("Simulated events", "", changeTable("Event", count, simulated))],
+    [[], hardware && section("Hardware counters", "", changeTable("Event", count, hardware))],
+    [["code"], code.length > 0 &&
+      section("Code quality", "Statistics of the output.", codeTable(code))],
+    [["growth"], growth.length > 0 &&
+      section("Growth", "The cost of ten times the input; 10× is linear.", growthTable(growth))],
+    [["struct"], section("Structs", "Sizes in bytes.", changeTable("Struct", count, structs))],
+  ];
+  /** @param {[string[], Child]} entry */
+  const tripped = ([kinds]) => Number(findings.some(({ kind }) => kinds.includes(kind)));
+  return sections.sort((a, b) => tripped(b) - tripped(a)).map(([, content]) => content);
+}
+
 /** @param {Comparison} comparison @param {Target} target */
 function targetView(comparison, target) {
   const failed = comparison.verdict !== "pass";
   const culprit = culpritTiles(target);
-  const { code = [], structs = [], growth = [] } = target;
   const sides = [h("code", "", comparison.base.label), " → ", h("code", "", comparison.new.label)];
   const own = comparison.targets.length > 1 && target.summary;
   return h("div", "",
@@ -92,22 +120,7 @@ function targetView(comparison, target) {
       culprit.length > 0 && h("dl", "culprit", ...culprit),
       findingList(target, comparison.summary)),
     totalTiles(target),
-    shaderListSection("Lost shaders", target.lost),
-    target.instructions && section("Instructions by pass",
-      "Exact counts. Open a pass for its functions, files and shaders.", passTable(target)),
-    section("Shaders", "Whole compiles.", shaderTable(target)),
-    section("Time and memory by pass",
-      "The new build, summed over shaders. These times are raw: Clocks tests them.",
-      costTable(target)),
-    clocksSection(target.clocks),
-    target.simulated &&
-      section("Simulated caches and branches", "", changeTable("Event", count, target.simulated)),
-    target.hardware &&
-      section("Hardware counters", "", changeTable("Event", count, target.hardware)),
-    code.length > 0 && section("Code quality", "Statistics of the output.", codeTable(code)),
-    growth.length > 0 &&
-      section("Growth", "The cost of ten times the input; 10× is linear.", growthTable(growth)),
-    section("Structs", "Sizes in bytes.", changeTable("Struct", count, structs)),
+    ...detailSections(target),
     shaderListSection("Gained shaders", target.gained),
     provenanceSection(target.new || {}, target.base || {}));
 }

@@ -78,7 +78,7 @@ export class Table {
     this.element = h("div", "table", h("div", "scroll", grid), tools);
     if (options.open) this.toggle(options.open);
     const first = this.columns.findIndex((column) => column.title === options.sortBy);
-    if (first >= 0) this.sort(first);
+    if (first >= 0) this.sort(first, options.ascending);
     else this.draw();
   }
 
@@ -86,10 +86,10 @@ export class Table {
    * Numbers start with the largest, and text with A.
    * @param {number} index
    */
-  sort(index) {
+  sort(index, ascending = this.columns[index].style.includes("text")) {
     const column = this.columns[index];
     const now = this.heads[index].getAttribute("aria-sort");
-    const descending = now ? now === "ascending" : !column.style.includes("text");
+    const descending = now ? now === "ascending" : !ascending;
     for (const head of this.heads) head.removeAttribute("aria-sort");
     this.heads[index].setAttribute("aria-sort", descending ? "descending" : "ascending");
     this.rows = sortRows(this.options.rows, column, descending);

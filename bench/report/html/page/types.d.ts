@@ -24,6 +24,7 @@ interface TableOptions<R> {
   rows: R[];
   columns: (Column<R> | false)[];
   sortBy?: string; // a column's title
+  ascending?: boolean; // the direction of that first sort
   limit?: number; // rows shown at first
   detail?: (row: R) => Child;
   open?: R;
@@ -146,7 +147,7 @@ interface Target {
   new?: Origin;
   shared?: number;
   warnings?: string[];
-  findings?: { kind: string; text: string }[];
+  findings?: { kind: string; name?: string; text: string }[];
   instructions?: Pair;
   peak_bytes?: Pair;
   passes?: PassChange[];
