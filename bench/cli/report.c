@@ -30,15 +30,6 @@ static char *default_history(struct repository *repository, struct error *error)
   return NULL;
 }
 
-static bool choose_thresholds(struct thresholds *thresholds, const char *path,
-                              struct repository *repository, struct error *error) {
-  struct revision head = {0};
-  bool has_head = repository && revision_resolve(repository, "HEAD", &head, error);
-  bool chosen = thresholds_choose(thresholds, path, repository, has_head ? &head : NULL, error);
-  revision_free(&head);
-  return chosen;
-}
-
 static bool check_spares_inputs(const char *out, const char *const *paths, size_t count,
                                 struct error *error) {
   struct stat output;
@@ -69,7 +60,7 @@ static bool write_report(const struct request *request, const struct operands *o
   struct thresholds thresholds;
   bool ready = check_spares_inputs(request->out, paths, count, error) &&
                file_check_writable(request->out, error) &&
-               choose_thresholds(&thresholds, request->thresholds, repository, error);
+               thresholds_choose_at_head(&thresholds, request->thresholds, repository, error);
   json_t *documents = ready ? html_gather(paths, count, &thresholds, error) : NULL;
   bool written = documents && html_save(documents, request->out, error);
   json_decref(documents);

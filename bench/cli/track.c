@@ -117,16 +117,6 @@ static bool choose_commits(struct tracking *tracking, struct error *error) {
   return tracking->revision_count == 1 || add_fork(tracking, error);
 }
 
-static bool choose_thresholds(struct tracking *tracking, struct error *error) {
-  struct repository *repository = tracking->tracker.repository;
-  struct revision head = {0};
-  bool has_head = repository && revision_resolve(repository, "HEAD", &head, error);
-  bool fine = thresholds_choose(&tracking->thresholds, tracking->settings.thresholds, repository,
-                                has_head ? &head : NULL, error);
-  revision_free(&head);
-  return fine;
-}
-
 static bool check_json_output(const struct tracking *tracking, struct error *error) {
   struct stat json;
   struct stat database;
@@ -233,7 +223,9 @@ static enum exit_status track(struct tracking *tracking) {
   struct error error;
   bool fine = command_plan_outputs(settings->json, NULL, &settings->report, &error) &&
               sort_operands(tracking, &error) && find_repository(tracking, &error) &&
-              choose_commits(tracking, &error) && choose_thresholds(tracking, &error) &&
+              choose_commits(tracking, &error) &&
+              thresholds_choose_at_head(&tracking->thresholds, tracking->settings.thresholds,
+                                        tracking->tracker.repository, &error) &&
               (settings->show        ? open_history(tracking, &error)
                : tracking->has_files ? add_files(tracking, &error)
                                      : add_commits(tracking, &error));

@@ -24,6 +24,15 @@ struct thresholds thresholds_default(void) {
 #undef X
 }
 
+bool thresholds_choose_at_head(struct thresholds *thresholds, const char *path,
+                               struct repository *repository, struct error *error) {
+  struct revision head = {0};
+  bool has_head = repository && revision_resolve(repository, "HEAD", &head, error);
+  bool chosen = thresholds_choose(thresholds, path, repository, has_head ? &head : NULL, error);
+  revision_free(&head);
+  return chosen;
+}
+
 json_t *thresholds_describe(const struct thresholds *thresholds) {
   json_t *record = must(json_object());
 #define X(name, value) set_number(record, #name, thresholds->name);

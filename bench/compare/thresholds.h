@@ -39,6 +39,10 @@ bool thresholds_choose(struct thresholds *thresholds, const char *path,
                        struct repository *repository, const struct revision *revision,
                        struct error *error);
 
+// The same with HEAD as the revision, if there is a repository and it has a commit.
+bool thresholds_choose_at_head(struct thresholds *thresholds, const char *path,
+                               struct repository *repository, struct error *error);
+
 json_t *thresholds_describe(const struct thresholds *thresholds);
 
 #endif

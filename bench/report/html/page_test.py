@@ -157,6 +157,14 @@ def test_nothing_changed(browser: Browser) -> None:
     check_every_tab(browser)
 
 
+def test_runs_that_share_nothing_are_no_pass(browser: Browser) -> None:
+    show(browser, samples.run(shaders=0), samples.run())
+    same(browser.texts(".badge"), ["Nothing in common"])
+    same([title.split(" · ")[-1] for title in browser.texts("nav a")],
+         ["Comparison", "0 <i>.json", "1 <i>.json"])
+    check_every_tab(browser)
+
+
 def test_runs_without_counts(browser: Browser) -> None:
     show(browser, samples.run(counts=False), samples.run(extra=90_000))
     assert "not counted on both sides" in browser.texts(".tiles .note")

@@ -149,6 +149,7 @@ static bool add_history(json_t *documents, const char *path, const struct thresh
   json_t *history = history_describe(path, thresholds, error);
   if (!history)
     return false;
+  set_text(history, "label", path);
   json_array_append_new(documents, history);
   const json_t *list = json_object_get(history, "series");
   const json_t *tip = NULL;
@@ -185,10 +186,10 @@ json_t *html_gather(const char *const *paths, size_t count, const struct thresho
     }
     json_t *document = load_document(paths[i], error);
     good = json_array_append_new(documents, document) == 0;
-    if (has_text(document, "format", RUN_FORMAT)) {
+    if (good)
       set_text(document, "label", paths[i]);
+    if (has_text(document, "format", RUN_FORMAT))
       json_array_append(runs, document);
-    }
   }
   if (good && json_array_size(runs) == 2)
     add_comparison(documents, json_array_get(runs, 0), json_array_get(runs, 1), thresholds);

@@ -91,7 +91,7 @@ function detailSections(target) {
       "Exact counts. Open a pass for its functions, files and shaders.", passTable(target))],
     [["shader", "peak"], section("Shaders", "Whole compiles.", shaderTable(target))],
     [["peak"], section("Time and memory by pass",
-      "The new build, summed over shaders. These times are raw: Clocks tests them.",
+      "The new build, summed over shaders. Times are raw, and noisy.",
       costTable(target))],
     [[], clocksSection(target.clocks)],
     [[], simulated && section("Simulated events", "", changeTable("Event", count, simulated))],
@@ -107,14 +107,19 @@ function detailSections(target) {
   return sections.sort((a, b) => tripped(b) - tripped(a)).map(([, content]) => content);
 }
 
+/** @param {Comparison} comparison @returns {[Tone, string]} */
+function verdictBadge({ verdict, targets }) {
+  if (verdict !== "pass") return ["bad", "Fail"];
+  return targets.some(({ shared }) => shared) ? ["good", "Pass"] : ["plain", "Nothing in common"];
+}
+
 /** @param {Comparison} comparison @param {Target} target */
 function targetView(comparison, target) {
-  const failed = comparison.verdict !== "pass";
   const culprit = culpritTiles(target);
   const sides = [h("code", "", comparison.base.label), " → ", h("code", "", comparison.new.label)];
   const own = comparison.targets.length > 1 && target.summary;
   return h("div", "",
-    banner(failed ? "bad" : "good", failed ? "Fail" : "Pass", comparison.summary,
+    banner(...verdictBadge(comparison), comparison.summary,
       h("p", "note", ...sides, ` · target ${target.target}`, own && `: ${own}`),
       culprit.length > 0 && h("h2", "", target.verdict === "pass" ? "Largest move" : "Culprit"),
       culprit.length > 0 && h("dl", "culprit", ...culprit),

@@ -1,10 +1,15 @@
 // A tab for each document. The address names the open one, so links and the back button work.
 import { banner, h, views } from "./dom.js";
 
-/** @param {{format: string}} data @param {number} index */
-function createTab(data, index) {
+/**
+ * Tabs of one kind are told apart by the names of their files.
+ * @param {Source} data @param {number} index @param {Source[]} all
+ */
+function createTab(data, index, all) {
   const view = /** @type {View<unknown>} */ (views.get(data.format));
-  const link = h("a", { href: `#${index + 1}` }, view.title(data));
+  const isAlone = all.every((other) => other === data || other.format !== data.format);
+  const title = [view.title(data), !isAlone && data.label].filter(Boolean).join(" · ");
+  const link = h("a", { href: `#${index + 1}` }, title);
   /** @type {Element | undefined} */
   let content;
   const draw = () => {
@@ -20,7 +25,7 @@ function createTab(data, index) {
 
 function start() {
   const block = /** @type {HTMLElement} */ (document.getElementById("documents"));
-  /** @type {{format: string}[]} */
+  /** @type {Source[]} */
   const documents = JSON.parse(block.textContent || "[]");
   const tabs = documents.map(createTab);
   const main = h("main", "");

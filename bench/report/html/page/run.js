@@ -151,6 +151,6 @@ function runView(run) {
 }
 
 defineView("sinter-run", {
-  title: (run) => `Run ${run.label || shortCommit(run.build && run.build.revision)}`,
+  title: (run) => `Run ${shortCommit(run.build && run.build.revision)}`,
   draw: runView,
 });

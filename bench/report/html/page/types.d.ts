@@ -38,6 +38,11 @@ interface Plot {
   open: (event: HistoryEvent) => void;
 }
 
+interface Source {
+  format: string;
+  label?: string; // the file's name, added by sources.c
+}
+
 interface Origin {
   build?: { revision: string; dirty: boolean; flags?: string; compiler?: string };
   machine?: { cpu: string; cores: number };
@@ -75,7 +80,6 @@ interface Struct {
 }
 
 interface Run extends Origin {
-  label?: string; // the file's name
   created?: string;
   options: { target: string; optimise: boolean; passes?: string };
   corpus: { sha256: string; measured: number; failed: number };
