@@ -82,5 +82,6 @@ sn_test(
     ],
 ) for name in [
     "bisect_test",
+    "compare_test",
     "track_test",
 ]]
