@@ -11,7 +11,7 @@
 #define BETWEEN_PASSES "(between passes)"
 
 // What moved from one run to the other and what tripped the gate: an element of a comparison's
-// "targets". If the runs have no shader in common, its "shared" is 0.
+// "targets". If the runs have no shader in common, its "verdict" is "none".
 json_t *compare_runs(const json_t *base, const json_t *new, const struct thresholds *thresholds);
 
 // The same for a target that only BASE has, which is a failure.

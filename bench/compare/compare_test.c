@@ -181,6 +181,21 @@ TEST(other_machines_and_toolchains_are_warned_of) {
   CHECK_CONTAINS(get_text(result, "summary"), "compile time was not compared");
 }
 
+TEST(changed_build_flags_are_named) {
+  start();
+  set_text(json_object_get(runs[BASE], "build"), "flags", "-O2 -g");
+  set_text(json_object_get(runs[NEW], "build"), "flags", "-g -O3  -fno-inline");
+  CHECK_STR(judge(), "");
+  CHECK_STR(warning(0), "different build flags: NEW adds -O3 -fno-inline and drops -O2");
+}
+
+TEST(runs_with_nothing_in_common_do_not_pass) {
+  start();
+  json_array_clear(json_object_get(runs[NEW], "shaders"));
+  CHECK_STR(judge(), "");
+  CHECK_STR(get_text(result, "verdict"), "none");
+}
+
 TEST(a_run_without_counts_is_not_taken_for_zero) {
   start();
   FOR_EACH (shader, json_object_get(runs[BASE], "shaders"))

@@ -1,5 +1,6 @@
 // Looks at how two runs were taken, and warns of whatever besides the source could move a figure.
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/compare/pairing.h"
 #include "bench/support/memory.h"
@@ -56,6 +57,35 @@ static enum casualty check_condition(const struct pairing *pairing,
   return condition->spoils;
 }
 
+// The words of `flags` that `others` lacks, each after a space.
+static void add_missing_flags(struct bytes *text, const char *flags, const char *others) {
+  char *padded = format_string(" %s ", others);
+  for (size_t length = 0; *(flags += strspn(flags, " ")); flags += length) {
+    length = strcspn(flags, " ");
+    char *word = format_string(" %.*s ", (int)length, flags);
+    if (!strstr(padded, word))
+      bytes_append(text, word, length + 1);
+    free(word);
+  }
+  free(padded);
+}
+
+static void check_flags(const struct pairing *pairing, json_t *warnings) {
+  const char *base = get_text(json_object_get(pairing->run[BASE], "build"), "flags");
+  const char *new = get_text(json_object_get(pairing->run[NEW], "build"), "flags");
+  struct bytes added = {0};
+  struct bytes dropped = {0};
+  add_missing_flags(&added, new, base);
+  add_missing_flags(&dropped, base, new);
+  if (*base && *new && (added.size || dropped.size))
+    warn(warnings,
+         format_string("different build flags: NEW%s%.200s%s%s%.200s", added.size ? " adds" : "",
+                       added.size ? added.data : "", added.size && dropped.size ? " and" : "",
+                       dropped.size ? " drops" : "", dropped.size ? dropped.data : ""));
+  bytes_free(&added);
+  bytes_free(&dropped);
+}
+
 static void check_corpora(const struct pairing *pairing, const json_t *result, json_t *warnings) {
   if (pairing->unmatched[BASE] || pairing->unmatched[NEW])
     warn(warnings,
@@ -76,6 +106,7 @@ void check_conditions(struct pairing *pairing, json_t *result) {
     enum casualty casualty = check_condition(pairing, &conditions[i], warnings);
     worst = casualty > worst ? casualty : worst;
   }
+  check_flags(pairing, warnings);
   check_corpora(pairing, result, warnings);
   bool has_counts = pairs_have(pairing, "instructions");
   if (pairing->count && !has_counts)

@@ -141,10 +141,6 @@ static bool wants_target(const struct contest *contest, const char *target) {
          (!new->stored || contender_has_target(new, target));
 }
 
-static bool has_result(const json_t *result) {
-  return get_integer(result, "shared") || comparison_failed(result);
-}
-
 static bool compare_targets(struct contest *contest, json_t *results) {
   const struct contest_settings *settings = contest->settings;
   bool shares_target = false;
@@ -155,7 +151,7 @@ static bool compare_targets(struct contest *contest, json_t *results) {
     json_t *result = compare_target(contest, json_string_value(name));
     if (!result)
       return false;
-    if (has_result(result))
+    if (!has_text(result, "verdict", "none"))
       json_array_append(results, result);
     else
       warn(contest,

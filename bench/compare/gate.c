@@ -221,6 +221,8 @@ static void check_code(const struct gate *gate) {
 
 static char *describe_success(const struct gate *gate) {
   const json_t *total = part(gate, "instructions");
+  if (!get_integer(gate->result, "shared"))
+    return format_string("nothing was compared: the two sides compile no shader in common");
   if (!total)
     return format_string("no regression in memory or code; compile time was not compared");
   if (change_rise(total) == 0)
@@ -248,7 +250,7 @@ void gate_judge(json_t *result, const struct thresholds *thresholds) {
   check_code(&gate);
   const json_t *first = json_array_get(gate.findings, 0);
   char *summary = first ? format_string("%s", get_text(first, "text")) : describe_success(&gate);
-  set_text(result, "verdict", first ? "fail" : "pass");
+  set_text(result, "verdict", first ? "fail" : get_integer(result, "shared") ? "pass" : "none");
   set_text(result, "summary", summary);
   json_object_set_new(result, "findings", gate.findings);
   free(summary);

@@ -203,7 +203,25 @@ static void add_evidence(struct table *table, const char *name, const json_t *ev
   free(interval);
 }
 
-static void print_clocks(const struct page *page, const json_t *target) {
+static void add_changed_passes(struct table *table, const json_t *passes, size_t top) {
+  json_t *changes = must(json_array());
+  FOR_EACH (pass, passes)
+    if (has_text(pass, "verdict", "slower") || has_text(pass, "verdict", "faster"))
+      json_array_append_new(changes, change_create(get_text(pass, "name"),
+                                                   (int64_t)get_number(pass, "base_ns"),
+                                                   (int64_t)get_number(pass, "new_ns")));
+  json_t *largest = changes_by_size(changes);
+  FOR_EACH (change, largest) {
+    char *indented = format_string("  %s", get_text(change, "name"));
+    if (change_index < top)
+      add_evidence(table, indented, find_row(passes, get_text(change, "name")));
+    free(indented);
+  }
+  json_decref(largest);
+  json_decref(changes);
+}
+
+static void print_clocks(const struct page *page, const json_t *target, size_t top) {
   json_t *clocks = json_object_get(target, "clocks");
   if (json_object_size(clocks) == 0)
     return;
@@ -213,12 +231,7 @@ static void print_clocks(const struct page *page, const json_t *target) {
   json_t *evidence = NULL;
   json_object_foreach (clocks, name, evidence) {
     add_evidence(&table, name, evidence);
-    FOR_EACH (pass, json_object_get(evidence, "passes")) {
-      char *indented = format_string("  %s", get_text(pass, "name"));
-      if (has_text(pass, "verdict", "slower") || has_text(pass, "verdict", "faster"))
-        add_evidence(&table, indented, pass);
-      free(indented);
-    }
+    add_changed_passes(&table, json_object_get(evidence, "passes"), top);
   }
   page_table(page, &table);
   json_object_foreach (clocks, name, evidence)
@@ -236,6 +249,6 @@ void report_comparison(const struct page *page, const json_t *comparison, size_t
     print_growth(page, target, top);
     print_memory(page, target, top);
     report_code(page, target, top);
-    print_clocks(page, target);
+    print_clocks(page, target, top);
   }
 }
