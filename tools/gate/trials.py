@@ -139,7 +139,7 @@ def clocks(rig: Rig, section: Section, limit: int) -> None:
 def write_run_file(rig: Rig) -> str:
     """Measures the base's worker where it lies in the rig's cache."""
     wanted = baseline(rig).target["base"]["build"]["sha256"]
-    for worker in rig.cache.glob("builds/**/libexec/sinter/*"):
+    for worker in rig.cache.glob("**/builds/*/libexec/sinter/*"):
         if worker.is_file() and hashlib.sha256(worker.read_bytes()).hexdigest() == wanted:
             path = str(rig.folder / "run.json")
             rig.run("run", "--worker", str(worker), TARGET, "--no-clocks", "--out", path)
