@@ -110,10 +110,12 @@ class Judges(unittest.TestCase):
         self.assertTrue(verdict.judge_finding(answer("pass"), "growth"))
 
     def test_bisection(self) -> None:
-        good, bad = history = ["a" * 40, "b" * 40]
-        self.assertFalse(verdict.judge_bisection(f"{bad[:12]} follows {good}", history, bad))
-        self.assertTrue(verdict.judge_bisection(f"{good[:12]} precedes {bad}", history, bad))
-        self.assertTrue(verdict.judge_bisection("nothing found", history, bad))
+        text = "first bad commit: abc1234\npass to blame:    unroll (+2%)\n"
+        self.assertFalse(verdict.judge_bisection(0, text, "abc1234", "unroll"))
+        self.assertTrue(verdict.judge_bisection(1, text, "abc1234", "unroll"))
+        self.assertTrue(verdict.judge_bisection(0, text, "def5678", "unroll"))
+        self.assertTrue(verdict.judge_bisection(0, text, "abc1234", "inline"))
+        self.assertTrue(verdict.judge_bisection(0, "Nothing to find", "abc1234", "unroll"))
 
     def test_the_page_shows_a_wrong_trial(self) -> None:
         section = trials.Section(columns=("trial",))

@@ -267,8 +267,8 @@ def bisect(rig: Rig, section: Section, limit: int) -> None:
         comment = partial(add_comment, number=number)
         history.append(rig.commit(f"Change {number}", special.get(number, comment), history[-1]))
     done = rig.run("bisect", history[0], history[-1], TARGET)
-    met = history[broken][:7] in done.stdout + done.stderr
-    section.add(verdict.judge_bisection(done.stdout, history, history[planted])
+    met = f"Change {broken}: does not build" in done.stderr
+    section.add(verdict.judge_bisection(done.returncode, done.stdout, history[planted], "simplify")
                 + unless(met, "it never met the commit that does not build"),
                 history[planted][:12], history[broken][:12] if met else "none", done.returncode)
     section.result = f"{'missed' if section.wrong else 'found'} in a history of {length}"

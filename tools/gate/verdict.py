@@ -96,8 +96,11 @@ def judge_slowdown(answer: Answer, pass_name: str) -> list[str]:
     )
 
 
-def judge_bisection(text: str, history: list[str], planted: str) -> list[str]:
-    """The first commit that the output names must be the planted one."""
-    words = re.findall(r"\b[0-9a-f]{7,}\b", text)
-    named = next((commit for word in words for commit in history if commit.startswith(word)), "")
-    return unless(named == planted, f"it names {named[:12] or 'no commit'}, not {planted[:12]}")
+def judge_bisection(status: int, text: str, commit: str, pass_name: str) -> list[str]:
+    rows = dict(re.findall(r"^([a-z ]+): +([\w-]+)", text, re.MULTILINE))
+    named, blamed = rows.get("first bad commit", "none"), rows.get("pass to blame", "none")
+    return (
+        unless(status == 0, f"exit {status}")
+        + unless(commit.startswith(named), f"it names {named}, not {commit}")
+        + unless(blamed == pass_name, f"it blames {blamed}")
+    )
