@@ -1,6 +1,5 @@
 // Times `sinter --stats FILES...` through hyperfine. hyperfine finishes one command before it
 // starts the next, so each round is a call of its own, with four commands run once: ABBA or BAAB.
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +9,8 @@
 #include "bench/clocks/interleave.h"
 #include "bench/clocks/pair.h"
 #include "bench/support/clock.h"
-#include "bench/support/files.h"
 #include "bench/support/process.h"
+#include "bench/support/scratch.h"
 
 // A command is one argument of hyperfine, and Linux limits an argument to 128 KiB.
 enum { LONGEST_ARGUMENTS = 120 * 1024, RUNS = 4, ROUND_COST = 2 };
@@ -44,14 +43,6 @@ static void append_options(struct bytes *command, const struct clock_settings *s
   }
 }
 
-// Unlike file_write, this does not wait for the disk.
-static bool write_scratch(const char *path, const struct bytes *module, struct error *error) {
-  FILE *file = fopen(path, "wbe");
-  bool written = file && fwrite(module->data, 1, module->size, file) == module->size;
-  written = file && fclose(file) == 0 && written;
-  return written || FAIL_WITH(error, "cannot write %s: %s", path, strerror(errno));
-}
-
 // The modules get short names of their own, since hyperfine takes only UTF-8 and more fit that way.
 // They are in a random order, so those that fit are still a random sample.
 static bool append_modules(struct bytes *command, struct selection *selection, const char *folder,
@@ -61,7 +52,7 @@ static bool append_modules(struct bytes *command, struct selection *selection, c
   bool written = true;
   for (; written && count < selection->count && command->size < room; count++) {
     char *path = format_string("%s/%zu.spv", folder, count);
-    written = write_scratch(path, &selection->modules[count], error);
+    written = scratch_write(path, &selection->modules[count], error);
     append_word(command, path);
     free(path);
   }
@@ -175,16 +166,16 @@ static json_t *describe(const struct race *race, const struct selection *selecti
 json_t *clocks_process(const struct clock_side sides[2], const struct clock_settings *settings,
                        const struct corpus *corpus, struct error *error) {
   struct race race = {.sides = sides, .deadline = deadline_after(settings->budget_seconds)};
-  char *folder = process_require("hyperfine", "hyperfine", error) ? scratch_create(error) : NULL;
-  if (!folder)
+  struct scratch scratch;
+  if (!process_require("hyperfine", "hyperfine", error) || !scratch_open(&scratch, error))
     return NULL;
-  race.results = format_string("%s/results.json", folder);
+  race.results = format_string("%s/results.json", scratch.path);
   append_options(&race.arguments, settings);
   struct pair pair;
   pair_init(&pair, sides, settings);
   struct selection selection;
   bool is_sound = selection_make(&selection, &pair.lineup, corpus, ROUND_COST, error) &&
-                  append_modules(&race.arguments, &selection, folder, error);
+                  append_modules(&race.arguments, &selection, scratch.path, error);
   struct turns turns = turns_create(2, pair.lineup.seed);
   while (is_sound && selection.count && race.elapsed[0].count < MOST_ROUNDS &&
          monotonic_ns() < race.deadline)
@@ -200,6 +191,6 @@ json_t *clocks_process(const struct clock_side sides[2], const struct clock_sett
   pair_free(&pair);
   bytes_free(&race.arguments);
   free(race.results);
-  scratch_remove(folder);
+  scratch_close(&scratch);
   return record;
 }

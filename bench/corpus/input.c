@@ -7,6 +7,7 @@
 
 #include "bench/support/files.h"
 #include "bench/support/process.h"
+#include "bench/support/scratch.h"
 
 #define GLSLANG "glslangValidator"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -94,20 +95,20 @@ static bool run_glslang(const char *path, const char *source_path, const char *i
 
 static bool compile_glsl(const char *path, const struct bytes *source, const char *include_folder,
                          struct bytes *module, struct error *error) {
-  char *scratch = scratch_create(error);
-  if (!scratch)
+  struct scratch scratch;
+  if (!scratch_open(&scratch, error))
     return false;
   // Editors on Windows write a byte-order mark, which glslang refuses: it gets a copy without.
   size_t mark = strlen(BYTE_ORDER_MARK);
   bool marked = strncmp(source->data, BYTE_ORDER_MARK, mark) == 0;
-  char *copy = format_string("%s/%s", scratch, basename(path));
-  char *output = format_string("%s/module.spv", scratch);
+  char *copy = format_string("%s/%s", scratch.path, basename(path));
+  char *output = format_string("%s/module.spv", scratch.path);
   bool compiled = (!marked || file_write(copy, source->data + mark, source->size - mark, error)) &&
                   run_glslang(path, marked ? copy : path, include_folder, output, error) &&
                   file_read(output, LARGEST_INPUT, module, error);
   free(output);
   free(copy);
-  scratch_remove(scratch);
+  scratch_close(&scratch);
   return compiled;
 }
 

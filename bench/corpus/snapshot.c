@@ -1,38 +1,23 @@
 // Loads each shader once. Files are named by position, so that no two names can share a file.
 #include "bench/corpus/snapshot.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "bench/corpus/survey.h"
-#include "bench/support/files.h"
 #include "bench/support/progress.h"
-
-// Not file_write: nothing reads this folder yet, and a sync for each shader would be slow.
-static bool store(const char *path, const struct bytes *module, struct error *error) {
-  FILE *file = fopen(path, "wbe");
-  bool written = file && (module->size == 0 || fwrite(module->data, module->size, 1, file) == 1);
-  return (file && fclose(file) == 0 && written) ||
-         FAIL_WITH(error, "cannot write %s: %s; TMPDIR names the folder for such copies", path,
-                   strerror(errno));
-}
 
 static bool add_copy(struct snapshot *snapshot, const struct shader *source, struct bytes *key,
                      struct error *error) {
   struct corpus *corpus = &snapshot->corpus;
-  struct shader copy = {.path = format_string("%s/%zu.spv", snapshot->scratch, corpus->count),
+  struct shader copy = {.path = format_string("%s/%zu.spv", snapshot->scratch.path, corpus->count),
                         .name = must(strdup(source->name)),
                         .folder = must(strdup(source->folder))};
   json_t *record = must(json_object());
   struct bytes module = {0};
   bool stored = true;
   if (survey_load(source, &module, record)) {
-    stored = store(copy.path, &module, error);
+    stored = scratch_write(copy.path, &module, error);
   } else {
     copy.status = must(strdup(get_text(record, "status")));
     copy.message = must(strdup(get_text(record, "message")));
@@ -47,32 +32,9 @@ static bool add_copy(struct snapshot *snapshot, const struct shader *source, str
   return stored;
 }
 
-// A copy of a corpus is too large to leave behind. The sweeper outlives Ctrl-C in a session of its
-// own, and wakes when this process ends in whatever way, since that closes the pipe.
-static bool start_sweeper(struct snapshot *snapshot, struct error *error) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0)
-    return FAIL_WITH(error, "cannot make a pipe: %s", strerror(errno));
-  snapshot->sweeper = fork();
-  if (snapshot->sweeper == 0) {
-    setsid();
-    dup2(ends[0], STDIN_FILENO);
-    closefrom(STDOUT_FILENO);
-    char unused = 0;
-    if (read(STDIN_FILENO, &unused, 1) == 0)
-      scratch_remove(snapshot->scratch);
-    _exit(0);
-  }
-  bool started =
-      snapshot->sweeper > 0 || FAIL_WITH(error, "cannot start a process: %s", strerror(errno));
-  close(ends[0]);
-  snapshot->lifeline = ends[1];
-  return started;
-}
-
 bool snapshot_take(struct snapshot *snapshot, const struct corpus *source, struct error *error) {
-  *snapshot = (struct snapshot){.scratch = scratch_create(error)};
-  if (!snapshot->scratch || !start_sweeper(snapshot, error))
+  *snapshot = (struct snapshot){0};
+  if (!scratch_open(&snapshot->scratch, error))
     return false;
   snapshot->corpus.shaders = allocate(source->count, sizeof *source->shaders);
   if (source->built_in)
@@ -101,11 +63,6 @@ bool snapshot_open(struct snapshot *snapshot, const char *const *paths, size_t c
 
 void snapshot_close(struct snapshot *snapshot) {
   corpus_close(&snapshot->corpus);
-  if (snapshot->scratch)
-    scratch_remove(snapshot->scratch);
-  if (snapshot->sweeper > 0 && kill(snapshot->sweeper, SIGKILL) == 0)
-    waitpid(snapshot->sweeper, NULL, 0);
-  if (snapshot->sweeper)
-    close(snapshot->lifeline);
+  scratch_close(&snapshot->scratch);
   *snapshot = (struct snapshot){0};
 }

@@ -3,19 +3,16 @@
 #ifndef BENCH_CORPUS_SNAPSHOT_H
 #define BENCH_CORPUS_SNAPSHOT_H
 
-#include <sys/types.h>
-
 #include "bench/corpus/corpus.h"
 #include "bench/support/hash.h"
+#include "bench/support/scratch.h"
 
 struct snapshot {
   // The same names, with paths to SPIR-V in the scratch folder. A shader that could not be loaded
   // has a `status` and no file, and `survey` replays its failure.
   struct corpus corpus;
   struct hash hash; // of names, contents and failures: a cache key
-  char *scratch;
-  pid_t sweeper; // removes `scratch` if this process is killed, which closes `lifeline`
-  int lifeline;
+  struct scratch scratch;
 };
 
 // Takes `paths` as corpus_open does.

@@ -11,6 +11,7 @@
 #include "bench/peers/cold.h"
 #include "bench/peers/warm.h"
 #include "bench/support/files.h"
+#include "bench/support/scratch.h"
 
 struct comparison {
   struct worker *sinter;
@@ -84,10 +85,11 @@ static json_t *sum_folders(struct comparison *comparison, const json_t *records)
 
 bool peers_measure(const struct corpus *corpus, struct worker *sinter, struct worker *peer,
                    const char *sinter_program, int rounds, json_t **document, struct error *error) {
-  char *scratch = scratch_create(error);
+  struct scratch scratch;
+  bool has_scratch = scratch_open(&scratch, error);
   const char *passes = json_string_value(json_object_get(sinter->configuration, "passes"));
-  struct cold_meter cold = {sinter_program, scratch, rounds, sinter->timeout_seconds, passes};
-  struct comparison comparison = {sinter, peer, cold, scratch != NULL, error};
+  struct cold_meter cold = {sinter_program, scratch.path, rounds, sinter->timeout_seconds, passes};
+  struct comparison comparison = {sinter, peer, cold, has_scratch, error};
   json_t *result = *document = provenance_create(PEERS_FORMAT, PEERS_VERSION, sinter);
   set_integer(json_object_get(result, "options"), "rounds", rounds);
   json_object_set(result, "peer", peer->hello);
@@ -98,7 +100,6 @@ bool peers_measure(const struct corpus *corpus, struct worker *sinter, struct wo
   json_object_set_new(result, "total", sum_group(&comparison, "all", records));
   json_object_set_new(result, "folders", sum_folders(&comparison, records));
   json_object_set_new(result, "shaders", records);
-  if (scratch)
-    scratch_remove(scratch);
+  scratch_close(&scratch);
   return comparison.cold_works;
 }

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,44 +88,50 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
   return written || FAIL_WITH(error, "cannot write %s: %s", path, strerror(errno));
 }
 
+// Why no file can be made beside this one, or 0.
+static int folder_fault(const char *path) {
+  char *target = realpath(path, NULL);
+  char *folder = path_beside(target ? target : path, ".");
+  int cause = access(folder, W_OK) == 0 ? 0 : errno;
+  free(folder);
+  free(target);
+  return cause;
+}
+
 bool file_check_writable(const char *path, struct error *error) {
   if (!path || is_standard_stream(path))
     return true;
   struct stat status;
-  int cause = 0;
-  if (stat(path, &status) == 0) {
-    cause = S_ISDIR(status.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
-  } else {
-    char *folder = path_beside(path, ".");
-    cause = access(folder, W_OK) == 0 ? 0 : errno;
-    free(folder);
-  }
+  bool exists = stat(path, &status) == 0;
+  int cause = !exists ? 0 : S_ISDIR(status.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
+  if (!cause && (!exists || S_ISREG(status.st_mode)))
+    cause = folder_fault(path);
   return cause == 0 || FAIL_WITH(error, "cannot write %s: %s", path, strerror(cause));
 }
 
-char *scratch_create(struct error *error) {
-  const char *parent = getenv("TMPDIR");
-  if (!parent || !*parent)
-    parent = "/tmp";
-  char *folder = format_string("%s/sinter-bench-XXXXXX", parent);
-  if (mkdtemp(folder))
-    return folder;
-  error_format(error, "cannot make a scratch folder in %s: %s", parent, strerror(errno));
-  free(folder);
-  return NULL;
+static bool share_inode(const char *first, const char *second, mode_t kind) {
+  struct stat a;
+  struct stat b;
+  return stat(first, &a) == 0 && stat(second, &b) == 0 && (a.st_mode & S_IFMT) == kind &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status;
-  (void)kind;
-  (void)place;
-  remove(path);
-  return 0;
+static const char *last_component(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
 }
 
-void scratch_remove(char *folder) {
-  nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-  free(folder);
+bool file_is_same(const char *first, const char *second) {
+  if (!first || !second || is_standard_stream(first) || is_standard_stream(second))
+    return false;
+  if (access(first, F_OK) == 0)
+    return share_inode(first, second, S_IFREG);
+  char *folders[] = {path_beside(first, "."), path_beside(second, ".")};
+  bool same = strcmp(last_component(first), last_component(second)) == 0 &&
+              share_inode(folders[0], folders[1], S_IFDIR);
+  free(folders[0]);
+  free(folders[1]);
+  return same;
 }
 
 char *path_beside(const char *file, const char *relative) {

@@ -1,4 +1,4 @@
-// Whole files, scratch folders, and the parts of the installed tree. Errors name the cause; those
+// Whole files, and the parts of the installed tree. Errors name the cause; those
 // of writing name the file too. The path "-" is standard input or output.
 #ifndef BENCH_SUPPORT_FILES_H
 #define BENCH_SUPPORT_FILES_H
@@ -15,11 +15,8 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
 // A null path is an output that was not asked for, and passes.
 bool file_check_writable(const char *path, struct error *error);
 
-// A new private folder under $TMPDIR, or null.
-char *scratch_create(struct error *error);
-
-// Removes the folder with all that is in it, and frees the path.
-void scratch_remove(char *folder);
+// Whether both paths lead to one regular file, or would create one. Null and "-" lead to none.
+bool file_is_same(const char *first, const char *second);
 
 // The path `relative` from the folder that holds `file`.
 char *path_beside(const char *file, const char *relative);

@@ -8,6 +8,7 @@
 #include "bench/check/amber/script.h"
 #include "bench/support/files.h"
 #include "bench/support/process.h"
+#include "bench/support/scratch.h"
 
 enum { TOOL_SECONDS = 120 };
 
@@ -185,11 +186,11 @@ static enum verdict optimise_shader(const struct workshop *shop, struct script_p
 }
 
 enum verdict script_compile(struct amber_script *script, struct error *reason) {
-  char *folder = scratch_create(reason);
-  if (!folder)
+  struct scratch scratch;
+  if (!scratch_open(&scratch, reason))
     return VERDICT_FAIL;
-  struct workshop shop = {format_string("%s/input", folder), format_string("%s/output", folder),
-                          reason};
+  struct workshop shop = {format_string("%s/input", scratch.path),
+                          format_string("%s/output", scratch.path), reason};
   enum verdict verdict = VERDICT_PASS;
   for (size_t i = 0; i < script->num_pipelines && verdict == VERDICT_PASS; i++) {
     struct script_pipeline *pipeline = &script->pipelines[i];
@@ -205,6 +206,6 @@ enum verdict script_compile(struct amber_script *script, struct error *reason) {
   }
   free(shop.input);
   free(shop.output);
-  scratch_remove(folder);
+  scratch_close(&scratch);
   return verdict;
 }
