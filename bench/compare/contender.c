@@ -46,10 +46,7 @@ bool contender_prepare(struct contender *contender, struct repository *repositor
 }
 
 bool contender_has_target(const struct contender *contender, const char *target) {
-  FOR_EACH (name, contender->targets)
-    if (json_is_string(name) && strcmp(json_string_value(name), target) == 0)
-      return true;
-  return false;
+  return holds_text(contender->targets, target);
 }
 
 char *contender_label(const struct contender *contender) {

@@ -58,20 +58,14 @@ static json_t *describe_counter(bool simulate, struct error *error) {
   return description;
 }
 
-static bool offers(const struct worker *worker, const char *request) {
-  FOR_EACH (name, json_object_get(worker->hello, "requests"))
-    if (json_is_string(name) && strcmp(json_string_value(name), request) == 0)
-      return true;
-  return false;
-}
-
 // Callgrind's options depend on the greeting, so the worker is first started without it.
 static bool question_worker(struct count_plan *plan, struct error *error) {
   struct worker native = {.argv = (const char *[]){plan->worker, NULL},
                           .configuration = plan->settings.configuration};
   bool usable = worker_open(&native, error);
-  plan->has_count = offers(&native, "count");
-  if (usable && !plan->has_count && !offers(&native, "mark-passes"))
+  const json_t *requests = json_object_get(native.hello, "requests");
+  plan->has_count = holds_text(requests, "count");
+  if (usable && !plan->has_count && !holds_text(requests, "mark-passes"))
     usable = FAIL_WITH(error, "%s cannot count instructions: it marks no passes", plan->worker);
   worker_close(&native);
   return usable;

@@ -99,3 +99,20 @@ TEST(options_take_both_forms_and_check_values) {
     CHECK_EQ(options_parse(options, 2, (char *[]){"run", wrong[i]}, &operands, &error),
              OPTIONS_WRONG);
 }
+
+TEST(width_is_in_columns) {
+  CHECK_EQ(text_width("a\u65e5\u672c.spv"), 9);
+  CHECK_EQ(text_width("e\u0301"), 1);
+}
+
+TEST(a_name_in_markdown_opens_no_list_and_mentions_nobody) {
+  char *text = NULL;
+  size_t size = 0;
+  struct page page = {open_memstream(&text, &size), true};
+  page_line(&page, "- a-b");
+  page_line(&page, "12. @team");
+  page_line(&page, "1.5 s");
+  fclose(page.out);
+  CHECK_STR(text, "- \\- a-b\n- 12\\. @&#8203;team\n- 1.5 s\n");
+  free(text);
+}

@@ -44,6 +44,20 @@ void set_text(json_t *record, const char *key, const char *text) {
   free(printable);
 }
 
+void append_printable(json_t *array, char *text) {
+  char *printable = text_printable(text);
+  json_array_append_new(array, must(json_string(printable)));
+  free(printable);
+  free(text);
+}
+
+bool holds_text(const json_t *array, const char *text) {
+  FOR_EACH (item, array)
+    if (json_is_string(item) && strcmp(json_string_value(item), text) == 0)
+      return true;
+  return false;
+}
+
 void add_field(json_t *record, const json_t *source, const char *key) {
   set_integer(record, key, get_integer(record, key) + get_integer(source, key));
 }
@@ -140,7 +154,9 @@ static json_t *parse_object(const char *text, const char *end, const char *forma
   if (*first != '{') {
     bool wide = strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
     error_format(error, "not a %s file: %s", format,
-                 wide ? "it is UTF-16; save it as UTF-8" : "it holds no JSON object");
+                 wide                             ? "it is UTF-16; save it as UTF-8"
+                 : *first == '/' || *first == '#' ? "JSON allows no comments"
+                                                  : "it holds no JSON object");
     return NULL;
   }
   json_error_t fault;

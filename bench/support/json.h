@@ -26,6 +26,12 @@ void set_number(json_t *record, const char *key, double value);
 // Stores text_printable(text), since JSON cannot hold arbitrary bytes.
 void set_text(json_t *record, const char *key, const char *text);
 
+// Appends text_printable(text) to an array, and frees `text`.
+void append_printable(json_t *array, char *text);
+
+// Whether an array holds this string.
+bool holds_text(const json_t *array, const char *text);
+
 // Adds a field of `source` to the same field of `record`, or raises it to that value.
 void add_field(json_t *record, const json_t *source, const char *key);
 void raise_field(json_t *record, const json_t *source, const char *key);

@@ -8,11 +8,21 @@
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 
+// The punctuation with which `text` would open a list, as in "- a" and "1. a", or null.
+static const char *list_marker(const char *text) {
+  const char *mark = text + strspn(text, "0123456789");
+  return *mark && strchr(mark == text ? "-+" : ".)", *mark) && mark[1] == ' ' ? mark : NULL;
+}
+
 static void put_literal(const struct page *page, const char *text) {
+  const char *marker = list_marker(text);
   for (; *text; text++) {
-    if (page->markdown && strchr("\\`*_[]<>|&~$#", *text))
+    if (page->markdown && (text == marker || strchr("\\`*_[]<>|&~$#", *text)))
       fputc('\\', page->out);
     fputc(*text, page->out);
+    // No backslash stops a forge from notifying the owner of "@name"; a zero-width space does.
+    if (page->markdown && *text == '@')
+      fputs("&#8203;", page->out);
   }
 }
 

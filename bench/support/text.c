@@ -2,8 +2,11 @@
 #include "bench/support/text.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "bench/support/memory.h"
 
@@ -103,8 +106,19 @@ char *text_printable(const char *text) {
 }
 
 size_t text_width(const char *text) {
+  // The process stays in the C locale, so that numbers print alike everywhere.
+  static locale_t utf8;
+  if (!utf8)
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+  locale_t before = uselocale(utf8);
   size_t width = 0;
-  for (; *text; text++)
-    width += !is_continuation((unsigned char)*text);
+  for (; *text; text++) {
+    wchar_t character = 0;
+    if (is_continuation((unsigned char)*text))
+      continue;
+    bool is_valid = mbrtowc(&character, text, MB_LEN_MAX, &(mbstate_t){0}) <= MB_LEN_MAX;
+    width += is_valid && wcwidth(character) >= 0 ? (size_t)wcwidth(character) : 1;
+  }
+  uselocale(before);
   return width;
 }

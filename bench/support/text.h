@@ -24,7 +24,7 @@ struct label plural_label(size_t count, const char *noun);
 // A copy that is valid UTF-8 on one line: control characters and stray bytes become \xNN.
 char *text_printable(const char *text);
 
-// The characters in a UTF-8 string.
+// The columns that a UTF-8 string takes in a terminal.
 size_t text_width(const char *text);
 
 #endif
