@@ -14,20 +14,26 @@ static size_t sample_count(const json_t *shader) {
                                           : 0;
 }
 
-// Fills the two arrays with the shaders that both runs timed, matched by name and contents.
+// Fills the two arrays with the shaders that both runs timed, matched by contents as counts are.
+// Copies of one module pair off in their order.
 static void match_shaders(const json_t *base, const json_t *new, json_t *shared[2]) {
-  json_t *by_name = must(json_object());
-  FOR_EACH (shader, json_object_get(base, "shaders"))
+  json_t *copies = must(json_object());
+  FOR_EACH (shader, json_object_get(base, "shaders")) {
+    const char *hash = get_text(shader, "sha256");
+    if (!json_object_get(copies, hash))
+      json_object_set_new(copies, hash, json_array());
     if (sample_count(shader))
-      json_object_set(by_name, get_text(shader, "name"), shader);
+      json_array_append(json_object_get(copies, hash), shader);
+  }
   FOR_EACH (shader, json_object_get(new, "shaders")) {
-    json_t *before = json_object_get(by_name, get_text(shader, "name"));
-    if (before && sample_count(shader) && has_text(before, "sha256", get_text(shader, "sha256"))) {
-      json_array_append(shared[0], before);
+    json_t *waiting = json_object_get(copies, get_text(shader, "sha256"));
+    if (json_array_size(waiting) && sample_count(shader)) {
+      json_array_append(shared[0], json_array_get(waiting, 0));
       json_array_append(shared[1], shader);
+      json_array_remove(waiting, 0);
     }
   }
-  json_decref(by_name);
+  json_decref(copies);
 }
 
 // The time of all shaders in each repetition. A slow shader has fewer samples, which come again.

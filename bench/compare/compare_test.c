@@ -130,6 +130,33 @@ TEST(a_renamed_pass_is_no_regression) {
   CHECK_STR(judge(), "");
 }
 
+TEST(a_rise_from_nothing_is_put_in_words) {
+  start();
+  slow_down("added", 100, 1000);
+  CHECK_STR(judge(), "instructions ");
+  CHECK_CONTAINS(get_text(result, "summary"), "mostly in added (which BASE does not run)");
+  start();
+  json_t *entry = row_of(row_of(runs[BASE], "shaders", 0), "entry_points", 0);
+  set_integer(json_object_get(entry, "statistics"), "calls", 0);
+  change_code(0, "calls", 3);
+  CHECK_STR(judge(), "code ");
+  CHECK_CONTAINS(get_text(result, "summary"), "+3 calls (up from none)");
+}
+
+TEST(a_finding_that_no_pass_explains_blames_none) {
+  start();
+  bump(shader_at(0), "peak_bytes", 100000);
+  CHECK_STR(judge(), "peak ");
+  CHECK_STR(get_text(result, "summary"), "peak memory regressed: +2.00%");
+}
+
+TEST(probes_on_one_side_only_are_warned_of) {
+  start();
+  json_object_del(runs[BASE], "growth");
+  CHECK_STR(judge(), "");
+  CHECK_STR(warning(0), "BASE was run without --growth, so growth is not gated");
+}
+
 TEST(one_slow_shader_trips_though_the_total_does_not) {
   start();
   slow_down("simplify", 1, 6000);
@@ -202,7 +229,7 @@ TEST(a_run_without_counts_is_not_taken_for_zero) {
     json_object_del(shader, "instructions");
   CHECK_STR(judge(), "");
   CHECK(!json_object_get(result, "instructions"));
-  CHECK_CONTAINS(warning(0), "compile time is not gated");
+  CHECK_CONTAINS(warning(0), "BASE has no instruction counts, so compile time is not gated");
 }
 
 static void set_costs(json_t *record, const char *key, int small, int large) {

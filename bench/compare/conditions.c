@@ -25,13 +25,6 @@ static const struct condition {
     {"options", "passes", "options (passes)", NOTHING},
 };
 
-static void warn(json_t *warnings, char *text) {
-  char *printable = text_printable(text);
-  json_array_append_new(warnings, must(json_string(printable)));
-  free(printable);
-  free(text);
-}
-
 static char *spell(const json_t *value) {
   return !value                  ? format_string("none")
          : json_is_string(value) ? format_string("%s", json_string_value(value))
@@ -50,8 +43,9 @@ static enum casualty check_condition(const struct pairing *pairing,
                                              "clocks are not compared",
                                              "counts and clocks are not compared"};
   char *values[SIDES] = {spell(base), spell(new)};
-  warn(warnings, format_string("different %s: %s against %s; %s", condition->subject, values[BASE],
-                               values[NEW], consequences[condition->spoils]));
+  append_printable(warnings,
+                   format_string("different %s: %s against %s; %s", condition->subject,
+                                 values[BASE], values[NEW], consequences[condition->spoils]));
   free(values[BASE]);
   free(values[NEW]);
   return condition->spoils;
@@ -78,25 +72,43 @@ static void check_flags(const struct pairing *pairing, json_t *warnings) {
   add_missing_flags(&added, new, base);
   add_missing_flags(&dropped, base, new);
   if (*base && *new && (added.size || dropped.size))
-    warn(warnings,
-         format_string("different build flags: NEW%s%.200s%s%s%.200s", added.size ? " adds" : "",
-                       added.size ? added.data : "", added.size && dropped.size ? " and" : "",
-                       dropped.size ? " drops" : "", dropped.size ? dropped.data : ""));
+    append_printable(warnings,
+                     format_string("different build flags: NEW%s%.200s%s%s%.200s",
+                                   added.size ? " adds" : "", added.size ? added.data : "",
+                                   added.size && dropped.size ? " and" : "",
+                                   dropped.size ? " drops" : "", dropped.size ? dropped.data : ""));
   bytes_free(&added);
   bytes_free(&dropped);
 }
 
 static void check_corpora(const struct pairing *pairing, const json_t *result, json_t *warnings) {
   if (pairing->unmatched[BASE] || pairing->unmatched[NEW])
-    warn(warnings,
-         format_string("different corpora: %s only in BASE and %zu only in NEW; the %zu that "
-                       "they share are compared",
-                       plural_label(pairing->unmatched[BASE], "shader").text,
-                       pairing->unmatched[NEW], pairing->count));
+    append_printable(
+        warnings,
+        format_string("different corpora: %s only in BASE and %zu only in NEW; the %zu that "
+                      "they share are compared",
+                      plural_label(pairing->unmatched[BASE], "shader").text,
+                      pairing->unmatched[NEW], pairing->count));
   size_t neither = (size_t)get_integer(result, "compiled_by_neither");
   if (neither)
-    warn(warnings, format_string("left out: %s that neither side compiles",
-                                 plural_label(neither, "shader").text));
+    append_printable(warnings, format_string("left out: %s that neither side compiles",
+                                             plural_label(neither, "shader").text));
+}
+
+static void check_probes(const struct pairing *pairing, json_t *warnings) {
+  bool in_base = json_object_get(pairing->run[BASE], "growth");
+  bool in_new = json_object_get(pairing->run[NEW], "growth");
+  if (in_base != in_new)
+    append_printable(warnings, format_string("%s was run without --growth, so growth is not gated",
+                                             in_base ? "NEW" : "BASE"));
+}
+
+static const char *name_uncounted(const struct pairing *pairing) {
+  bool lacks[SIDES] = {false, false};
+  for (size_t i = 0; i < pairing->count; i++)
+    for (enum side side = BASE; side < SIDES; side++)
+      lacks[side] |= !json_object_get(pairing->pairs[i].shader[side], "instructions");
+  return !lacks[NEW] ? "BASE has" : !lacks[BASE] ? "NEW has" : "both sides have";
 }
 
 void check_conditions(struct pairing *pairing, json_t *result) {
@@ -110,9 +122,14 @@ void check_conditions(struct pairing *pairing, json_t *result) {
   check_corpora(pairing, result, warnings);
   bool has_counts = pairs_have(pairing, "instructions");
   if (pairing->count && !has_counts)
-    warn(warnings, format_string("a run has no instruction counts, so compile time is not gated; "
-                                 "take it again with valgrind installed"));
+    append_printable(
+        warnings,
+        format_string("%s no instruction counts, so compile time is not gated; run again with "
+                      "valgrind installed and without --no-counts",
+                      name_uncounted(pairing)));
   pairing->shares_counts = has_counts && worst < COUNTS_AND_CLOCKS;
+  if (pairing->shares_counts)
+    check_probes(pairing, warnings);
   pairing->shares_clocks = pairs_have(pairing, "time_ns") && worst < CLOCKS;
   json_object_set_new(result, "warnings", warnings);
 }

@@ -2,6 +2,7 @@
 // of ours is running.
 #include "bench/compare/contest.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,13 +28,7 @@ static size_t count_revisions(const struct contest *contest) {
   return !contest->sides[BASE].stored + !contest->sides[NEW].stored;
 }
 
-// Takes over `text`.
-static void warn(struct contest *contest, char *text) {
-  char *printable = text_printable(text);
-  json_array_append_new(contest->warnings, must(json_string(printable)));
-  free(printable);
-  free(text);
-}
+#define WARN(contest, ...) append_printable((contest)->warnings, format_string(__VA_ARGS__))
 
 // Run files need no repository, but one that is at hand gives the thresholds.
 static bool open_sides(struct contest *contest) {
@@ -62,8 +57,8 @@ static void warn_of_new_thresholds(struct contest *contest) {
     return;
 #define X(name, value)                                                                             \
   if (contest->thresholds.name > base.name)                                                        \
-    warn(contest, format_string("NEW raises the threshold " #name " from %g to %g", base.name,     \
-                                contest->thresholds.name));
+    WARN(contest, "NEW raises the threshold " #name " from %g to %g", base.name,                   \
+         contest->thresholds.name);
   THRESHOLDS(X)
 #undef X
 }
@@ -86,12 +81,32 @@ static bool choose_thresholds(struct contest *contest) {
   return true;
 }
 
-static void follow_run_file(struct run_request *request, const json_t *run) {
+static void follow_run_file(struct contest *contest, const struct contender *contender) {
+  const struct run_request *asked = &contest->settings->request;
+  struct run_request *request = &contest->request;
+  json_t *run = contender->stored;
   const json_t *options = json_object_get(run, "options");
+  if (!asked->growth)
+    json_object_del(run, "growth");
   request->optimise = get_flag(options, "optimise");
   request->passes = json_string_value(json_object_get(options, "passes"));
-  request->growth = request->growth && json_object_get(run, "growth");
+  request->growth = json_object_get(run, "growth");
   request->simulate = json_object_get(json_object_get(run, "total"), "simulated");
+  const char *ignored = !asked->optimise && request->optimise                          ? "-O0"
+                        : asked->passes && !has_text(options, "passes", asked->passes) ? "--passes"
+                        : asked->simulate && !request->simulate ? "--simulate"
+                                                                : NULL;
+  if (ignored)
+    WARN(contest, "%s is ignored: %s was run without it", ignored, contender->name);
+}
+
+// A mistyped path must not narrow the gate unnoticed.
+static void warn_of_missing_paths(struct contest *contest) {
+  for (size_t i = 0; i < contest->settings->corpus_count; i++) {
+    const char *path = contest->settings->corpus[i];
+    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+      WARN(contest, "left out: %s: %s", path, strerror(errno));
+  }
 }
 
 static bool prepare(struct contest *contest) {
@@ -102,12 +117,13 @@ static bool prepare(struct contest *contest) {
   if ((revisions || settings->corpus_count) &&
       !snapshot_open(&contest->snapshot, settings->corpus, settings->corpus_count, contest->error))
     return false;
+  warn_of_missing_paths(contest);
   for (enum side side = BASE; side < SIDES; side++) {
     struct contender *contender = &contest->sides[side];
     if (contender->stored && settings->corpus_count)
       contender_restrict(contender, &contest->snapshot);
     if (contender->stored)
-      follow_run_file(&contest->request, contender->stored);
+      follow_run_file(contest, contender);
     if (!contender_prepare(contender, &contest->repository, contest->error))
       return false;
   }
@@ -154,14 +170,13 @@ static bool compare_targets(struct contest *contest, json_t *results) {
     if (!has_text(result, "verdict", "none"))
       json_array_append(results, result);
     else
-      warn(contest,
-           format_string("no shader compiles for %s on both sides", json_string_value(name)));
+      WARN(contest, "no shader compiles for %s on both sides", json_string_value(name));
     json_decref(result);
   }
   FOR_EACH (name, count_revisions(contest) == SIDES ? contest->sides[NEW].targets : NULL)
     if (!settings->request.target &&
         !contender_has_target(&contest->sides[BASE], json_string_value(name)))
-      warn(contest, format_string("only NEW has the target %s", json_string_value(name)));
+      WARN(contest, "only NEW has the target %s", json_string_value(name));
   if (!shares_target && settings->request.target)
     return FAIL_WITH(contest->error, "%s and %s do not both have the target %s",
                      settings->names[BASE], settings->names[NEW], settings->request.target);
@@ -184,16 +199,18 @@ static void add_clocks(struct contest *contest, json_t *result, double seconds) 
   struct error error;
   if (json_object_set_new(clocks, "warm",
                           clocks_warm(sides, &settings, &contest->snapshot.corpus, &error)))
-    warn(contest, format_string("no warm clocks: %s", error.text));
+    WARN(contest, "no warm clocks: %s", error.text);
   if (json_object_set_new(clocks, "process",
                           clocks_process(sides, &settings, &contest->snapshot.corpus, &error)))
-    warn(contest, format_string("no process clocks: %s", error.text));
+    WARN(contest, "no process clocks: %s", error.text);
 }
 
 static json_t *conclude(struct contest *contest, json_t *results) {
   double seconds = contest->settings->clock_seconds / (double)json_array_size(results);
   FOR_EACH (result, results)
-    if (seconds > 0 && count_revisions(contest) == SIDES && get_integer(result, "shared"))
+    if (seconds == 0)
+      json_object_clear(json_object_get(result, "clocks"));
+    else if (count_revisions(contest) == SIDES && get_integer(result, "shared"))
       add_clocks(contest, result, seconds);
   char *labels[SIDES] = {contender_label(&contest->sides[BASE]),
                          contender_label(&contest->sides[NEW])};

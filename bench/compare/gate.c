@@ -38,6 +38,14 @@ static struct label others_label(size_t count) {
   return label;
 }
 
+// A rise from nothing has no percentage.
+static struct label rise_label(const json_t *change, const char *from_nothing) {
+  struct label label = change_percent_label(change);
+  if (!get_integer(change, "base"))
+    snprintf(label.text, sizeof label.text, "%s", from_nothing);
+  return label;
+}
+
 static void check_lost(const struct gate *gate) {
   const json_t *first = json_array_get(part(gate, "lost"), 0);
   if (first)
@@ -65,7 +73,8 @@ static bool check_total(const struct gate *gate) {
               format_string("compile time regressed: %s instructions, %s in %s (%s)%s",
                             change_percent_label(total).text,
                             change_rise(pass) > change_rise(total) / 2 ? "mostly" : "first of all",
-                            get_text(pass, "name"), change_percent_label(pass).text, function));
+                            get_text(pass, "name"),
+                            rise_label(pass, "which BASE does not run").text, function));
   free(function);
   return true;
 }
@@ -146,10 +155,11 @@ static void check_growth(const struct gate *gate) {
                                                        : NULL;
     if (!worse)
       continue;
+    const char *pass = *get_text(row, "pass") ? get_text(row, "pass") : "compile time";
     add_finding(
         gate, "growth", worse,
         format_string("%s grows faster: ten times the input (%s) takes %s the %s, up from %s",
-                      worse == row ? get_text(row, "pass") : "memory", get_text(row, "name"),
+                      worse == row ? pass : "memory", get_text(row, "name"),
                       ratio_label(get_number(worse, "new")).text,
                       worse == row ? "instructions" : "bytes",
                       ratio_label(get_number(worse, "base")).text));
@@ -193,9 +203,10 @@ static void check_peak(const struct gate *gate) {
   const json_t *shader = worst_shader(gate, "peak_bytes", gate->limits->shader_peak_percent,
                                       gate->limits->shader_floor_bytes, &count);
   if (change_percent(peak) > gate->limits->peak_percent) {
+    const char *pass = pass_behind_peak(gate);
     add_finding(gate, "peak", peak,
-                format_string("peak memory regressed: %s, first of all in %s",
-                              change_percent_label(peak).text, pass_behind_peak(gate)));
+                format_string("peak memory regressed: %s%s%s", change_percent_label(peak).text,
+                              *pass ? ", first of all in " : "", pass));
   } else if (shader) {
     peak = json_object_get(shader, "peak_bytes");
     add_finding(gate, "peak", peak,
@@ -214,7 +225,7 @@ static void check_code(const struct gate *gate) {
     add_finding(gate, "code", figure,
                 format_string("generated code got worse: %s %s (%s), %s HURT",
                               change_count_label(figure).text, code_long_name(name),
-                              change_percent_label(figure).text,
+                              rise_label(figure, "up from none").text,
                               plural_label(hurt, "program").text));
   }
 }
