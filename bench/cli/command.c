@@ -2,7 +2,9 @@
 #include "bench/cli/command.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "bench/corpus/input.h"
 #include "bench/support/files.h"
 
 bool command_parse(const struct command *command, const struct cli_option *options, int argc,
@@ -21,11 +23,26 @@ bool command_parse(const struct command *command, const struct cli_option *optio
   return result == OPTIONS_PARSED;
 }
 
+// A shader in a folder of the corpus is an input too, though no operand names it.
+static bool check_output(const char *path, struct error *error) {
+  if (path && input_kind_of(path) != INPUT_OTHER && access(path, F_OK) == 0)
+    return FAIL_WITH(error, "%s is a shader; give the output another name", path);
+  return file_check_writable(path, error);
+}
+
+bool command_spare_inputs(const char *output, const char *const *inputs, size_t count,
+                          struct error *error) {
+  for (size_t i = 0; i < count; i++)
+    if (file_is_same(output, inputs[i]))
+      return FAIL_WITH(error, "%s is an input; give the output another name", output);
+  return true;
+}
+
 bool command_plan_outputs(const char *first, const char *second, FILE **report,
                           struct error *error) {
-  if (first && second && strcmp(first, second) == 0)
+  if (first && second && (strcmp(first, second) == 0 || file_is_same(first, second)))
     return FAIL_WITH(error, "two outputs cannot both go to %s", first);
   bool taken = (first && strcmp(first, "-") == 0) || (second && strcmp(second, "-") == 0);
   *report = taken ? stderr : stdout;
-  return file_check_writable(first, error) && file_check_writable(second, error);
+  return check_output(first, error) && check_output(second, error);
 }

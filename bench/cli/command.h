@@ -34,4 +34,8 @@ bool command_parse(const struct command *command, const struct cli_option *optio
 bool command_plan_outputs(const char *first, const char *second, FILE **report,
                           struct error *error);
 
+// Refuses an output that would replace one of the inputs. Any of these paths may be null.
+bool command_spare_inputs(const char *output, const char *const *inputs, size_t count,
+                          struct error *error);
+
 #endif

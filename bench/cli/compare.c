@@ -18,13 +18,19 @@ struct outputs {
   FILE *report;
 };
 
-static bool plan_outputs(struct outputs *outputs, struct error *error) {
-  FILE *streams[3];
-  if (!command_plan_outputs(outputs->markdown, outputs->json, &streams[0], error) ||
-      !command_plan_outputs(outputs->markdown, outputs->html, &streams[1], error) ||
-      !command_plan_outputs(outputs->json, outputs->html, &streams[2], error))
-    return false;
-  outputs->report = streams[0] == stdout ? streams[1] : stderr;
+static bool plan_outputs(struct outputs *outputs, const char *thresholds, struct operands operands,
+                         struct error *error) {
+  const char *paths[] = {outputs->markdown, outputs->json, outputs->html};
+  outputs->report = stdout;
+  for (size_t i = 0; i < COUNT_OF(paths); i++) {
+    FILE *report = NULL;
+    if (!command_plan_outputs(paths[i], paths[(i + 1) % COUNT_OF(paths)], &report, error) ||
+        !command_spare_inputs(paths[i], operands.items, operands.count, error) ||
+        !command_spare_inputs(paths[i], &thresholds, 1, error))
+      return false;
+    if (report != stdout)
+      outputs->report = report;
+  }
   return true;
 }
 
@@ -72,7 +78,9 @@ static enum exit_status compare(struct contest_settings *settings, struct output
     settings->corpus_count = operands.count - 2;
   }
   struct error error;
-  json_t *comparison = plan_outputs(outputs, &error) ? contest_run(settings, &error) : NULL;
+  json_t *comparison = plan_outputs(outputs, settings->thresholds, operands, &error)
+                           ? contest_run(settings, &error)
+                           : NULL;
   enum exit_status status = comparison ? publish(comparison, outputs) : give_up(&error);
   json_decref(comparison);
   return status;

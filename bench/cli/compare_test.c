@@ -1,4 +1,5 @@
 // `sinter-bench compare` from end to end, on a made-up repository.
+#include <stdio.h>
 #include <string.h>
 
 #include "bench/testing/repository.h"
@@ -78,4 +79,46 @@ TEST(run_files_need_no_repository_and_a_damaged_one_is_named) {
   outcome = BENCH("compare", "one.json", "two.json");
   CHECK_EQ(outcome.status, 2);
   CHECK_CONTAINS(outcome.messages, "two.json: damaged");
+}
+
+static void check_refused(struct outcome outcome, const char *message) {
+  CHECK_CONTAINS(outcome.messages, message);
+  CHECK_EQ(outcome.status, 2);
+}
+
+static void take_run(void) {
+  stage_create();
+  stage_module("c/a.spv", 10);
+  CHECK_EQ(BENCH("run", "c", "--no-counts", "--out=a.json").status, 0);
+}
+
+TEST(no_output_replaces_an_input_or_another_output) {
+  take_run();
+  const char *before = test_read_file("a.json", NULL);
+  check_refused(BENCH("compare", "a.json", "a.json", "--html=c/../a.json"), "is an input");
+  check_refused(BENCH("merge", "a.json", "--out=./a.json"), "is an input");
+  check_refused(BENCH("run", "c", "--out=c/a.spv"), "c/a.spv is a shader");
+  check_refused(BENCH("compare", "a.json", "a.json", "--json=x", "--markdown=./x"), "two outputs");
+  CHECK_STR(test_read_file("a.json", NULL), before);
+}
+
+TEST(options_beside_run_files_take_effect_or_are_warned_of) {
+  take_run();
+  CHECK_EQ(rename("c/a.spv", "c/renamed.spv"), 0);
+  CHECK_EQ(BENCH("run", "c", "--no-counts", "--out=b.json").status, 0);
+  CHECK_CONTAINS(BENCH("compare", "a.json", "b.json").output, "stored CPU times of 1 shader");
+  const char *output =
+      BENCH("compare", "a.json", "b.json", "c", "typo", "-O0", "--no-clocks").output;
+  CHECK(!strstr(output, "Clocks"));
+  CHECK_CONTAINS(output, "warning: -O0 is ignored: a.json was run without it");
+  CHECK_CONTAINS(output, "warning: left out: typo: No such file");
+}
+
+TEST(a_reader_that_leaves_costs_neither_the_files_nor_the_status) {
+  take_run();
+  // Standard output is a pipe whose only reader has been closed.
+  const char *script = "mkfifo p && exec 3<>p 4>p 3<&- && "
+                       "prefix/bin/sinter-bench compare a.json a.json --json=out.json >&4";
+  CHECK_EQ(stage_run((const char *[]){"sh", "-c", script, NULL}).status, 0);
+  CHECK_STR(stage_json("out.json", "verdict"), "\"pass\"");
 }

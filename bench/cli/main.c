@@ -1,5 +1,6 @@
 // sinter-bench: picks the subcommand.
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "bench/cli/command.h"
@@ -40,6 +41,7 @@ static enum exit_status dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  signal(SIGPIPE, SIG_IGN); // or `| head` would cost the output files and the exit status
   enum exit_status status = dispatch(argc, argv);
   // A reader that has seen enough, such as `head`, is no fault.
   if (fflush(stdout) != 0 && errno != EPIPE) {

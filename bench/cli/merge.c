@@ -12,11 +12,9 @@ enum { TOP = 10 };
 static bool name_build(json_t *run, const char *path, struct error *error) {
   if (!path)
     return true;
-  json_error_t fault;
-  json_t *build = json_load_file(path, 0, &fault);
-  bool named =
-      *get_text(build, "revision") || FAIL_WITH(error, "%s is not a build.json: %s", path,
-                                                build ? "it names no revision" : fault.text);
+  json_t *build = json_load_object(path, "build.json", error);
+  bool named = build && (*get_text(build, "revision") ||
+                         FAIL_WITH(error, "%s is not a build.json: it names no revision", path));
   if (named) {
     copy_field(build, json_object_get(run, "build"), "sha256");
     json_object_set(run, "build", build);
@@ -39,7 +37,9 @@ static enum exit_status merge_main(const struct command *command, int argc, char
     return status;
   struct error error;
   FILE *report = NULL;
-  json_t *run = command_plan_outputs(out, NULL, &report, &error)
+  json_t *run = command_plan_outputs(out, NULL, &report, &error) &&
+                        command_spare_inputs(out, paths.items, paths.count, &error) &&
+                        command_spare_inputs(out, &build, 1, &error)
                     ? merge_shards(paths.items, paths.count, &error)
                     : NULL;
   if (run && name_build(run, build, &error) && json_save(run, out, &error)) {

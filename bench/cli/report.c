@@ -30,19 +30,6 @@ static char *default_history(struct repository *repository, struct error *error)
   return NULL;
 }
 
-static bool check_spares_inputs(const char *out, const char *const *paths, size_t count,
-                                struct error *error) {
-  struct stat output;
-  struct stat input;
-  if (stat(out, &output) != 0)
-    return true;
-  for (size_t i = 0; i < count; i++)
-    if (stat(paths[i], &input) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
-      return FAIL_WITH(error, "%s is an input; give --out another name", out);
-  return true;
-}
-
 static bool write_report(const struct request *request, const struct operands *operands,
                          struct repository *repository, struct error *error) {
   char *fallback = NULL;
@@ -58,7 +45,7 @@ static bool write_report(const struct request *request, const struct operands *o
   if (request->database || fallback)
     paths[count++] = fallback ? fallback : request->database;
   struct thresholds thresholds;
-  bool ready = check_spares_inputs(request->out, paths, count, error) &&
+  bool ready = command_spare_inputs(request->out, paths, count, error) &&
                file_check_writable(request->out, error) &&
                thresholds_choose_at_head(&thresholds, request->thresholds, repository, error);
   json_t *documents = ready ? html_gather(paths, count, &thresholds, error) : NULL;

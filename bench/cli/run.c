@@ -117,6 +117,8 @@ static enum exit_status set_up_and_measure(struct run_settings settings, struct 
   struct error error;
   bool ready = (!settings.shard || parse_shard(&settings, &error)) &&
                command_plan_outputs(settings.out, settings.trace, &settings.report, &error) &&
+               command_spare_inputs(settings.out, paths.items, paths.count, &error) &&
+               command_spare_inputs(settings.trace, paths.items, paths.count, &error) &&
                settle_request(&settings, &error);
   json_t *run = ready ? measure(&settings, paths, &error) : NULL;
   enum exit_status status = run ? publish(&settings, run, &trace) : give_up(&error);

@@ -221,14 +221,17 @@ static enum exit_status track(struct tracking *tracking) {
   tracking->tracker.ids = must(json_array());
   tracking->tracker.request.repetitions = settings->clocks ? 15 : 0;
   struct error error;
-  bool fine = command_plan_outputs(settings->json, NULL, &settings->report, &error) &&
-              sort_operands(tracking, &error) && find_repository(tracking, &error) &&
-              choose_commits(tracking, &error) &&
-              thresholds_choose_at_head(&tracking->thresholds, tracking->settings.thresholds,
-                                        tracking->tracker.repository, &error) &&
-              (settings->show        ? open_history(tracking, &error)
-               : tracking->has_files ? add_files(tracking, &error)
-                                     : add_commits(tracking, &error));
+  bool fine =
+      command_plan_outputs(settings->json, NULL, &settings->report, &error) &&
+      command_spare_inputs(settings->json, &settings->database, 1, &error) &&
+      command_spare_inputs(settings->json, tracking->rest.items, tracking->rest.count, &error) &&
+      sort_operands(tracking, &error) && find_repository(tracking, &error) &&
+      choose_commits(tracking, &error) &&
+      thresholds_choose_at_head(&tracking->thresholds, tracking->settings.thresholds,
+                                tracking->tracker.repository, &error) &&
+      (settings->show        ? open_history(tracking, &error)
+       : tracking->has_files ? add_files(tracking, &error)
+                             : add_commits(tracking, &error));
   enum exit_status status = fine ? judge(tracking, &error) : give_up(&error);
   database_close(&tracking->database);
   revision_list_free(tracking->revisions, tracking->revision_count);
