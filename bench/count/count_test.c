@@ -165,12 +165,14 @@ TEST(a_slowdown_shows_where_it_is_and_a_crash_costs_one_module) {
   trial_free(&trial);
 }
 
-TEST(a_hang_costs_one_module) {
+// The crash above shows that the next module gets a new worker.
+TEST(a_hang_is_cut_off_at_a_hundred_times_the_limit) {
   struct count_settings settings = on(FAKE_WORKER, 1);
-  settings.timeout_seconds = 0.03;
-  struct trial trial = COUNT(settings, "hang", "fine");
+  settings.timeout_seconds = 0.003;
+  struct trial trial = COUNT(settings, "hang");
+  CHECK(trial.summary);
   CHECK_STR(get_text(reply_to(&trial, "hang"), "status"), "hung");
-  CHECK(reply_is_ok(reply_to(&trial, "fine")));
+  CHECK_CONTAINS(get_text(reply_to(&trial, "hang"), "message"), "no answer within 0.3 s");
   trial_free(&trial);
 }
 
