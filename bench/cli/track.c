@@ -223,7 +223,6 @@ static enum exit_status track(struct tracking *tracking) {
   struct error error;
   bool fine =
       command_plan_outputs(settings->json, NULL, &settings->report, &error) &&
-      command_spare_inputs(settings->json, &settings->database, 1, &error) &&
       command_spare_inputs(settings->json, tracking->rest.items, tracking->rest.count, &error) &&
       sort_operands(tracking, &error) && find_repository(tracking, &error) &&
       choose_commits(tracking, &error) &&
