@@ -109,7 +109,7 @@ function detailSections(target) {
 
 /** @param {Comparison} comparison @returns {[Tone, string]} */
 function verdictBadge({ verdict, targets }) {
-  if (verdict !== "pass") return ["bad", "Fail"];
+  if (verdict === "fail") return ["bad", "Fail"];
   return targets.some(({ shared }) => shared) ? ["good", "Pass"] : ["plain", "Nothing in common"];
 }
 
