@@ -13,6 +13,7 @@
 #include "bench/history/history.h"
 #include "bench/history/print.h"
 #include "bench/history/store.h"
+#include "bench/support/files.h"
 #include "bench/support/text.h"
 
 struct track_settings {
@@ -118,13 +119,8 @@ static bool choose_commits(struct tracking *tracking, struct error *error) {
 }
 
 static bool check_json_output(const struct tracking *tracking, struct error *error) {
-  struct stat json;
-  struct stat database;
-  const char *path = tracking->settings.json;
-  if (path && stat(path, &json) == 0 && stat(tracking->path, &database) == 0 &&
-      json.st_dev == database.st_dev && json.st_ino == database.st_ino)
-    return FAIL_WITH(error, "--json would replace the history itself; name another file");
-  return true;
+  return !file_is_same(tracking->settings.json, tracking->path) ||
+         FAIL_WITH(error, "--json would replace the history itself; name another file");
 }
 
 static bool open_history(struct tracking *tracking, struct error *error) {
