@@ -9,8 +9,13 @@
 #include "bench/compare/pairing.h"
 #include "bench/support/memory.h"
 
+const char *const code_wanted_figures[] = {"waves", "threads", NULL};
+
 bool code_wants_more(const char *figure) {
-  return strcmp(figure, "waves") == 0 || strcmp(figure, "threads") == 0;
+  for (const char *const *wanted = code_wanted_figures; *wanted; wanted++)
+    if (strcmp(figure, *wanted) == 0)
+      return true;
+  return false;
 }
 
 bool code_is_gated(const char *figure) {

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-// Whether more of this figure is better, as with waves.
+// The figures of which more is better, such as waves. A null ends the list.
+extern const char *const code_wanted_figures[];
 bool code_wants_more(const char *figure);
 
 // Whether the gate watches it. The others, such as blocks and nops, only explain these.

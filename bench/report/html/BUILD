@@ -35,6 +35,7 @@ sn_library(
     ],
     linkopts = ["-lnettle"],
     deps = [
+        "//bench/compare",
         "//bench/measure",
         "//bench/support",
     ],

@@ -3,6 +3,7 @@
 // with thousands of shaders as with ten.
 #include "bench/report/html/html.h"
 
+#include "bench/compare/code.h"
 #include "bench/report/html/assets.h"
 #include "bench/report/html/kinds.h"
 #include "bench/report/html/markup.h"
@@ -37,7 +38,12 @@ static void append_body(struct bytes *page, const json_t *documents) {
     }
   }
   markup_raw(page, "<p>The charts and tables need JavaScript.</p>\n</main>\n"
-                   "<script type=\"application/json\" id=\"documents\">");
+                   "<script type=\"application/json\" id=\"documents\" data-wanted=\"");
+  for (const char *const *figure = code_wanted_figures; *figure; figure++) {
+    markup_raw(page, figure == code_wanted_figures ? "" : " ");
+    markup_raw(page, *figure);
+  }
+  markup_raw(page, "\">");
   markup_json(page, data);
   markup_raw(page, "</script>\n<script type=\"module\">");
   markup_raw(page, (const char *)html_script);

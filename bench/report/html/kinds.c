@@ -14,9 +14,19 @@ static bool is_list_of_records(const json_t *list) {
   return json_is_array(list);
 }
 
+// Null for what is no verdict.
+static const char *verdict_title(const json_t *comparison) {
+  static const char *const titles[][2] = {
+      {"pass", "Pass"}, {"fail", "Fail"}, {"none", "Nothing in common"}};
+  for (size_t i = 0; i < COUNT_OF(titles); i++)
+    if (has_text(comparison, "verdict", titles[i][0]))
+      return titles[i][1];
+  return NULL;
+}
+
 static bool check_comparison(const json_t *comparison, struct error *error) {
   const json_t *targets = json_object_get(comparison, "targets");
-  if (!has_text(comparison, "verdict", "pass") && !has_text(comparison, "verdict", "fail"))
+  if (!verdict_title(comparison))
     return FAIL_WITH(error, "damaged: it has no verdict");
   if (!json_object_get(comparison, "base") || !json_object_get(comparison, "new"))
     return FAIL_WITH(error, "damaged: it does not say what it compares");
@@ -57,7 +67,7 @@ static void list_texts(struct bytes *page, const json_t *records) {
 }
 
 static void summarise_comparison(struct bytes *page, const json_t *comparison) {
-  markup_element(page, "h2", has_text(comparison, "verdict", "pass") ? "Pass" : "Fail");
+  markup_element(page, "h2", verdict_title(comparison));
   markup_element(page, "p", get_text(comparison, "summary"));
   FOR_EACH (target, json_object_get(comparison, "targets"))
     list_texts(page, json_object_get(target, "findings"));

@@ -95,6 +95,10 @@ def test_verdict_is_there_without_script(browser: Browser) -> None:
         same(browser.texts("h2")[0], "Fail")
         assert PASS in browser.texts("li")[0]
         same(browser.texts("img, b"), [])
+        Path("a").write_text(json.dumps(samples.run(shaders=0)))
+        report(0, "a", "b")
+        browser.load(Path("sinter-report.html").resolve())
+        same(browser.texts("h2"), ["Nothing in common", "Run", "Run"])
     finally:
         browser.call("Emulation.setScriptExecutionDisabled", value=False)
 
@@ -125,6 +129,31 @@ def test_comparison_file_with_clocks_code_and_two_targets(browser: Browser) -> N
     interval = "+5.00% to +20.0%"
     same(browser.texts("[aria-label=Clocks] td.wrap"), [interval, "–", interval])
     check_every_tab(browser)
+
+
+def test_colour_tells_worse_from_better(browser: Browser) -> None:
+    base, new = samples.run(), samples.run()
+    base["shaders"][0]["entry_points"][0]["statistics"] = {"inst": 10, "waves": 8}
+    new["shaders"][0]["entry_points"][0]["statistics"] = {"inst": 7, "waves": 4}
+    show(browser, base, new)
+    code = "[aria-label='Code quality']"
+    same(browser.texts(f"{code} [aria-expanded=true]"), ["waves"])
+    same(browser.texts(f"{code} span.worse"), ["▼ 50.0%"] * 3)
+    same(browser.texts(f"{code} span.better"), ["▼ 10.0%", "▼ 30.0%"])
+    same(len(browser.texts(f"{code} i.worse")), 1)
+
+
+def test_lost_shader_stands_and_a_gap_names_no_single_commit(browser: Browser) -> None:
+    history = samples.history(3)
+    series = history["series"][0]
+    series["points"][0]["shaders"], series["points"][2]["shaders"] = 4, 3
+    series["events"] = [{"kind": "step", "metric": "shaders", "from": 0, "to": 2, "commits": 9,
+                         "base": 4, "new": 3, "regression": True, "text": "lost"}]
+    show(browser, history)
+    same(browser.texts(".badge"), ["✕ Latest regression"])
+    same(browser.texts(".culprit dd"), ["0000000..0000002", "within 9 commits"])
+    same(browser.texts("[aria-label='Steps and creep'] .worse"), ["▼ 25.0%"])
+    same(browser.texts(".readout .worse"), ["▼ 25.0%"])
 
 
 def test_tables_sort_by_number_from_the_keyboard(browser: Browser) -> None:
@@ -208,7 +237,7 @@ def test_steps_of_a_database_open_into_comparisons(browser: Browser) -> None:
     same(browser.texts(".culprit .value"), [commits[1][:7], PASS, FUNCTION, FILE, SHADER])
     same(browser.texts(".badge"), ["Regression, since undone"])
     same(browser.texts(".culprit .note")[0], f"1 {SUBJECT}")
-    browser.click(".chart .step.fall")
+    browser.click(".chart .step.better")
     same(browser.texts(".detail .detail td.name"), [FUNCTION, FILE, SHADER])
     same(browser.texts(".detail .detail td.bars"), ["−900,000"] * 3)
     check_every_tab(browser)

@@ -1,7 +1,7 @@
 // What moved between two builds: the chain from pass to culprit, and the tables to drill into.
 import { h, signedBar, tile } from "./dom.js";
 import { brief, bytes, count, largest, percent, relativeRise, rise, signed } from "./format.js";
-import { time, trend } from "./format.js";
+import { isWorse, time, trend } from "./format.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
 /**
@@ -25,7 +25,8 @@ export function trendColumn(title, pick, style = "") {
 export function changeColumns(title, unit, rows, valueStyle = "minor") {
   const most = largest(rows, rise);
   /** @param {R} row */
-  const show = (row) => h("span", "barred", signed(unit, rise(row)), signedBar(rise(row) / most));
+  const show = (row) =>
+    h("span", "barred", signed(unit, rise(row)), signedBar(rise(row) / most, isWorse(row)));
   return [
     textColumn(title, (row) => row.name),
     numberColumn("Base", unit, (row) => row.base, valueStyle),
@@ -39,7 +40,8 @@ export function changeColumns(title, unit, rows, valueStyle = "minor") {
  * Whether the falls are the news, so that a table should start with them.
  * @param {Pair[]} rows
  */
-function isGain(rows) {
+function fallsLead(rows) {
+  if (rows.some(({ wanted }) => wanted)) return rows.some(isWorse);
   const net = rows.reduce((sum, row) => sum + rise(row), 0);
   return net < 0 && !rows.some((row) => relativeRise(row) > 0.01);
 }
@@ -48,7 +50,7 @@ function isGain(rows) {
 export function changeTable(title, unit, rows, limit = 0, valueStyle = "minor") {
   const name = `${title.toLowerCase()}s that moved`;
   const columns = changeColumns(title, unit, rows, valueStyle);
-  const ascending = isGain(rows);
+  const ascending = fallsLead(rows);
   return table({ name, rows: rows.filter(rise), columns, sortBy: "Change", ascending, limit });
 }
 
@@ -140,7 +142,7 @@ export function passTable(target) {
     rows: moved,
     columns: changeColumns("Pass", count, moved),
     sortBy: "Change",
-    ascending: isGain(moved),
+    ascending: fallsLead(moved),
     limit: 30,
     detail: (pass) => passDetail(pass, target),
     open: leadingPass(target),
@@ -183,6 +185,6 @@ export function shaderTable(target) {
     numberColumn("Peak", bytes, (row) => row.peak_bytes && row.peak_bytes.new, "minor"),
     trendColumn("Δ peak", (row) => row.peak_bytes, byPeak ? "" : "minor"),
   ];
-  const order = byPeak ? { sortBy: "Δ peak" } : { sortBy: "Change", ascending: isGain(rows) };
+  const order = byPeak ? { sortBy: "Δ peak" } : { sortBy: "Change", ascending: fallsLead(rows) };
   return table({ name: "shaders", rows, columns, ...order });
 }

@@ -1,6 +1,6 @@
 // A metric over commits, as a staircase: a value holds until a commit changes it.
 import { h, svg } from "./dom.js";
-import { day, shortCommit, trend } from "./format.js";
+import { day, shortCommit, trend, wantsMore } from "./format.js";
 
 const CHART = { height: 280, left: 76, right: 16, top: 26, bottom: 44 };
 
@@ -41,7 +41,7 @@ function staircase(values, x, y) {
  * The nearest earlier value that was measured.
  * @param {Measure[]} values @param {number} index
  */
-export function valueBefore(values, index) {
+function valueBefore(values, index) {
   let earlier = index - 1;
   while (earlier >= 0 && typeof values[earlier] !== "number") earlier--;
   return values[earlier];
@@ -97,7 +97,7 @@ function eventMarks({ events, open }, x) {
         to - from > 44 && svg("text", { x: from + 5, y: band.y + 14 }, "creep")]
       : [svg("path", { class: "stem", d: `M${to} 20V${floor}` }),
         svg("path", { d: up ? `M${to} 6l7 13h-14z` : `M${to} 19l7 -13h-14z` })];
-    const mark = svg("g", { class: `${event.kind} ${event.regression ? "rise" : "fall"}` },
+    const mark = svg("g", { class: `${event.kind} ${event.regression ? "worse" : "better"}` },
       svg("title", {}, event.text), ...shapes);
     mark.addEventListener("click", () => open(event));
     return mark;
@@ -108,14 +108,16 @@ function eventMarks({ events, open }, x) {
  * One commit in words.
  * @param {Plot} plot @param {number} index
  */
-function describePoint({ points, values, unit }, index) {
+function describePoint({ points, values, unit, metric }, index) {
   const value = values[index];
   const base = valueBefore(values, index);
   const point = points[index];
+  const change = metric === "instructions" ? point.change
+    : typeof value === "number" && typeof base === "number" && { base, new: value };
   const absent = point.status === "ok" ? "not measured" : "does not build";
   return h("span", "",
     h("strong", "", typeof value === "number" ? unit(value, 5) : absent), " ",
-    typeof value === "number" && typeof base === "number" && trend({ base, new: value }), " ",
+    change && trend({ ...change, wanted: wantsMore(metric) }), " ",
     h("code", "", shortCommit(point.commit)), ` ${day(point.time)} · ${point.subject}`);
 }
 
@@ -171,9 +173,10 @@ export function historyChart(plot) {
   new ResizeObserver(() => {
     if (frame.clientWidth) frame.replaceChildren(drawChart(plot, frame.clientWidth, readout));
   }).observe(frame);
+  const wanted = wantsMore(plot.metric);
   const legend = h("p", "legend note",
-    h("span", "", h("span", "rise", "▲"), " step up"),
-    h("span", "", h("span", "fall", "▼"), " step down"),
+    h("span", "", h("span", wanted ? "better" : "worse", "▲"), " step up"),
+    h("span", "", h("span", wanted ? "worse" : "better", "▼"), " step down"),
     h("span", "", h("i", "swatch"), " creep"),
     h("span", "", "✕ does not build"),
     h("span", "", "The axis need not start at zero."));

@@ -11,15 +11,15 @@ export function intervalText({ low, high }) {
 
 /** @param {Evidence} evidence */
 export function clockVerdict({ verdict }) {
-  if (verdict === "slower") return h("span", "rise", "▲ slower");
-  return verdict === "faster" ? h("span", "fall", "▼ faster") : h("span", "same", verdict);
+  if (verdict === "slower") return h("span", "worse", "▲ slower");
+  return verdict === "faster" ? h("span", "better", "▼ faster") : h("span", "same", verdict);
 }
 
 /** @param {Evidence} evidence @param {number} reach the change at either edge */
 function whisker({ low, high, ratio, verdict }, reach) {
   /** @param {number} value */
   const x = (value) => 80 + (74 * ((value || 1) - 1)) / reach;
-  const tone = verdict === "slower" ? "rise" : verdict === "faster" ? "fall" : "same";
+  const tone = verdict === "slower" ? "worse" : verdict === "faster" ? "better" : "same";
   return svg("svg", { class: `whisker ${tone}`, width: 160, height: 16, "aria-hidden": "true" },
     svg("path", { class: "zero", d: "M80 0v16" }),
     svg("path", { d: `M${x(low)} 4v8m0 -4H${x(high)}m0 -4v8` }),

@@ -3,7 +3,8 @@ import { changeColumns, changeTable, costTable, culpritTiles, passTable } from "
 import { shaderTable, trendColumn } from "./changes.js";
 import { clocksSection, clockVerdict, intervalText, namedClocks } from "./clocks.js";
 import { banner, defineView, h, menu, section, tile } from "./dom.js";
-import { brief, bytes, count, factor, fromTo, plural, rise, trend } from "./format.js";
+import { brief, bytes, count, factor, fromTo, isWorse, plural, trend } from "./format.js";
+import { wantsMore } from "./format.js";
 import { provenanceSection } from "./provenance.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
@@ -40,10 +41,11 @@ function totalTiles({ instructions, peak_bytes: peak, clocks, shared, lost, gain
       `${(lost || []).length} lost, ${(gained || []).length} gained`));
 }
 
-/** @param {CodeChange[]} rows */
-function codeTable(rows) {
+/** @param {CodeChange[]} figures */
+function codeTable(figures) {
+  const rows = figures.map((row) => ({ ...row, wanted: wantsMore(`code:${row.name}`) }));
   /** @param {CodeChange} row */
-  const affected = (row) => ({ base: row.affected_base || 0, new: row.affected_new || 0 });
+  const affected = (row) => ({ ...row, base: row.affected_base || 0, new: row.affected_new || 0 });
   return table({
     name: "statistics",
     rows,
@@ -54,8 +56,9 @@ function codeTable(rows) {
       numberColumn("Hurt", count, (row) => row.hurt && row.hurt.count),
       textColumn("Verdict", (row) => row.verdict || "", "minor"),
     ],
-    detail: (row) => changeTable("Shader", count, row.shaders || []),
-    open: rows.find((row) => rise(row) > 0),
+    detail: ({ shaders = [], wanted }) =>
+      changeTable("Shader", count, shaders.map((row) => ({ ...row, wanted }))),
+    open: rows.find(isWorse),
   });
 }
 
@@ -108,9 +111,9 @@ function detailSections(target) {
 }
 
 /** @param {Comparison} comparison @returns {[Tone, string]} */
-function verdictBadge({ verdict, targets }) {
-  if (verdict === "fail") return ["bad", "Fail"];
-  return targets.some(({ shared }) => shared) ? ["good", "Pass"] : ["plain", "Nothing in common"];
+function verdictBadge({ verdict }) {
+  if (verdict === "none") return ["plain", "Nothing in common"];
+  return verdict === "pass" ? ["good", "Pass"] : ["bad", "Fail"];
 }
 
 /** @param {Comparison} comparison @param {Target} target */
@@ -124,8 +127,7 @@ function targetView(comparison, target) {
       culprit.length > 0 && h("h2", "", target.verdict === "pass" ? "Largest move" : "Culprit"),
       culprit.length > 0 && h("dl", "culprit", ...culprit),
       findingList(target, comparison.summary)),
-    totalTiles(target),
-    ...detailSections(target),
+    ...(target.verdict === "none" ? [] : [totalTiles(target), ...detailSections(target)]),
     shaderListSection("Gained shaders", target.gained),
     provenanceSection(target.new || {}, target.base || {}));
 }
@@ -136,7 +138,7 @@ function targetView(comparison, target) {
  */
 function comparisonView(comparison) {
   const { targets } = comparison;
-  const first = Math.max(0, targets.findIndex(({ verdict }) => verdict !== "pass"));
+  const first = Math.max(0, targets.findIndex(({ verdict }) => verdict === "fail"));
   const content = h("div", "", targetView(comparison, targets[first]));
   const choices = targets.map(({ target, verdict }, i) => [`${i}`, `${target}: ${verdict}`]);
   const chooser = menu("Target", choices, (index) =>

@@ -1,5 +1,8 @@
 // The pieces that views are made of. Strings only ever become text nodes, so no name is markup.
 
+/** The element that holds the documents. */
+export const DATA = /** @type {HTMLElement} */ (document.getElementById("documents"));
+
 /**
  * The view of each format.
  * @type {Map<string, View<any>>}
@@ -87,10 +90,10 @@ export function bar(share) {
 
 /**
  * A bar from the middle: right for a rise, left for a fall.
- * @param {number} share from -1 to 1
+ * @param {number} share from -1 to 1 @param {boolean} worse
  */
-export function signedBar(share) {
-  const filled = h("i", share > 0 ? "rise" : "fall");
+export function signedBar(share, worse) {
+  const filled = h("i", worse ? "worse" : "better");
   filled.style.width = `${50 * Math.abs(share || 0)}%`;
   filled.style.left = `${50 + 50 * Math.min(0, share || 0)}%`;
   return h("span", "bar signed", share !== 0 && filled);

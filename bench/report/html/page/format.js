@@ -1,5 +1,5 @@
 // Quantities as text. What was not measured is a dash, never zero.
-import { h } from "./dom.js";
+import { DATA, h } from "./dom.js";
 
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
 
@@ -56,14 +56,28 @@ export function relativeRise(change) {
 }
 
 /**
- * A relative change, told by its arrow as well as its colour.
+ * Whether more of a metric is better. The page's data lists the code statistics of which it is.
+ * @param {string} metric
+ */
+export function wantsMore(metric) {
+  const { wanted = "" } = DATA.dataset;
+  return metric === "shaders" || wanted.split(" ").some((name) => metric === `code:${name}`);
+}
+
+/** @param {Pair} change */
+export function isWorse(change) {
+  return change.wanted ? rise(change) < 0 : rise(change) > 0;
+}
+
+/**
+ * A relative change. The arrow gives its direction, and the colour whether that is for the worse.
  * @param {Pair} change
  */
 export function trend(change) {
   const fraction = relativeRise(change);
   if (fraction === 0) return h("span", "same", "same");
   const size = change.base === 0 ? "new" : percent(Math.abs(fraction));
-  return fraction > 0 ? h("span", "rise", `▲ ${size}`) : h("span", "fall", `▼ ${size}`);
+  return h("span", isWorse(change) ? "worse" : "better", `${fraction > 0 ? "▲" : "▼"} ${size}`);
 }
 
 /** @param {Unit} unit @param {Pair} change */

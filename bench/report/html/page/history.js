@@ -1,13 +1,15 @@
 // The view of a history: the latest regression, the chart, and the events behind its marks.
 import { costTable, culpritTiles, passTable, trendColumn } from "./changes.js";
-import { historyChart, sparkline, valueBefore } from "./chart.js";
+import { historyChart, sparkline } from "./chart.js";
 import { findingList } from "./comparison.js";
 import { banner, button, defineView, h, menu, section, tile } from "./dom.js";
 import { brief, bytes, count, day, plural, rise, shortCommit, time, trend } from "./format.js";
+import { wantsMore } from "./format.js";
 import { numberColumn, Table, table, textColumn } from "./table.js";
 
 /** @param {Point} point @param {string} metric @param {string} pass empty for the whole compile */
 function valueAt(point, metric, pass) {
+  if (metric === "shaders") return point.shaders;
   if (metric.startsWith("code:")) return (point.code || {})[metric.slice("code:".length)];
   if (metric.startsWith("struct:")) return (point.structs || {})[metric.slice("struct:".length)];
   const costs = pass ? (point.passes || []).find(({ name }) => name === pass) : point;
@@ -45,10 +47,24 @@ function belongs(event, metric, pass) {
   return own === metric && (!pass || event.pass === pass || event.metric === `pass:${pass}`);
 }
 
+/**
+ * A step after commits that were not measured may be the doing of any of them.
+ * @param {HistoryEvent} event
+ */
+function spanOf({ commits, from, to }) {
+  return commits || to - from;
+}
+
 /** @param {Series} series @param {HistoryEvent} event */
-function commitsOf({ points }, { kind, from, to }) {
-  const last = shortCommit(points[to].commit);
-  return kind === "step" ? last : `${shortCommit(points[from].commit)}..${last}`;
+function commitsOf({ points }, event) {
+  const last = shortCommit(points[event.to].commit);
+  return spanOf(event) === 1 ? last : `${shortCommit(points[event.from].commit)}..${last}`;
+}
+
+/** @param {Series} series @param {HistoryEvent} event */
+function subjectOf({ points }, event) {
+  if (spanOf(event) === 1) return points[event.to].subject;
+  return `${event.kind === "step" ? "within" : "over"} ${plural(spanOf(event), "commit")}`;
 }
 
 /** @param {Series} series @param {HistoryEvent} event */
@@ -80,9 +96,9 @@ function isUndone({ points }, event) {
 function eventCulprit(series, event) {
   const target = comparisonOf(series, event);
   const chain = target && belongs(event, "instructions", "") ? culpritTiles(target) : [];
-  const note = event.kind === "step" && series.points[event.to].subject;
   return h("dl", "culprit",
-    tile(event.kind === "step" ? "Commit" : "Commits", commitsOf(series, event), note),
+    tile(spanOf(event) === 1 ? "Commit" : "Commits", commitsOf(series, event),
+      subjectOf(series, event)),
     ...(chain.length ? chain : [event.pass && tile("Pass", event.pass)]));
 }
 
@@ -107,11 +123,9 @@ function eventTable(series) {
       textColumn("Commit", (event) => commitsOf(series, event)),
       textColumn("Kind", (event) => event.kind, ""),
       textColumn("Metric", (event) => event.metric, "name minor"),
-      trendColumn("Change", (event) => event),
+      trendColumn("Change", (event) => ({ ...event, wanted: wantsMore(event.metric) })),
       textColumn("Pass", (event) => event.pass || ""),
-      textColumn("Subject",
-        ({ kind, from, to }) => kind === "step" ? series.points[to].subject
-          : `over ${plural(to - from, "commit")}`, "minor"),
+      textColumn("Subject", (event) => subjectOf(series, event), "minor"),
     ],
     detail: (event) => eventDetail(series, event),
   });
@@ -140,13 +154,6 @@ function passTrends(points, passes, choose) {
 
 /** @param {Point[]} points */
 function commitTable(points) {
-  /** @type {Map<Point, Pair>} */
-  const changes = new Map();
-  const counts = points.map((point) => point.instructions);
-  points.forEach((point, i) => {
-    const base = point.instructions && valueBefore(counts, i);
-    if (base) changes.set(point, { base, new: Number(point.instructions) });
-  });
   /** @param {Point} point */
   const subject = (point) => (point.status === "ok" ? "" : "✕ does not build: ") + point.subject;
   return table({
@@ -157,7 +164,7 @@ function commitTable(points) {
       textColumn("Date", (point) => day(point.time), "minor whole"),
       textColumn("Subject", subject, ""),
       numberColumn("Instructions", count, (point) => point.instructions, "minor"),
-      trendColumn("Change", (point) => changes.get(point)),
+      trendColumn("Change", (point) => point.change),
       numberColumn("Peak", bytes, (point) => point.peak_bytes, "minor"),
     ],
   });
@@ -171,6 +178,7 @@ function chartPanel({ points, events }, passes, open) {
   const code = allNames(points, (point) => Object.keys(point.code || {}));
   const structs = allNames(points, (point) => Object.keys(point.structs || {}));
   const metrics = [["instructions", "Instructions"], ["peak", "Peak memory"], ["time", "CPU time"],
+    ["shaders", "Shaders compiled"],
     ...code.map((name) => [`code:${name}`, `Code: ${name}`]),
     ...structs.map((name) => [`struct:${name}`, `Size of ${name}`]),
   ].filter(([name]) => points.some((point) => typeof valueAt(point, name, "") === "number"));
@@ -181,6 +189,7 @@ function chartPanel({ points, events }, passes, open) {
     if (pass.select.disabled) pass.select.value = "";
     place.replaceChildren(historyChart({
       points,
+      metric: pass.select.value ? `pass:${pass.select.value}` : chosen,
       values: points.map((point) => valueAt(point, chosen, pass.select.value)),
       unit: unitOf(chosen),
       events: events.filter((event) => belongs(event, chosen, pass.select.value)),
@@ -208,9 +217,10 @@ function seriesView(series) {
   const list = eventTable(series);
   const chart = chartPanel(series, passes, (event) => list.reveal(event));
   chart.show(worst ? worst.metric : "instructions", "");
-  const overall = ends(points.map((point) => point.instructions));
+  const moves = points.flatMap(({ change }) => change ? [change.new / change.base] : []);
+  const overall = { base: 1, new: Number(moves.reduce((a, b) => a * b, 1).toFixed(12)) };
   const about = h("p", "note", `${plural(points.length, "commit")} · ${series.description}`,
-    overall && points.length > 1 && h("span", "", " · instructions overall ", trend(overall)));
+    moves.length > 0 && h("span", "", " · instructions overall ", trend(overall)));
   const calm = points.length > 1 ? "No step up and no creep." : "One commit: nothing to compare.";
   return h("div", "",
     worst

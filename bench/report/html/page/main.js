@@ -1,5 +1,5 @@
 // A tab for each document. The address names the open one, so links and the back button work.
-import { banner, h, views } from "./dom.js";
+import { banner, DATA, h, views } from "./dom.js";
 
 /**
  * Tabs of one kind are told apart by the names of their files.
@@ -24,9 +24,8 @@ function createTab(data, index, all) {
 }
 
 function start() {
-  const block = /** @type {HTMLElement} */ (document.getElementById("documents"));
   /** @type {Source[]} */
-  const documents = JSON.parse(block.textContent || "[]");
+  const documents = JSON.parse(DATA.textContent || "[]");
   const tabs = documents.map(createTab);
   const main = h("main", "");
   const show = () => {

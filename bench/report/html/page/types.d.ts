@@ -31,6 +31,7 @@ interface TableOptions<R> {
 }
 
 interface Plot {
+  metric: string;
   points: Point[];
   values: Measure[];
   unit: Unit;
@@ -98,6 +99,7 @@ interface Run extends Origin {
 interface Pair {
   base: number;
   new: number;
+  wanted?: boolean; // more is better
 }
 
 interface Change extends Pair {
@@ -177,6 +179,8 @@ interface Comparison {
 
 interface Point extends Omit<Costs, "name"> {
   commit: string;
+  shaders?: number;
+  change?: Pair; // of instructions, over what this run and the one before both measured
   subject: string;
   time: number;
   status: string;
@@ -186,6 +190,7 @@ interface Point extends Omit<Costs, "name"> {
 }
 
 interface HistoryEvent extends Pair {
+  commits?: number; // how many it spans
   kind: string;
   metric: string;
   regression: boolean;
