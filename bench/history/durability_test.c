@@ -13,6 +13,16 @@
 
 enum { PAGE = 4096, NOISE = 9000 };
 
+// These replace the C library's. What a killed process wrote stays in the kernel, so waiting for
+// the disk would only make the tests slow.
+int fsync(int fd) {
+  return fd < 0;
+}
+
+int fdatasync(int fildes) {
+  return fsync(fildes);
+}
+
 static struct sample sample_for(int number) {
   return (struct sample){.dce = number, .noise = NOISE};
 }
