@@ -8,6 +8,9 @@
 #define BISECT(...)                                                                                \
   BENCH("bisect", "--repo", "a repo", "--no-growth", "-j", "1", __VA_ARGS__, "one.spv")
 
+// Without Callgrind, for what does not depend on the metric.
+#define QUICK(...) BISECT("--metric", "peak", __VA_ARGS__)
+
 static const char *start(void) {
   stage_create();
   stage_module("one.spv", 10);
@@ -55,12 +58,27 @@ TEST(finds_a_step_among_16_commits_of_which_one_does_not_build) {
   check_refused(BENCH("bisect", "main"), "two revisions");
 }
 
+TEST(finds_each_kind_of_regression) {
+  const char *good = start();
+  const char *leak = FAKE_COMMIT(.pass = "leak", .turns = 4096);
+  const char *code = FAKE_COMMIT(.pass = "code", .turns = 3);
+  const char *peak = FAKE_COMMIT(.pass = "peak", .turns = 100000);
+  const char *driver = FAKE_COMMIT(.pass = "driver", .turns = 1000);
+  check_named(QUICK(good, "main"), peak, "dce");
+  check_named(BISECT(code, "main", "--metric", "instructions"), driver, "(between passes)");
+  CHECK_CONTAINS(BISECT(good, "main", "--metric", "code:inst").output,
+                 test_format("code:inst: 7 -> 10 (+42.86%%)\nfirst bad commit: %s", code));
+  struct outcome outcome = BISECT(good, code);
+  CHECK_CONTAINS(outcome.output, test_format("first bad commit: %s", leak));
+  CHECK_CONTAINS(outcome.output, "memory leaks");
+}
+
 TEST(lists_the_suspects_when_the_culprit_may_be_a_commit_that_does_not_build) {
   const char *good = start();
   const char *broken =
-      FAKE_COMMIT(.subject = "Break", .pass = "dce", .turns = 1000, .is_broken = true);
+      FAKE_COMMIT(.subject = "Break", .pass = "peak", .turns = 100000, .is_broken = true);
   const char *mended = FAKE_COMMIT(.subject = "Mend");
-  struct outcome outcome = BISECT(good, "main");
+  struct outcome outcome = QUICK(good, "main");
   CHECK_EQ(outcome.status, 1);
   CHECK_CONTAINS(outcome.output, test_format("%s Break (does not build)\n", broken));
   CHECK_CONTAINS(outcome.output, test_format("%s Mend\n", mended));
@@ -68,30 +86,32 @@ TEST(lists_the_suspects_when_the_culprit_may_be_a_commit_that_does_not_build) {
 }
 
 TEST(tells_creep_from_a_step) {
-  const char *good = start();
-  FAKE_COMMIT(.pass = "inline", .turns = 600);
-  const char *second = FAKE_COMMIT(.pass = "inline", .turns = 600);
-  struct outcome outcome = BISECT(good, "main", "--metric", "pass:inline", "--threshold", "10");
-  check_named(outcome, second, "inline");
+  start();
+  const char *good = FAKE_COMMIT(.pass = "peak", .turns = 100000);
+  FAKE_COMMIT(.pass = "peak", .turns = 6000);
+  const char *second = FAKE_COMMIT(.pass = "peak", .turns = 6000);
+  struct outcome outcome = QUICK(good, "main", "--threshold", "10");
+  check_named(outcome, second, "dce");
   CHECK_CONTAINS(outcome.output, "Creep: the rise is spread over the 2 commits");
 }
 
-// The branch began before main got faster, so against GOOD all of its commits would look bad.
+// The branch began before main got leaner, so against GOOD all of its commits would look bad.
 TEST(follows_a_merge_into_its_branch) {
   start();
+  FAKE_COMMIT(.pass = "peak", .turns = 100000);
   FAKE_GIT("switch", "--quiet", "--create", "side");
   FAKE_COMMIT(.subject = "Harmless");
-  const char *culprit = FAKE_COMMIT(.pass = "inline", .turns = 1000);
+  const char *culprit = FAKE_COMMIT(.pass = "peak", .turns = 60000);
   FAKE_COMMIT(.subject = "Harmless too");
   FAKE_GIT("switch", "--quiet", "main");
-  const char *good = FAKE_COMMIT(.pass = "dce", .turns = -2000);
+  const char *good = FAKE_COMMIT(.pass = "peak", .turns = -50000);
   FAKE_GIT("merge", "--quiet", "--no-edit", "side");
-  struct outcome outcome = BISECT(good, "main");
-  check_named(outcome, culprit, "inline");
+  struct outcome outcome = QUICK(good, "main");
+  check_named(outcome, culprit, "dce");
   CHECK_CONTAINS(outcome.output, "came in with the merge");
 
-  outcome = BISECT(good, "side");
-  check_named(outcome, culprit, "inline");
+  outcome = QUICK(good, "side");
+  check_named(outcome, culprit, "dce");
   CHECK_CONTAINS(outcome.output, "where they parted");
 }
 
@@ -100,12 +120,12 @@ TEST(blames_a_merge_whose_branch_is_fine_or_else_the_working_tree) {
   FAKE_GIT("switch", "--quiet", "--create", "side");
   FAKE_COMMIT(.subject = "Harmless");
   FAKE_GIT("switch", "--quiet", "main");
-  fake_change(&(struct fake_commit){.pass = "dce", .turns = 1000});
-  check_named(BISECT(good, "."), "WORKTREE", "dce");
+  fake_change(&(struct fake_commit){.pass = "peak", .turns = 100000});
+  check_named(QUICK(good, "."), "WORKTREE", "dce");
 
   FAKE_GIT("merge", "--quiet", "--no-ff", "--no-commit", "side");
   const char *merge = FAKE_COMMIT(.subject = "Merge");
-  struct outcome outcome = BISECT(good, "main");
+  struct outcome outcome = QUICK(good, "main");
   check_named(outcome, merge, "dce");
   CHECK_CONTAINS(outcome.output, "whose branch is fine by itself");
 }

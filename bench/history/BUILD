@@ -4,8 +4,15 @@ package(default_visibility = ["//bench:__subpackages__"])
 
 sn_library(
     name = "metric",
-    srcs = ["metric.c"],
-    hdrs = ["metric.h"],
+    srcs = [
+        "figures.c",
+        "metric.c",
+    ],
+    hdrs = [
+        "figures.h",
+        "metric.h",
+    ],
+    linkopts = ["-lz"],
     deps = [
         "//bench/compare",
         "//bench/support",
@@ -16,7 +23,6 @@ _HISTORY = [
     "ancestry",
     "database",
     "events",
-    "figures",
     "history",
     "lines",
     "print",
@@ -89,7 +95,10 @@ sn_library(
     name = name,
     size = "medium",
     srcs = [name + ".c"],
-    deps = [":fixture"],
+    deps = [
+        ":bisect",
+        ":fixture",
+    ],
 ) for name in [
     "durability_test",
     "history_test",

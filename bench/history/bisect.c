@@ -334,7 +334,7 @@ static enum exit_status try_targets(struct line *line, const json_t *targets) {
   enum exit_status status = EXIT_BROKEN;
   if (answer == BISECT_BAD) {
     judge_focus(judge, run_at(line, 0), run_at(line, last));
-    bisection->request.run.growth &= judge_minds(judge, "growth");
+    bisection->request.run.growth &= judge_needs_growth(judge);
     status = pursue(line);
   } else if (answer != BISECT_STOP && figures.size) {
     fprintf(bisection->out,

@@ -7,6 +7,7 @@
 
 #include "bench/compare/change.h"
 #include "bench/compare/compare.h"
+#include "bench/history/figures.h"
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 
@@ -19,12 +20,13 @@ void judge_focus(struct judge *judge, const json_t *good, const json_t *bad) {
   json_decref(comparison);
 }
 
-bool judge_minds(const struct judge *judge, const char *kind) {
+// A probe that has come to hang or crash is reported among the lost shaders.
+bool judge_needs_growth(const struct judge *judge) {
   FOR_EACH (symptom, judge->symptoms) {
-    if (has_text(symptom, "kind", kind))
+    if (has_text(symptom, "kind", "growth") || has_text(symptom, "kind", "lost"))
       return true;
   }
-  return !judge->metric && !judge->symptoms;
+  return false;
 }
 
 static bool is_about_time(const json_t *finding) {
@@ -33,12 +35,11 @@ static bool is_about_time(const json_t *finding) {
 }
 
 // The gate reports one slowdown as the total's, a pass's or a shader's according to its size, and
-// of several shaders it names only the worst. So only other names tell two findings apart.
+// of several shaders or probes it names only the worst. So only other names tell findings apart.
 static bool is_alike(const json_t *a, const json_t *b) {
   if (is_about_time(a))
     return is_about_time(b);
-  bool has_own_name =
-      has_text(a, "kind", "struct") || has_text(a, "kind", "code") || has_text(a, "kind", "growth");
+  bool has_own_name = has_text(a, "kind", "struct") || has_text(a, "kind", "code");
   return has_text(b, "kind", get_text(a, "kind")) &&
          (!has_own_name || has_text(b, "name", get_text(a, "name")));
 }
@@ -55,6 +56,26 @@ static const json_t *find_symptom(const struct judge *judge, const json_t *compa
   return NULL;
 }
 
+struct reading {
+  bool is_known;
+  int64_t before, after;
+  int64_t total_before;
+};
+
+// Over what both runs measured, or a commit would look slow for compiling one more shader.
+static struct reading read_both(const struct metric *metric, const json_t *base,
+                                const json_t *new) {
+  json_t *before = figures_shared(base, new, NULL);
+  json_t *after = figures_shared(new, base, NULL);
+  const char *proof = metric->kind == METRIC_PASS ? "instructions" : metric->name;
+  struct reading reading = {json_object_get(before, proof) && json_object_get(after, proof),
+                            get_integer(before, metric->name), get_integer(after, metric->name),
+                            get_integer(before, "instructions")};
+  json_decref(before);
+  json_decref(after);
+  return reading;
+}
+
 bool judge_is_worse(const struct judge *judge, const json_t *base, const json_t *new) {
   if (!judge->metric) {
     json_t *comparison = compare_runs(base, new, &judge->thresholds);
@@ -62,13 +83,12 @@ bool judge_is_worse(const struct judge *judge, const json_t *base, const json_t 
     json_decref(comparison);
     return is_worse;
   }
-  if (judge->percent < 0)
-    return metric_regressed(judge->metric, &judge->thresholds, base, new);
-  int64_t before = 0;
-  int64_t after = 0;
-  return metric_read(judge->metric, base, &before) && metric_read(judge->metric, new, &after) &&
-         (double)metric_worsening(judge->metric, before, after) >
-             fabs((double)before) * judge->percent / 100;
+  struct reading reading = read_both(judge->metric, base, new);
+  double allowance = judge->percent < 0 ? metric_allowance(judge->metric, &judge->thresholds,
+                                                           reading.before, reading.total_before)
+                                        : fabs((double)reading.before) * judge->percent / 100;
+  return reading.is_known &&
+         (double)metric_worsening(judge->metric, reading.before, reading.after) > allowance;
 }
 
 static char *describe_change(const char *name, const char *unit, int64_t before, int64_t after) {
@@ -80,11 +100,9 @@ static char *describe_change(const char *name, const char *unit, int64_t before,
 }
 
 static char *describe_metric(const struct metric *metric, const json_t *base, const json_t *new) {
-  int64_t before = 0;
-  int64_t after = 0;
-  return metric_read(metric, base, &before) && metric_read(metric, new, &after)
-             ? describe_change(metric->name, "", before, after)
-             : format_string("%s: not measured", metric->name);
+  struct reading reading = read_both(metric, base, new);
+  return reading.is_known ? describe_change(metric->name, "", reading.before, reading.after)
+                          : format_string("%s: not measured", metric->name);
 }
 
 char *judge_describe(const struct judge *judge, const json_t *base, const json_t *new) {
@@ -112,19 +130,23 @@ static char *blame_instructions(const json_t *pass) {
   return longer;
 }
 
-static char *blame_memory(const json_t *passes) {
+// The pass whose figure `key` rose most, or null.
+static char *blame_memory(const json_t *passes, const char *key, const char *unit) {
   const json_t *worst = NULL;
-  const json_t *change = NULL;
-  FOR_EACH (pass, passes) {
-    const json_t *allocated = json_object_get(pass, "allocated_bytes");
-    if (change_rise(allocated) > change_rise(change)) {
+  FOR_EACH (pass, passes)
+    if (change_rise(json_object_get(pass, key)) > change_rise(json_object_get(worst, key)))
       worst = pass;
-      change = allocated;
-    }
-  }
-  return worst ? describe_change(get_text(worst, "name"), " bytes allocated",
-                                 get_integer(change, "base"), get_integer(change, "new"))
-               : must(strdup("none; no pass allocates more"));
+  const json_t *change = json_object_get(worst, key);
+  return worst ? describe_change(get_text(worst, "name"), unit, get_integer(change, "base"),
+                                 get_integer(change, "new"))
+               : NULL;
+}
+
+static char *blame_peak(const json_t *passes) {
+  char *text = blame_memory(passes, "allocated_bytes", " bytes allocated");
+  if (!text)
+    text = blame_memory(passes, "peak_bytes", " bytes at its peak");
+  return text ? text : must(strdup("none; no pass needs more memory"));
 }
 
 static char *blame(const json_t *comparison, const char *kind, const char *name) {
@@ -134,7 +156,7 @@ static char *blame(const json_t *comparison, const char *kind, const char *name)
   if (strcmp(kind, "instructions") == 0 || strcmp(kind, "shader") == 0)
     return blame_instructions(json_array_get(passes, 0));
   if (strcmp(kind, "peak") == 0)
-    return blame_memory(passes);
+    return blame_peak(passes);
   const char *grower = get_text(find_row(json_object_get(comparison, "growth"), name), "pass");
   if (strcmp(kind, "growth") == 0 && *grower)
     return must(strdup(grower));

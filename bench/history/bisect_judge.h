@@ -16,8 +16,8 @@ struct judge {
 // kind that came and went on the way would otherwise lead the search astray.
 void judge_focus(struct judge *judge, const json_t *good, const json_t *bad);
 
-// Whether the gate's findings of this kind count.
-bool judge_minds(const struct judge *judge, const char *kind);
+// Whether what counts may show only on the growth probes.
+bool judge_needs_growth(const struct judge *judge);
 
 bool judge_is_worse(const struct judge *judge, const json_t *base, const json_t *new);
 

@@ -17,7 +17,7 @@
 #include "bench/history/store.h"
 #include "bench/support/text.h"
 
-// From one run to the next. Where they measured different shaders, it is over those they share.
+// From one run to the next. Where they measured different things, it is over those they share.
 struct move {
   size_t from, to; // indices of points
   int64_t *base, *new;
@@ -28,7 +28,7 @@ struct finder {
   const struct lines *lines;
   const struct line *line;
   const struct thresholds *thresholds;
-  size_t total; // the figure "instructions"
+  size_t total, between; // the figures "instructions" and FIGURE_BETWEEN_PASSES
   struct move *moves;
   size_t move_count;
   json_t *events;
@@ -43,7 +43,7 @@ struct subject {
 // ---- Moves ----
 
 static int64_t *shared_values(const struct lines *lines, const json_t *run, const json_t *other,
-                              json_t **left_out) {
+                              json_t *left_out) {
   json_t *figures = figures_shared(run, other, left_out);
   int64_t *values = allocate(lines->figure_count + 1, sizeof *values);
   for (size_t i = 0; i <= lines->figure_count; i++) {
@@ -97,13 +97,9 @@ static double drift(const struct finder *finder, size_t move, const struct subje
 
 // ---- Events ----
 
-// The pass that moved furthest the same way as the subject over these moves, or null.
-static const char *blame(const struct finder *finder, const struct subject *subject, size_t first,
-                         size_t last, bool is_creep) {
-  enum metric_kind kind = subject->metric.kind;
-  if (kind != METRIC_INSTRUCTIONS && kind != METRIC_PEAK)
-    return kind == METRIC_PASS ? subject->metric.subject : NULL;
-  const char *prefix = kind == METRIC_PEAK ? FIGURE_PASS_PEAK : "pass:";
+// The pass whose figure under `prefix` moved furthest the same way as the subject, or null.
+static const char *blame_by(const struct finder *finder, const struct subject *subject,
+                            const char *prefix, size_t first, size_t last, bool is_creep) {
   double sign = is_creep || worsening(finder, &finder->moves[first], subject) > 0 ? 1 : -1;
   const char *culprit = NULL;
   double most = 0;
@@ -123,6 +119,19 @@ static const char *blame(const struct finder *finder, const struct subject *subj
   return culprit;
 }
 
+// The pass behind these moves, or null. Memory that a pass holds on to raises the peak of every
+// later one, so blame goes by requests, as the gate's does.
+static const char *blame(const struct finder *finder, const struct subject *subject, size_t first,
+                         size_t last, bool is_creep) {
+  enum metric_kind kind = subject->metric.kind;
+  if (kind == METRIC_INSTRUCTIONS)
+    return blame_by(finder, subject, "pass:", first, last, is_creep);
+  if (kind != METRIC_PEAK)
+    return kind == METRIC_PASS ? subject->metric.subject : NULL;
+  const char *pass = blame_by(finder, subject, FIGURE_PASS_ALLOCATED, first, last, is_creep);
+  return pass ? pass : blame_by(finder, subject, FIGURE_PASS_PEAK, first, last, is_creep);
+}
+
 static json_t *add_event(struct finder *finder, const char *kind, const char *metric, size_t from,
                          size_t to, int64_t base, int64_t new, bool is_regression) {
   json_t *event =
@@ -138,6 +147,7 @@ static void set_sentence(const struct finder *finder, json_t *event, char *what)
   const struct commit *from = finder->line->points[get_integer(event, "from")].commit;
   const struct commit *to = finder->line->points[get_integer(event, "to")].commit;
   size_t span = to->depth - from->depth;
+  set_integer(event, "commits", (int64_t)span);
   char *text = span == 1 ? format_string("%s, at %.7s: %s", what, to->hash, to->subject)
                          : format_string("%s, %s the %s of %.7s..%.7s", what,
                                          has_text(event, "kind", "step") ? "within" : "over",
@@ -184,16 +194,19 @@ static void add_coverage_event(struct finder *finder, const struct move *move, j
 
 static void add_move(struct finder *finder, struct database *database, size_t from, size_t to) {
   const struct point *points = finder->line->points;
-  struct move move = {from, to, points[from].values, points[to].values,
-                      points[from].coverage != points[to].coverage};
+  struct move move = {from, to, points[from].values, points[to].values, false};
+  move.owns_values =
+      points[from].coverage != points[to].coverage ||
+      (move.base[finder->between] == NOT_MEASURED) != (move.new[finder->between] == NOT_MEASURED);
   if (move.owns_values) {
     json_t *base = store_read_run(database, points[from].id);
     json_t *new = store_read_run(database, points[to].id);
-    json_t *names = NULL;
-    move.base = shared_values(finder->lines, base, new, &names);
-    add_coverage_event(finder, &move, names, true);
-    move.new = shared_values(finder->lines, new, base, &names);
-    add_coverage_event(finder, &move, names, false);
+    json_t *lost = must(json_array());
+    json_t *gained = must(json_array());
+    move.base = shared_values(finder->lines, base, new, lost);
+    move.new = shared_values(finder->lines, new, base, gained);
+    add_coverage_event(finder, &move, lost, true);
+    add_coverage_event(finder, &move, gained, false);
     json_decref(base);
     json_decref(new);
   }
@@ -207,19 +220,28 @@ static bool is_step(const struct finder *finder, size_t move, const struct subje
          allowance(finder, &finder->moves[move], subject);
 }
 
-// Whether a step of the total already names this pass.
-static bool is_told(const struct finder *finder, size_t move, const struct subject *subject) {
+// Whether a pass's step is left to the total. As at the gate, a pass may come, go or be renamed,
+// and may take over work if the total gains by it. Nor is it told twice.
+static bool is_left_to_total(const struct finder *finder, size_t move,
+                             const struct subject *subject) {
+  if (subject->metric.kind != METRIC_PASS)
+    return false;
+  int64_t base = 0;
+  int64_t new = 0;
+  read_move(finder, &finder->moves[move], subject->figure, &base, &new);
+  if (!base || !new)
+    return true;
   struct subject total = {{METRIC_INSTRUCTIONS, "instructions", ""}, finder->total};
-  if (subject->metric.kind != METRIC_PASS || finder->total == finder->lines->figure_count ||
-      !is_step(finder, move, &total))
+  if (finder->total == finder->lines->figure_count || !is_step(finder, move, &total))
     return false;
   const char *pass = blame(finder, &total, move, move, false);
-  return pass && strcmp(pass, subject->metric.subject) == 0;
+  return (new > base &&worsening(finder, &finder->moves[move], &total) < 0) ||
+         (pass && strcmp(pass, subject->metric.subject) == 0);
 }
 
 static void find_steps(struct finder *finder, const struct subject *subject) {
   for (size_t i = 0; i < finder->move_count; i++) {
-    if (!is_step(finder, i, subject) || is_told(finder, i, subject))
+    if (!is_step(finder, i, subject) || is_left_to_total(finder, i, subject))
       continue;
     const struct move *move = &finder->moves[i];
     int64_t base = 0;
@@ -314,12 +336,21 @@ static void find_creep(struct finder *finder, const struct subject *subject) {
   add_creep(finder, subject, climb);
 }
 
+static void note_change(const struct finder *finder, const struct move *move, json_t *points) {
+  int64_t base = move->base[finder->total];
+  int64_t new = move->new[finder->total];
+  if (base > 0 && new > 0)
+    json_object_set_new(json_array_get(points, move->to), "change",
+                        json_pack("{s:I, s:I}", "base", (json_int_t)base, "new", (json_int_t) new));
+}
+
 json_t *events_find(const struct lines *lines, const struct line *line, struct database *database,
-                    const struct thresholds *thresholds) {
+                    const struct thresholds *thresholds, json_t *points) {
   struct finder finder = {lines,
                           line,
                           thresholds,
                           lines_figure(lines, "instructions"),
+                          lines_figure(lines, FIGURE_BETWEEN_PASSES),
                           allocate(line->count, sizeof *finder.moves),
                           .events = must(json_array())};
   for (size_t to = 0, from = SIZE_MAX; to < line->count; to++) {
@@ -338,6 +369,7 @@ json_t *events_find(const struct lines *lines, const struct line *line, struct d
     }
   }
   for (size_t i = 0; i < finder.move_count; i++) {
+    note_change(&finder, &finder.moves[i], points);
     if (finder.moves[i].owns_values) {
       free(finder.moves[i].base);
       free(finder.moves[i].new);

@@ -28,12 +28,17 @@ static void add_passes(json_t *figures, const char *kind, const json_t *shader, 
     add_figure(figures, kind, get_text(pass, "name"), json_object_get(pass, field));
 }
 
+static void add_memory(json_t *figures, const json_t *shader) {
+  add_passes(figures, FIGURE_PASS_PEAK, shader, "peak_bytes");
+  add_passes(figures, FIGURE_PASS_ALLOCATED, shader, "allocated_bytes");
+}
+
 json_t *figures_of(const json_t *run) {
   json_t *figures = metric_read_all(run);
   add_figure(figures, FIGURE_TIME, "", json_object_get(json_object_get(run, "total"), "time_ns"));
   FOR_EACH (shader, json_object_get(run, "shaders"))
     if (is_measured(shader))
-      add_passes(figures, FIGURE_PASS_PEAK, shader, "peak_bytes");
+      add_memory(figures, shader);
   return figures;
 }
 
@@ -59,11 +64,18 @@ struct hash figures_coverage(const json_t *run) {
   return hash;
 }
 
-static void add_shader(json_t *figures, const json_t *shader) {
+static bool counts_driver(const json_t *run) {
+  return json_object_get(json_object_get(run, "total"), "driver_instructions") != NULL;
+}
+
+static void add_shader(json_t *figures, const json_t *shader, bool with_driver) {
+  const json_t *driver = with_driver ? json_object_get(shader, "driver_instructions") : NULL;
+  add_figure(figures, FIGURE_BETWEEN_PASSES, "", driver);
+  add_figure(figures, "instructions", "", driver);
   add_figure(figures, "instructions", "", json_object_get(shader, "instructions"));
   add_figure(figures, "peak", "", json_object_get(shader, "peak_bytes"));
   add_passes(figures, "pass:", shader, "instructions");
-  add_passes(figures, FIGURE_PASS_PEAK, shader, "peak_bytes");
+  add_memory(figures, shader);
   FOR_EACH (entry, json_object_get(shader, "entry_points")) {
     json_t *statistics = json_object_get(entry, "statistics");
     const char *name = NULL;
@@ -73,20 +85,19 @@ static void add_shader(json_t *figures, const json_t *shader) {
   }
 }
 
-json_t *figures_shared(const json_t *run, const json_t *other, json_t **left_out) {
+json_t *figures_shared(const json_t *run, const json_t *other, json_t *left_out) {
   json_t *shared = must(json_object());
   FOR_EACH (shader, json_object_get(other, "shaders"))
     if (is_measured(shader))
       json_object_set_new(shared, get_text(shader, "sha256"), json_true());
   json_t *figures = must(json_object());
-  *left_out = must(json_array());
   FOR_EACH (shader, json_object_get(run, "shaders")) {
     if (!is_measured(shader))
       continue;
     if (json_object_get(shared, get_text(shader, "sha256")))
-      add_shader(figures, shader);
-    else
-      json_array_append_new(*left_out, json_string(get_text(shader, "name")));
+      add_shader(figures, shader, counts_driver(run) && counts_driver(other));
+    else if (left_out)
+      json_array_append_new(left_out, json_string(get_text(shader, "name")));
   }
   FOR_EACH (layout, json_object_get(run, "structs"))
     add_figure(figures, "struct:", get_text(layout, "name"), json_object_get(layout, "size"));

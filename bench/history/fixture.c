@@ -34,6 +34,16 @@ static void add_noise(json_t *run, size_t size) {
   free(noise);
 }
 
+static void adjust_record(json_t *record, const struct sample *sample, int64_t shaders) {
+  const json_t *passes = json_object_get(record, "passes");
+  json_t *total = json_object_get(record, "total");
+  if (sample->driver)
+    set_integer(total ? total : record, "driver_instructions", sample->driver * shaders);
+  set_integer(json_array_get(passes, 0), "allocated_bytes", sample->request * shaders);
+  if (sample->dce_name)
+    set_text(json_array_get(passes, 1), "name", sample->dce_name);
+}
+
 json_t *sample_run(const struct sample *sample) {
   json_int_t count = sample->loses_shader ? 1 : 2;
   json_int_t read = count * 250000 + sample->read;
@@ -50,6 +60,9 @@ json_t *sample_run(const struct sample *sample) {
       read + dce, "passes", passes_of(read, dce, 5000), "code", "statistics", "inst",
       count * 50 + sample->inst, "structs", "name", "sn_instr", "size",
       (json_int_t)sample->struct_bytes + 32, "shaders", shaders);
+  adjust_record(run, sample, count);
+  FOR_EACH (shader, shaders)
+    adjust_record(shader, sample, 1);
   add_noise(must(run), sample->noise);
   return run;
 }

@@ -9,6 +9,9 @@ struct sample {
   int64_t read, dce;  // instructions added to the first shader's passes
   int64_t peak, inst; // added to its peak, which is in dce, and to its code
   int64_t struct_bytes;
+  int64_t driver;  // each shader's work between passes; 0: not counted
+  int64_t request; // bytes that each shader's "read" allocates
+  const char *dce_name;
   bool loses_shader;
   const char *target, *corpus, *compiler, *flags, *passes;
   size_t noise; // bytes that compress badly

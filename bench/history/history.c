@@ -118,7 +118,7 @@ json_t *history_describe_open(struct database *database, const struct thresholds
     for (size_t i = 0; i < line->count; i++)
       json_array_append_new(points, describe_point(&lines, &layout, &line->points[i]));
     json_object_set_new(series, "points", points);
-    json_object_set_new(series, "events", events_find(&lines, line, database, thresholds));
+    json_object_set_new(series, "events", events_find(&lines, line, database, thresholds, points));
     json_array_append_new(all, series);
   }
   free(layout.pass_peaks);

@@ -1,7 +1,10 @@
 // Metrics, the order of points, series, steps and creep, on made-up runs.
 #include "bench/history/history.h"
 
+#include <string.h>
+
 #include "bench/compare/thresholds.h"
+#include "bench/history/bisect_judge.h"
 #include "bench/history/fixture.h"
 #include "bench/history/metric.h"
 #include "bench/history/print.h"
@@ -189,4 +192,62 @@ TEST(runs_come_back_whole_and_can_be_queried_and_deleted) {
   CHECK_STR(outline(), "c1");
   CHECK(!history_load_run(DB, 1, &error));
   CHECK_STR(error.text, DB ": there is no run 1");
+}
+
+TEST(work_between_passes_counts_where_both_runs_have_it) {
+  sample_begin();
+  sample_chain(4);
+  STORE(0, .driver = 0);
+  STORE(1, .driver = 50000);
+  STORE(2, .driver = 55500);
+  STORE(3, .driver = 0);
+  CHECK_STR(outline(), "c0 c1 c2 c3 [instructions rose 1.00% (1,100,000 to 1,111,000), most in "
+                       "(between passes), at c2: Change]");
+  CHECK_EQ(regressions_at(3), 0);
+  const char *table = test_read_file("report", NULL);
+  CHECK_CONTAINS(table, "+1.00%");
+  CHECK(!strstr(table, "+10.00%"));
+}
+
+TEST(a_pass_may_be_renamed_or_take_over_work_at_a_gain) {
+  sample_begin();
+  sample_chain(3);
+  STORE(0, .dce_name = "sweep");
+  STORE(1, .dce = 0);
+  STORE(2, .dce = 50000, .read = -100000);
+  CHECK_STR(outline(), "c0 c1 c2 [gain: instructions fell 5.00% (1,000,000 to 950,000), most in "
+                       "read, at c2: Change]");
+}
+
+TEST(a_higher_peak_is_blamed_on_the_pass_that_asks_for_more) {
+  sample_begin();
+  sample_chain(2);
+  STORE(0, .peak = 0);
+  STORE(1, .peak = 4000, .request = 2000);
+  CHECK_CONTAINS(outline(), "(10,000 to 14,000), most in read");
+}
+
+static bool is_bad(const char *name, struct sample good, struct sample commit) {
+  struct metric metric;
+  struct error error;
+  CHECK(metric_parse(name, &metric, &error));
+  struct judge judge = {&metric, -1, thresholds_default(), NULL};
+  json_t *base = sample_run(&good);
+  json_t *new = sample_run(&commit);
+  bool is_worse = judge_is_worse(&judge, base, new);
+  json_decref(base);
+  json_decref(new);
+  return is_worse;
+}
+
+TEST(bisect_judges_by_what_both_runs_measured) {
+  const struct sample plain = {0};
+  CHECK(!is_bad("instructions", plain, (struct sample){.driver = 50000}));
+  CHECK(is_bad("instructions", (struct sample){.driver = 1}, (struct sample){.driver = 50000}));
+  static const char *const sums[] = {"instructions", "pass:dce", "peak", "code:inst"};
+  const struct sample worse = {.dce = 50000, .peak = 4000, .inst = 9, .loses_shader = true};
+  for (size_t i = 0; i < COUNT_OF(sums); i++) {
+    CHECK(!is_bad(sums[i], (struct sample){.loses_shader = true}, plain));
+    CHECK(is_bad(sums[i], plain, worse));
+  }
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/compare/code.h"
+#include "bench/compare/compare.h"
 #include "bench/compare/thresholds.h"
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
@@ -64,8 +65,12 @@ bool metric_read(const struct metric *metric, const json_t *run, int64_t *value)
   const json_t *total = json_object_get(run, "total");
   switch (metric->kind) {
   case METRIC_INSTRUCTIONS:
-    return read_field(total, "instructions", value);
+    *value = (int64_t)((uint64_t)get_integer(total, "instructions") +
+                       (uint64_t)get_integer(total, "driver_instructions"));
+    return json_is_integer(json_object_get(total, "instructions"));
   case METRIC_PASS:
+    if (strcmp(metric->subject, BETWEEN_PASSES) == 0)
+      return read_field(total, "driver_instructions", value);
     *value = get_integer(find_row(json_object_get(run, "passes"), metric->subject), "instructions");
     return json_object_get(total, "instructions") != NULL;
   case METRIC_PEAK:
@@ -91,6 +96,7 @@ json_t *metric_read_all(const json_t *run) {
   add_metric(all, run, METRIC_INSTRUCTIONS, "");
   FOR_EACH (pass, json_object_get(run, "passes"))
     add_metric(all, run, METRIC_PASS, get_text(pass, "name"));
+  add_metric(all, run, METRIC_PASS, BETWEEN_PASSES);
   add_metric(all, run, METRIC_PEAK, "");
   const char *name = NULL;
   json_t *value = NULL;
@@ -128,14 +134,4 @@ double metric_allowance(const struct metric *metric, const struct thresholds *th
     return thresholds->struct_bytes;
   }
   return 0;
-}
-
-bool metric_regressed(const struct metric *metric, const struct thresholds *thresholds,
-                      const json_t *base, const json_t *new) {
-  int64_t before = 0;
-  int64_t after = 0;
-  int64_t total = get_integer(json_object_get(base, "total"), "instructions");
-  return metric_read(metric, base, &before) && metric_read(metric, new, &after) &&
-         (double)metric_worsening(metric, before, after) >
-             metric_allowance(metric, thresholds, before, total);
 }

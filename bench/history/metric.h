@@ -3,6 +3,8 @@
 //   instructions   executed by the whole corpus        code:NAME     a summed code statistic
 //   pass:NAME      executed by one pass                struct:NAME   a struct's size in bytes
 //   peak           peak bytes, summed over shaders
+//
+// As in a comparison, work outside any pass is part of `instructions`, under BETWEEN_PASSES.
 #ifndef BENCH_HISTORY_METRIC_H
 #define BENCH_HISTORY_METRIC_H
 
@@ -37,9 +39,5 @@ int64_t metric_worsening(const struct metric *metric, int64_t base, int64_t new)
 // base run's `instructions`: it keeps a tiny pass from tripping on a change that nobody could feel.
 double metric_allowance(const struct metric *metric, const struct thresholds *thresholds,
                         int64_t base, int64_t base_total);
-
-// Whether `new` is worse than `base` by more than the allowance. False if either lacks the metric.
-bool metric_regressed(const struct metric *metric, const struct thresholds *thresholds,
-                      const json_t *base, const json_t *new);
 
 #endif

@@ -124,11 +124,11 @@ static void add_subject(struct table *table, const char *subject) {
   free(text);
 }
 
-static struct label change_label(const json_t *before, const json_t *point) {
+static struct label change_label(const json_t *change) {
   struct label label = {""};
-  double base = get_number(before, "instructions");
-  double new = get_number(point, "instructions");
-  if (base > 0 && new > 0 && new != base)
+  double base = get_number(change, "base");
+  double new = get_number(change, "new");
+  if (new != base)
     snprintf(label.text, sizeof label.text, "%+.2f%%", 100 * (new - base) / base);
   return label;
 }
@@ -149,7 +149,7 @@ static const char *mark_of(const json_t *series, size_t index) {
   return mark;
 }
 
-static void add_row(struct table *table, const json_t *series, size_t index, const json_t *before) {
+static void add_row(struct table *table, const json_t *series, size_t index) {
   const json_t *point = json_array_get(json_object_get(series, "points"), index);
   bool builds = has_text(point, "status", "ok");
   struct label hash;
@@ -159,7 +159,7 @@ static void add_row(struct table *table, const json_t *series, size_t index, con
   table_cell(table, json_object_get(point, "instructions")
                         ? count_label(get_integer(point, "instructions")).text
                         : (builds ? "-" : "does not build"));
-  table_cell(table, change_label(before, point).text);
+  table_cell(table, change_label(json_object_get(point, "change")).text);
   table_cell(table, builds ? bytes_label(get_number(point, "peak_bytes")).text : "");
   table_cell(table, json_object_get(point, "time_ns")
                         ? time_label(get_number(point, "time_ns")).text
@@ -177,13 +177,8 @@ static void print_series(const struct view *view, const json_t *series) {
   size_t first = end > view->focus->rows ? end - view->focus->rows : 0;
   page_heading(view->page, "%s", get_text(series, "description"));
   struct table table = table_create("<commit|<date|instructions|change|peak|time|<|<subject");
-  const json_t *before = NULL;
-  for (size_t i = 0; i < end; i++) {
-    if (i >= first)
-      add_row(&table, series, i, before);
-    if (has_text(json_array_get(points, i), "status", "ok"))
-      before = json_array_get(points, i);
-  }
+  for (size_t i = first; i < end; i++)
+    add_row(&table, series, i);
   page_table(view->page, &table);
   if (first)
     page_line(view->page, "(and %s earlier; --last N shows more)",

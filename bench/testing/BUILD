@@ -37,7 +37,7 @@ sn_binary(
         "repository.h",
         "tuned_sinter.c",
     ],
-    linkopts = ["-Wl,--wrap=sinter_compile"],
+    linkopts = ["-Wl,--wrap=sinter_compile,--wrap=sinter_entry_point_at"],
     deps = [
         "//bench/support",
         "//bench/worker:sinter_worker",
