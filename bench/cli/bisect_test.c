@@ -85,6 +85,23 @@ TEST(lists_the_suspects_when_the_culprit_may_be_a_commit_that_does_not_build) {
   CHECK(!strstr(outcome.output, "first bad commit:"));
 }
 
+TEST(a_worker_that_does_not_start_is_stepped_over) {
+  const char *good = start();
+  FAKE_COMMIT(.subject = "Harmless");
+  stage_write("a repo/hook", "worker=/bin/false\n");
+  FAKE_COMMIT(.subject = "Die");
+  FAKE_GIT("rm", "--quiet", "hook");
+  FAKE_COMMIT(.subject = "Live");
+  const char *culprit = FAKE_COMMIT(.pass = "peak", .turns = 100000);
+  struct outcome outcome = QUICK(good, "main");
+  check_named(outcome, culprit, "dce");
+  CHECK_CONTAINS(outcome.messages, "Die: does not build, skipped");
+
+  outcome = BENCH("track", "--repo=a repo", "--no-clocks", "--no-counts", "HEAD~3..", "one.spv");
+  CHECK_CONTAINS(outcome.messages, "does not build a worker that starts");
+  CHECK_EQ(outcome.status, 1);
+}
+
 TEST(tells_creep_from_a_step) {
   start();
   const char *good = FAKE_COMMIT(.pass = "peak", .turns = 100000);

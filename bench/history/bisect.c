@@ -37,8 +37,10 @@ static enum build_outcome measure(struct bisection *bisection, const struct revi
   if (run_of(bisection, revision))
     return json_is_null(run_of(bisection, revision)) ? BUILD_FAILED : BUILD_DONE;
   struct build build;
+  json_t *targets = NULL;
   enum build_outcome outcome =
-      revision_build(request->repository, revision, &build, bisection->error);
+      results_prepare(request->repository, revision, &build, &targets, bisection->error);
+  json_decref(targets);
   json_t *run = outcome == BUILD_FAILED ? json_null() : NULL;
   if (outcome == BUILD_DONE) {
     run = results_take(revision, &build, &request->run, request->snapshot, request->use_cache,
@@ -235,10 +237,9 @@ static bool draw_line(struct line *line) {
 static json_t *targets_of(const struct line *line, size_t index) {
   struct error *error = line->bisection->error;
   struct build build;
-  enum build_outcome outcome =
-      revision_build(line->bisection->request.repository, &line->commits[index], &build, error);
-  json_t *targets = outcome == BUILD_DONE ? worker_targets(build.worker, error) : NULL;
-  if (outcome == BUILD_FAILED)
+  json_t *targets = NULL;
+  if (results_prepare(line->bisection->request.repository, &line->commits[index], &build, &targets,
+                      error) == BUILD_FAILED)
     error_format(error, "%s must build, but %s", index ? "BAD" : "GOOD", error->text);
   build_free(&build);
   return targets;

@@ -251,3 +251,31 @@ TEST(bisect_judges_by_what_both_runs_measured) {
     CHECK(is_bad(sums[i], plain, worse));
   }
 }
+
+// With two growth probes, whose large inputs cost this much; 0: the probe hangs.
+static json_t *probed_run(int length, int depth) {
+  json_t *run = sample_run(&(struct sample){0});
+  json_t *probes = json_array();
+  const int costs[] = {length, depth};
+  for (size_t i = 0; i < COUNT_OF(costs); i++)
+    json_array_append_new(
+        probes, json_pack("{s:s, s:s, s:[i, i], s:o*}", "name", i ? "depth" : "length", "status",
+                          costs[i] ? "ok" : "hung", "sizes", 1, 10, "instructions",
+                          costs[i] ? json_pack("[i, i]", 100, costs[i]) : NULL));
+  json_object_set_new(run, "growth", probes);
+  json_object_set_new(run, "counter", json_pack("{s:s}", "tool", "callgrind"));
+  return run;
+}
+
+TEST(bisect_follows_growth_on_any_probe_and_a_probe_that_hangs) {
+  json_t *runs[] = {probed_run(1000, 1000), probed_run(5000, 1000), probed_run(5000, 9000),
+                    probed_run(0, 1000)};
+  struct judge judge = {.thresholds = thresholds_default()};
+  judge_focus(&judge, runs[0], runs[2]);
+  CHECK(judge_is_worse(&judge, runs[0], runs[1]));
+  judge_focus(&judge, runs[0], runs[3]);
+  CHECK(judge_needs_growth(&judge));
+  json_decref(judge.symptoms);
+  for (size_t i = 0; i < COUNT_OF(runs); i++)
+    json_decref(runs[i]);
+}

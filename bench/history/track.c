@@ -69,28 +69,29 @@ static bool measure_target(const struct job *job, const struct build *build, con
   return fine;
 }
 
-static bool measure_build(const struct job *job, const struct build *build, struct error *error) {
-  json_t *targets = worker_targets(build->worker, error);
-  bool fine = targets != NULL;
+static bool measure_build(const struct job *job, const struct build *build, const json_t *targets,
+                          struct error *error) {
+  bool fine = true;
   FOR_EACH (target, targets) {
     const char *name = json_string_value(target);
     if (fine && name && (!job->task.target || strcmp(name, job->task.target) == 0))
       fine = measure_target(job, build, name, error);
   }
-  json_decref(targets);
   return fine && store_finished(job->tracker->database, &job->task, error);
 }
 
 static bool build_and_measure(const struct job *job, struct error *error) {
   struct build build = {0};
+  json_t *targets = NULL;
   enum build_outcome outcome =
-      revision_build(job->tracker->repository, job->revision, &build, error);
-  bool fine = outcome == BUILD_DONE && measure_build(job, &build, error);
+      results_prepare(job->tracker->repository, job->revision, &build, &targets, error);
+  bool fine = outcome == BUILD_DONE && measure_build(job, &build, targets, error);
   if (outcome == BUILD_FAILED) {
     struct error cause = *error;
     complain("%s", cause.text);
     fine = store_failure(job->tracker->database, job->task.commit, cause.text, error);
   }
+  json_decref(targets);
   build_free(&build);
   return fine;
 }

@@ -2,7 +2,6 @@
 #include "bench/revision/results.h"
 
 #include <dlfcn.h>
-
 #include <gnu/libc-version.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,4 +128,15 @@ json_t *results_take(const struct revision *revision, const struct build *build,
   free(path);
   free(folder);
   return run;
+}
+
+enum build_outcome results_prepare(struct repository *repository, const struct revision *revision,
+                                   struct build *build, json_t **targets, struct error *error) {
+  enum build_outcome outcome = revision_build(repository, revision, build, error);
+  *targets = outcome == BUILD_DONE ? worker_targets(build->worker, error) : NULL;
+  if (outcome != BUILD_DONE || *targets)
+    return outcome;
+  error_format(error, "%s does not build a worker that starts: %s", revision_label(revision).text,
+               error->text);
+  return BUILD_FAILED;
 }

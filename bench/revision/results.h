@@ -13,4 +13,9 @@ json_t *results_take(const struct revision *revision, const struct build *build,
                      const struct run_request *request, const struct snapshot *snapshot,
                      bool use_cache, struct error *error);
 
+// As revision_build, and gives the new list of the worker's targets. A worker that does not start
+// is the revision's fault as much as one that does not compile, so that is BUILD_FAILED too.
+enum build_outcome results_prepare(struct repository *repository, const struct revision *revision,
+                                   struct build *build, json_t **targets, struct error *error);
+
 #endif
