@@ -102,6 +102,17 @@ TEST(a_worker_that_does_not_start_is_stepped_over) {
   CHECK_EQ(outcome.status, 1);
 }
 
+TEST(a_commit_that_compiles_nothing_is_not_taken_for_good) {
+  const char *good = start();
+  const char *culprit = FAKE_COMMIT(.pass = "peak", .turns = 100000);
+  FAKE_COMMIT(.subject = "Refuse", .pass = "refuse", .turns = 1);
+  FAKE_COMMIT(.pass = "refuse", .turns = -1);
+  FAKE_COMMIT(.subject = "Harmless");
+  struct outcome outcome = QUICK(good, "main");
+  check_named(outcome, culprit, "dce");
+  CHECK_CONTAINS(outcome.messages, "Refuse: compiles no shader, skipped");
+}
+
 TEST(tells_creep_from_a_step) {
   start();
   const char *good = FAKE_COMMIT(.pass = "peak", .turns = 100000);

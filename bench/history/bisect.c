@@ -56,10 +56,20 @@ static enum build_outcome measure(struct bisection *bisection, const struct revi
   return outcome;
 }
 
+static bool has_shaders(const json_t *run) {
+  FOR_EACH (shader, json_object_get(run, "shaders")) {
+    if (has_text(shader, "status", "ok"))
+      return true;
+  }
+  return false;
+}
+
+static const char *why_untestable(const json_t *run) {
+  return json_is_null(run) ? "does not build" : "compiles no shader";
+}
+
+// A commit that compiles nothing shows no regression, which does not make it good.
 static enum bisect_answer ask(void *user, size_t index) {
-  static const char *const words[] = {[BISECT_GOOD] = "good",
-                                      [BISECT_BAD] = "bad",
-                                      [BISECT_UNTESTABLE] = "does not build, skipped"};
   const struct line *line = user;
   const struct revision *revision = &line->commits[index];
   enum build_outcome outcome = measure(line->bisection, revision);
@@ -67,9 +77,16 @@ static enum bisect_answer ask(void *user, size_t index) {
     return BISECT_STOP;
   const struct judge *judge = &line->bisection->request.judge;
   enum bisect_answer answer = BISECT_UNTESTABLE;
-  if (outcome == BUILD_DONE)
-    answer = judge_is_worse(judge, run_at(line, 0), run_at(line, index)) ? BISECT_BAD : BISECT_GOOD;
-  fprintf(stderr, "%s %s: %s\n", revision_label(revision).text, revision->subject, words[answer]);
+  const json_t *run = run_at(line, index);
+  if (outcome == BUILD_DONE && judge_is_worse(judge, run_at(line, 0), run))
+    answer = BISECT_BAD;
+  else if (has_shaders(run))
+    answer = BISECT_GOOD;
+  fprintf(stderr, "%s %s: ", revision_label(revision).text, revision->subject);
+  if (answer == BISECT_UNTESTABLE)
+    fprintf(stderr, "%s, skipped\n", why_untestable(run));
+  else
+    fputs(answer == BISECT_BAD ? "bad\n" : "good\n", stderr);
   return answer;
 }
 
@@ -98,10 +115,14 @@ static const char *full_name(const struct revision *revision) {
 
 static void print_suspects(const struct line *line) {
   FILE *out = line->bisection->out;
-  for (size_t i = line->bracket.good + 1; i <= line->bracket.bad; i++)
+  for (size_t i = line->bracket.good + 1; i <= line->bracket.bad; i++) {
+    const struct revision *commit = &line->commits[i];
     print_row(out, "could be:",
-              format_string("%s %s%s", full_name(&line->commits[i]), line->commits[i].subject,
-                            i < line->bracket.bad ? " (does not build)" : ""));
+              i == line->bracket.bad
+                  ? format_string("%s %s", full_name(commit), commit->subject)
+                  : format_string("%s %s (%s)", full_name(commit), commit->subject,
+                                  why_untestable(run_at(line, i))));
+  }
 }
 
 static enum exit_status print_answer(const struct line *line) {
@@ -113,7 +134,7 @@ static enum exit_status print_answer(const struct line *line) {
   bool is_single = good + 1 == bad;
   bool is_step = judge_is_worse(judge, run_at(line, good), run_at(line, bad));
   if (!is_single)
-    fprintf(out, "The first bad commit is one of %zu, and only the last of them builds.\n",
+    fprintf(out, "The first bad commit is one of %zu, and only the last of them can be measured.\n",
             bad - good);
   if (!is_step)
     fprintf(out,
@@ -279,14 +300,6 @@ static bool has_metric(const struct line *line) {
     json_decref(all);
   }
   return !metric || found >= (metric->kind == METRIC_PASS ? 1 : 2);
-}
-
-static bool has_shaders(const json_t *run) {
-  FOR_EACH (shader, json_object_get(run, "shaders")) {
-    if (has_text(shader, "status", "ok"))
-      return true;
-  }
-  return false;
 }
 
 // BISECT_UNTESTABLE: this target gives nothing to judge by, and the error says why.

@@ -9,7 +9,7 @@
 #include "bench/testing/repository.h"
 #include "compiler/include/sinter.h"
 
-enum { PASS_COUNT = 4, DRIVER = PASS_COUNT, SQUARE, PEAK, LEAK, CODE };
+enum { PASS_COUNT = 4, DRIVER = PASS_COUNT, SQUARE, PEAK, LEAK, CODE, REFUSE };
 
 static struct {
   const char *name;
@@ -24,6 +24,7 @@ static struct {
     [PEAK] = {"peak"},     // bytes in dce
     [LEAK] = {"leak"},     // bytes
     [CODE] = {"code"},     // generated instructions
+    [REFUSE] = {"refuse"}, // unless 0, no shader compiles
 };
 
 __attribute__((constructor)) static void read_tuning(void) {
@@ -104,5 +105,5 @@ sinter_status tuned_compile(sinter_context *context, const sinter_options *optio
   const sinter_observer observer = {.user = &relay, .pass_begin = begin, .pass_end = end};
   sinter_options relayed = *options;
   relayed.observer = &observer;
-  return plain_compile(context, &relayed, input, size);
+  return plain_compile(context, &relayed, input, knobs[REFUSE].turns ? 0 : size);
 }
