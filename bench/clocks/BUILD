@@ -29,7 +29,6 @@ sn_library(
         "interleave.h",
         "selection.h",
     ],
-    linkopts = ["-lgsl"],
     deps = [
         "//bench/corpus",
         "//bench/support",
@@ -58,7 +57,6 @@ sn_library(
 sn_test(
     name = "rank_test",
     srcs = ["rank_test.c"],
-    linkopts = ["-lgsl"],
     deps = [":rank"],
 )
 

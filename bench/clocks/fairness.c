@@ -4,7 +4,6 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <gsl/gsl_randist.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,31 +12,36 @@
 
 #include "bench/support/memory.h"
 
-static gsl_rng *random_create(unsigned long seed) {
-  gsl_rng *random = must(gsl_rng_alloc(gsl_rng_mt19937));
-  gsl_rng_set(random, seed);
-  return random;
+static struct generator generator_create(unsigned long seed) {
+  return (struct generator){{0x330e, (unsigned short)seed, (unsigned short)(seed >> 16)}};
+}
+
+static void shuffle(struct generator *random, size_t *items, size_t count) {
+  for (; count > 1; count--) {
+    size_t chosen = (size_t)(erand48(random->state) * (double)count);
+    size_t item = items[chosen];
+    items[chosen] = items[count - 1];
+    items[count - 1] = item;
+  }
 }
 
 size_t *shuffled_indices(size_t count, unsigned long seed) {
   size_t *indices = allocate(count + 1, sizeof *indices);
   for (size_t i = 0; i < count; i++)
     indices[i] = i;
-  gsl_rng *random = random_create(seed);
-  if (count)
-    gsl_ran_shuffle(random, indices, count, sizeof *indices);
-  gsl_rng_free(random);
+  struct generator random = generator_create(seed);
+  shuffle(&random, indices, count);
   return indices;
 }
 
 struct turns turns_create(size_t count, unsigned long seed) {
-  return (struct turns){count, 0, shuffled_indices(count, seed), random_create(seed)};
+  return (struct turns){count, 0, shuffled_indices(count, seed), generator_create(seed)};
 }
 
 const size_t *turns_next(struct turns *turns) {
   size_t *order = turns->order;
   if (turns->taken++ % turns->count == 0) {
-    gsl_ran_shuffle(turns->random, order, turns->count, sizeof *order);
+    shuffle(&turns->random, order, turns->count);
   } else {
     size_t first = order[0];
     memmove(order, order + 1, (turns->count - 1) * sizeof *order);
@@ -48,7 +52,6 @@ const size_t *turns_next(struct turns *turns) {
 
 void turns_free(struct turns *turns) {
   free(turns->order);
-  gsl_rng_free(turns->random);
 }
 
 cpu_set_t core_hold(void) {

@@ -3,10 +3,13 @@
 #ifndef BENCH_CLOCKS_FAIRNESS_H
 #define BENCH_CLOCKS_FAIRNESS_H
 
-#include <gsl/gsl_rng.h>
 #include <sched.h>
 
 #include "bench/support/error.h"
+
+struct generator {
+  unsigned short state[3]; // for erand48
+};
 
 // The numbers below `count` in a random order that the seed decides. The caller frees them.
 size_t *shuffled_indices(size_t count, unsigned long seed);
@@ -17,7 +20,7 @@ struct turns {
   size_t count;
   size_t taken;
   size_t *order;
-  gsl_rng *random;
+  struct generator random;
 };
 
 struct turns turns_create(size_t count, unsigned long seed);

@@ -2,8 +2,8 @@
 // against seeded simulations in which the truth is known.
 #include "bench/clocks/rank.h"
 
-#include <gsl/gsl_randist.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "bench/support/memory.h"
 #include "tools/testing/test.h"
@@ -93,13 +93,13 @@ struct design {
 };
 
 // Skewed noise with rare large stalls. Pairs also share a drift far larger than the noise.
-static struct evidence simulate(gsl_rng *random, const struct design *design, double ratio) {
+static struct evidence simulate(unsigned short *random, const struct design *design, double ratio) {
   double values[2][120];
   for (size_t i = 0; i < design->count; i++) {
-    double drift = design->is_paired ? gsl_ran_lognormal(random, 0, 1) : 1;
+    double drift = design->is_paired ? exp(4 * erand48(random)) : 1;
     for (int side = 0; side < 2; side++)
-      values[side][i] = drift * (side ? ratio : 1) * (1 + gsl_ran_exponential(random, 0.05)) *
-                        (gsl_rng_uniform(random) < 0.03 ? 10 : 1);
+      values[side][i] = drift * (side ? ratio : 1) * (1 - 0.05 * log1p(-erand48(random))) *
+                        (erand48(random) < 0.03 ? 10 : 1);
   }
   return (design->is_paired ? rank_paired : rank_unpaired)(
       &(struct samples){values[0], design->count}, &(struct samples){values[1], design->count});
@@ -107,7 +107,7 @@ static struct evidence simulate(gsl_rng *random, const struct design *design, do
 
 // Of 600 trials 30 should err, give or take 5.3.
 static void check_error_rates(const void *design) {
-  gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+  unsigned short random[3] = {1, 2, 3};
   int alarms = 0;
   int misses = 0;
   int caught = 0;
@@ -118,7 +118,6 @@ static void check_error_rates(const void *design) {
     misses += slower.low > 1.2 || slower.high < 1.2;
     caught += rank_verdict(&slower) == RANK_HIGHER;
   }
-  gsl_rng_free(random);
   if (alarms < 14 || alarms > 46 || misses < 14 || misses > 46 || caught < 400)
     FAIL("%d false alarms, %d intervals that miss, %d slowdowns caught", alarms, misses, caught);
 }
@@ -131,7 +130,7 @@ TEST(one_verdict_in_twenty_is_false_and_one_interval_in_twenty_misses) {
 }
 
 TEST(twenty_unchanged_passes_alarm_no_more_than_one) {
-  gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+  unsigned short random[3] = {1, 2, 3};
   int alarms = 0;
   for (int trial = 0; trial < 200; trial++) {
     struct evidence family[20];
@@ -143,6 +142,5 @@ TEST(twenty_unchanged_passes_alarm_no_more_than_one) {
       any |= rank_verdict(&family[i]) != RANK_NO_EVIDENCE;
     alarms += any;
   }
-  gsl_rng_free(random);
   CHECK(alarms >= 1 && alarms <= 19); // uncorrected, about 128
 }
