@@ -68,13 +68,3 @@ json_t *comparison_create(const char *base_label, const char *new_label, json_t 
   set_text(json_object_get(comparison, "new"), "label", new_label);
   return comparison;
 }
-
-json_t *comparison_load(const char *path, struct error *error) {
-  json_t *comparison = json_load_document(path, COMPARISON_FORMAT, COMPARISON_VERSION, error);
-  if (!comparison || (json_array_size(json_object_get(comparison, "targets")) > 0 &&
-                      (comparison_failed(comparison) || has_text(comparison, "verdict", "pass"))))
-    return comparison;
-  error_format(error, "%s: damaged: it has no verdict or no targets", path);
-  json_decref(comparison);
-  return NULL;
-}

@@ -23,6 +23,4 @@ bool comparison_failed(const json_t *comparison);
 // Takes over `targets`.
 json_t *comparison_create(const char *base_label, const char *new_label, json_t *targets);
 
-json_t *comparison_load(const char *path, struct error *error);
-
 #endif

@@ -215,6 +215,10 @@ static json_t *conclude(struct contest *contest, json_t *results) {
   char *labels[SIDES] = {contender_label(&contest->sides[BASE]),
                          contender_label(&contest->sides[NEW])};
   json_t *comparison = comparison_create(labels[BASE], labels[NEW], json_incref(results));
+  for (enum side side = BASE; side < SIDES; side++)
+    if (contest->sides[side].build.sinter)
+      set_text(json_object_get(comparison, side == BASE ? "base" : "new"), "sinter",
+               contest->sides[side].build.sinter);
   json_object_set(comparison, "warnings", contest->warnings);
   json_object_set_new(comparison, "thresholds", thresholds_describe(&contest->thresholds));
   free(labels[BASE]);

@@ -238,6 +238,17 @@ static void print_clocks(const struct page *page, const json_t *target, size_t t
     page_line(page, "%s: %s", name, get_text(evidence, "method"));
 }
 
+// For the next step, which is to profile them.
+static void print_builds(const struct page *page, const json_t *comparison) {
+  const char *base = get_text(json_object_get(comparison, "base"), "sinter");
+  const char *new = get_text(json_object_get(comparison, "new"), "sinter");
+  if (!*base || !*new)
+    return;
+  page_heading(page, "The builds, with debug information");
+  page_line(page, "BASE: %s", base);
+  page_line(page, "NEW:  %s", new);
+}
+
 void report_comparison(const struct page *page, const json_t *comparison, size_t top) {
   print_verdict(page, comparison);
   FOR_EACH (target, json_object_get(comparison, "targets")) {
@@ -251,4 +262,6 @@ void report_comparison(const struct page *page, const json_t *comparison, size_t
     report_code(page, target, top);
     print_clocks(page, target, top);
   }
+  if (!page->markdown && comparison_failed(comparison))
+    print_builds(page, comparison);
 }
