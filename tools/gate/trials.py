@@ -210,7 +210,7 @@ def slowdowns(rig: Rig, section: Section, limit: int) -> None:
     section.columns = ("pass", "form", "pass's share", "cost", "exit", "first in JSON", "in text")
     base = baseline(rig).target
     shares = {str(row["name"]): float(100 * row["base"] / base["instructions"]["base"])
-              for row in base["passes"] if row["base"]}
+              for row in base["passes"] if row["base"] and row["name"] != "(between passes)"}
     # The largest passes hide a slowdown best, so they are never the ones left out.
     passes = sorted(shares, key=lambda name: -shares[name])
     chosen = plants.choose_slowdowns(passes, min(20, limit))
@@ -296,12 +296,12 @@ class Part:
 
 
 PARTS = {
-    "commits": Part("A README and a build flag", commits),
-    "itself": Part("A build against itself", itself),
-    "clocks": Part("The clocks, on a build against itself", clocks, niceness=0),
-    "harmless": Part("Harmless commits", harmless),
+    "speed": Part("The time of a comparison", speed, niceness=None),
     "slowdowns": Part("Planted slowdowns", slowdowns),
     "faults": Part("A quadratic, two leaks and a bad rule", faults),
     "bisect": Part("Bisecting", bisect),
-    "speed": Part("The time of a comparison", speed, niceness=None),
+    "commits": Part("A README and a build flag", commits),
+    "harmless": Part("Harmless commits", harmless),
+    "itself": Part("A build against itself", itself),
+    "clocks": Part("The clocks, on a build against itself", clocks, niceness=0),
 }
