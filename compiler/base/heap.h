@@ -20,7 +20,7 @@ typedef uint32_t sn_handle;
 // Declares a handle type. Each is its own enum, so that the compiler refuses to mix them up.
 #define SN_HANDLE_TYPE(name, none) typedef enum name##_handle{none, none##_LIMIT = INT32_MAX} name
 
-enum { SN_HEAP_SINK_BYTES = 64 };
+enum { SN_HEAP_SINK_BYTES = 256 };
 
 struct sn_heap {
   struct sn_arena arena; // the nodes, or the table of their addresses

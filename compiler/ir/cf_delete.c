@@ -13,8 +13,9 @@ static void release_block(struct sn_module *m, sn_block block) {
   if (node->label)
     sn_delete(m, node->label);
   if (node->preds.capacity > 2)
-    sn_heap_release(&m->heap, node->preds.items[0], node->preds.capacity * sizeof(sn_value));
-  sn_heap_release(&m->heap, block, sizeof *node);
+    sn_heap_release(&m->heap, node->preds.items[0],
+                    sn_node_bytes(node->preds.capacity * sizeof(sn_value)));
+  sn_heap_release(&m->heap, block, sn_node_bytes(sizeof *node));
 }
 
 // Takes the blocks between two others out of the layout. `after` is none at the function's end.

@@ -46,10 +46,10 @@ static void grow_preds(struct sn_module *m, sn_block block) {
   if (preds->count >= MAX_PREDS)
     sn_fail(m->env, SINTER_ERROR_LIMIT, "more than %d branches lead to one block", MAX_PREDS);
   uint32_t capacity = SN_MIN(preds->capacity * 2, MAX_PREDS);
-  sn_handle array = sn_heap_allocate(&m->heap, capacity * sizeof(sn_value));
+  sn_handle array = sn_heap_allocate(&m->heap, sn_node_bytes(capacity * sizeof(sn_value)));
   memcpy(sn_resolve(&m->heap, array), sn_pred_array(m, block), preds->count * sizeof(sn_value));
   if (preds->capacity > 2)
-    sn_heap_release(&m->heap, preds->items[0], preds->capacity * sizeof(sn_value));
+    sn_heap_release(&m->heap, preds->items[0], sn_node_bytes(preds->capacity * sizeof(sn_value)));
   preds->items[0] = array;
   preds->capacity = capacity;
 }

@@ -34,7 +34,7 @@ static sn_use new_use(const struct copier *c, sn_use old) {
 static SN_ALWAYS_INLINE sn_value copy_node(struct copier *c, sn_value old, uint32_t num_srcs,
                                            uint32_t live_srcs, uint32_t words) {
   size_t bytes = sn_instr_bytes(num_srcs, words);
-  sn_value v = sn_heap_allocate_parts(&c->to->heap, bytes, sizeof(struct sn_instr),
+  sn_value v = sn_heap_allocate_parts(&c->to->heap, bytes, SN_INSTR_HEADER_BYTES,
                                       sizeof(struct sn_src), num_srcs);
   struct sn_instr *instr = memcpy(sn_instr_node(c->to, v), sn_instr_node(c->from, old), bytes);
   for (uint32_t slot = 0; slot < live_srcs; slot++) {
@@ -71,14 +71,14 @@ static void copy_instrs(struct copier *c, sn_block old, sn_block block) {
 }
 
 static sn_block copy_block(struct copier *c, sn_block old) {
-  sn_block block = sn_heap_allocate(&c->to->heap, sizeof(struct sn_block));
+  sn_block block = sn_heap_allocate(&c->to->heap, sn_node_bytes(sizeof(struct sn_block)));
   struct sn_block *node = sn_block_node(c->to, block);
   *node = *sn_block_node(c->from, old);
   node->first = SN_NO_VALUE;
   node->last = SN_NO_VALUE;
   if (node->preds.capacity > 2) {
     size_t bytes = node->preds.capacity * sizeof(sn_value);
-    node->preds.items[0] = sn_heap_allocate(&c->to->heap, bytes);
+    node->preds.items[0] = sn_heap_allocate(&c->to->heap, sn_node_bytes(bytes));
     memcpy(sn_pred_array(c->to, block), sn_pred_array(c->from, old), bytes);
   }
   if (node->label)

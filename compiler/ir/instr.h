@@ -251,7 +251,7 @@ static SN_ALWAYS_INLINE sn_value sn_allocate_instr(struct sn_module *m, sn_opcod
   if (SN_UNLIKELY((num_srcs | num_literals) > SN_MAX_OPERANDS))
     sn_fail_too_many_operands(m, op);
   sn_value v = sn_heap_allocate_parts(&m->heap, sn_instr_bytes(num_srcs, num_literals + tail_words),
-                                      sizeof(struct sn_instr), sizeof(struct sn_src), num_srcs);
+                                      SN_INSTR_HEADER_BYTES, sizeof(struct sn_src), num_srcs);
   uint8_t shape = sn_shape_of(m, type);
   *sn_instr_node(m, v) = (struct sn_instr){.type = type,
                                            .index = m->num_values++,

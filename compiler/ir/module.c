@@ -38,7 +38,7 @@ void sn_table_reserve(struct sn_module *m, struct sn_table *table, uint32_t word
     return;
   uint32_t kept = table->capacity;
   struct sn_table grown = {.capacity = SN_MAX(words, kept * 2)};
-  grown.node = sn_heap_allocate(&m->heap, grown.capacity * sizeof(uint32_t));
+  grown.node = sn_heap_allocate(&m->heap, sn_node_bytes(grown.capacity * sizeof(uint32_t)));
   memcpy(sn_table_words(m, grown), sn_table_words(m, *table), kept * sizeof(uint32_t));
   memset(sn_table_words(m, grown) + kept, 0, (grown.capacity - kept) * sizeof(uint32_t));
   sn_table_release(m, table);
@@ -47,7 +47,7 @@ void sn_table_reserve(struct sn_module *m, struct sn_table *table, uint32_t word
 
 void sn_table_release(struct sn_module *m, struct sn_table *table) {
   if (table->node)
-    sn_heap_release(&m->heap, table->node, table->capacity * sizeof(uint32_t));
+    sn_heap_release(&m->heap, table->node, sn_node_bytes(table->capacity * sizeof(uint32_t)));
   *table = (struct sn_table){0};
 }
 

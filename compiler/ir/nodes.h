@@ -24,8 +24,11 @@ struct sn_src {
   sn_value value;
   sn_use next_use; // the other uses of `value`, latest first
   sn_use prev_use;
-  uint16_t slot;    // which source of its node this is; leads back from a use to the user
-  uint16_t swizzle; // see swizzle.h
+  uint16_t slot;      // which source of its node this is; leads back from a use to the user
+  uint16_t swizzle;   // see swizzle.h
+#ifdef SN_SRC_PADDING // bytes, for pricing larger sources: see reports/layout.md
+  char padding[SN_SRC_PADDING];
+#endif
 };
 
 // A flag takes the place of a decoration or of a variant of an operation.
@@ -56,10 +59,6 @@ struct sn_instr {
   uint8_t shape; // of its type, or for a type its own: see shape.h
   struct sn_src srcs[];
 };
-
-_Static_assert(sizeof(struct sn_src) <= 16, "a source has outgrown its budget");
-_Static_assert(sizeof(struct sn_instr) + 2 * sizeof(struct sn_src) <= 64,
-               "a two-source instruction has outgrown a cache line");
 
 enum { SN_MAX_OPERANDS = UINT16_MAX };
 
@@ -95,6 +94,24 @@ struct sn_block {
   uint32_t role;
   struct sn_preds preds;
 };
+
+// Any of these structs may gain a field of any type, and the library still builds and runs, so that
+// the change can be measured. What holds them to their sizes is reports/budgets.json.
+enum {
+  SN_INSTR_HEADER_BYTES = offsetof(struct sn_instr, srcs),
+  SN_NODE_ALIGNMENT = SN_MAX(_Alignof(struct sn_instr), _Alignof(struct sn_block)),
+};
+
+_Static_assert(SN_INSTR_HEADER_BYTES + 2 * sizeof(struct sn_src) <= SN_HEAP_SINK_BYTES &&
+                   sizeof(struct sn_block) <= SN_HEAP_SINK_BYTES,
+               "handle 0 must be readable as any node: raise SN_HEAP_SINK_BYTES");
+
+// What a node of this many bytes, a multiple of 4, takes from the heap: it keeps the next aligned.
+static inline size_t sn_node_bytes(size_t bytes) {
+  return SN_NODE_ALIGNMENT == sizeof(uint32_t)
+             ? bytes
+             : (bytes + SN_NODE_ALIGNMENT - 1) / SN_NODE_ALIGNMENT * SN_NODE_ALIGNMENT;
+}
 
 // An array of words in the heap.
 struct sn_table {
@@ -164,12 +181,13 @@ static inline uint32_t sn_tail_words(sn_opcode op) {
 }
 
 static inline size_t sn_instr_bytes(uint32_t inline_srcs, uint32_t words) {
-  return sizeof(struct sn_instr) + inline_srcs * sizeof(struct sn_src) + words * sizeof(uint32_t);
+  return sn_node_bytes(SN_INSTR_HEADER_BYTES + inline_srcs * sizeof(struct sn_src) +
+                       words * sizeof(uint32_t));
 }
 
 // The distance between the handle of a node and that of one of its sources.
 static inline uint32_t sn_use_steps(uint32_t slot) {
-  return SN_PART_STEPS(sizeof(struct sn_instr), sizeof(struct sn_src), slot);
+  return SN_PART_STEPS(SN_INSTR_HEADER_BYTES, sizeof(struct sn_src), slot);
 }
 
 #endif
