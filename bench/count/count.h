@@ -8,10 +8,11 @@
 
 struct count_settings {
   const char *worker;
-  const json_t *configuration; // the fields of a "configure" request, or null
-  double timeout_seconds;      // for a native compile; Callgrind is given a multiple of it
-  int jobs;                    // 0: every core
-  bool simulate;               // caches and branch prediction too
+  const json_t *configuration;    // the fields of a "configure" request, or null
+  double timeout_seconds;         // for a native compile; Callgrind is given a multiple of it
+  int jobs;                       // 0: every core
+  bool simulate;                  // caches and branch prediction too
+  const char *const *environment; // up to 16 more NAME=VALUE for the worker, ended by null; or null
 };
 
 // Both callbacks run on the calling thread. `load` is called in order, and `done` in any order.

@@ -17,7 +17,8 @@
 enum {
   SLOWDOWN = 100, // of two compiles under Callgrind, against one without
   MOST_DUMP_BYTES = 1 << 30,
-  MOST_ARGUMENTS = 32,
+  MOST_VARIABLES = 16,
+  MOST_ARGUMENTS = 32 + MOST_VARIABLES,
   LINE_BYTES = 64,
 };
 
@@ -130,6 +131,9 @@ static void add_environment(struct counter *counter) {
     if (value)
       ADD_ARGUMENT(counter, "%s=%s", kept[i], value);
   }
+  const char *const *extra = counter->plan->settings.environment;
+  for (size_t i = 0; extra && extra[i] && i < MOST_VARIABLES; i++)
+    ADD_ARGUMENT(counter, "%s", extra[i]);
 }
 
 static void add_valgrind(struct counter *counter) {

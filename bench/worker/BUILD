@@ -23,6 +23,23 @@ sn_library(
     deps = [":channel"],
 )
 
+sn_library(
+    name = "strategy",
+    srcs = ["strategy.c"],
+    hdrs = ["strategy.h"],
+    deps = [":client"],
+)
+
+sn_library(
+    name = "size_class",
+    srcs = ["size_class.c"],
+    hdrs = ["size_class.h"],
+    deps = [
+        "//bench/support",
+        "//compiler/base",
+    ],
+)
+
 # All of sinter-worker but libsinter, so that tests can link it with a fake.
 sn_library(
     name = "sinter_worker",
