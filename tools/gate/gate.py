@@ -5,22 +5,17 @@ progress to standard error. Exit status: 0 if every trial went right, 1 if not, 
 """
 
 import argparse
-import signal
-import subprocess
 import sys
-import tempfile
-import textwrap
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from load import CORES, busy_cores
-from rig import Broken, Rig
+from pages import paragraph, table
+from rig import Broken, Rig, add_rig_options, processor, with_rig
 from source import NoPlace
 from trials import PARTS, Part, Section
 from verdict import unless
 
-ROOT = Path(__file__).resolve().parents[2]
 LEAST_BUSY_PERCENT = 95
 
 METHOD = """Written by `tools/report gate` at revision {revision}, on {cores} cores of {processor},
@@ -52,21 +47,6 @@ def run_part(rig: Rig, part: Part, limit: int) -> Outcome:
     return Outcome(part, section, time.monotonic() - start, usage.busy_percent)
 
 
-def table(columns: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    lines = [columns, ("---",) * len(columns), *rows]
-    return "\n".join(f"| {' | '.join(c.replace('|', '/') for c in line)} |" for line in lines)
-
-
-def paragraph(text: str) -> str:
-    return textwrap.fill(text, 100, break_on_hyphens=False)
-
-
-def processor() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(models, "an unnamed processor")
-
-
 def write_page(outcomes: list[Outcome], revision: str, seconds: float) -> str:
     wrong = sum(len(outcome.section.wrong) for outcome in outcomes)
     summary: list[tuple[str, ...]] = [
@@ -90,50 +70,27 @@ def write_page(outcomes: list[Outcome], revision: str, seconds: float) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def parse_arguments() -> argparse.Namespace:
+def try_gate(rig: Rig, names: list[str], limit: int) -> int:
+    start = time.monotonic()
+    outcomes = [run_part(rig, PARTS[name], limit) for name in names or PARTS]
+    sys.stdout.write(write_page(outcomes, rig.base, time.monotonic() - start))
+    return 1 if any(outcome.section.wrong for outcome in outcomes) else 0
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/report gate", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART",
                         help=f"any of {', '.join(PARTS)}; by default, all")
     parser.add_argument("--limit", type=int, default=sys.maxsize, metavar="N",
                         help="at most N trials in each part")
-    parser.add_argument("--bench", type=Path, metavar="FILE",
-                        help="an installed sinter-bench to try, instead of installing HEAD's")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER",
-                        help="keep the clone and the cache here, and reuse them")
+    add_rig_options(parser)
     arguments = parser.parse_args()
     for name in arguments.parts:
         if name not in PARTS:
             parser.error(f"no part is called {name}; there are: {', '.join(PARTS)}")
     if arguments.limit < 1:
         parser.error("--limit must be at least 1")
-    if arguments.bench and not arguments.bench.is_file():
-        parser.error(f"{arguments.bench} is not a file")
-    return arguments
-
-
-def measure(arguments: argparse.Namespace, folder: Path) -> int:
-    start = time.monotonic()
-    rig = Rig(ROOT, folder, (arguments.bench or folder / "prefix/bin/sinter-bench").resolve())
-    if not arguments.bench:
-        rig.install()
-    outcomes = [run_part(rig, PARTS[name], arguments.limit) for name in arguments.parts or PARTS]
-    sys.stdout.write(write_page(outcomes, rig.base, time.monotonic() - start))
-    return 1 if any(outcome.section.wrong for outcome in outcomes) else 0
-
-
-def main() -> int:
-    arguments = parse_arguments()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        if arguments.keep:
-            return measure(arguments, arguments.keep.resolve())
-        with tempfile.TemporaryDirectory(prefix="sinter-gate-") as folder:
-            return measure(arguments, Path(folder))
-    except (Broken, OSError, subprocess.SubprocessError) as error:
-        print(f"tools/report gate: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    return with_rig(parser, arguments, lambda rig: try_gate(rig, arguments.parts, arguments.limit))
 
 
 if __name__ == "__main__":

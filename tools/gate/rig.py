@@ -1,18 +1,24 @@
 """A scratch clone, an installed sinter-bench and a cache of its own, used as a user would."""
 
+import argparse
 import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import plants
 from source import Source
 from verdict import Answer
+
+ROOT = Path(__file__).resolve().parents[2]
 
 # A fixed author and date give a plant the same commit each time, and no user's hook interferes.
 GIT_ENVIRONMENT = {
@@ -112,3 +118,37 @@ exec {shlex.quote(real)} "$@"
 """)
     script.chmod(0o755)
     return log
+
+
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(models, "an unnamed processor")
+
+
+def add_rig_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--bench", type=Path, metavar="FILE",
+                        help="an installed sinter-bench to use, instead of installing HEAD's")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="keep the clone and the cache here, and reuse them")
+
+
+def with_rig(parser: argparse.ArgumentParser, arguments: argparse.Namespace,
+             work: Callable[[Rig], int]) -> int:
+    """Gives `work` the rig that the options describe. Returns an exit status: 2 if it broke."""
+    if arguments.bench and not arguments.bench.is_file():
+        parser.error(f"{arguments.bench} is not a file")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with tempfile.TemporaryDirectory(prefix="sinter-trial-") as scratch:
+            folder = (arguments.keep or Path(scratch)).resolve()
+            bench = arguments.bench or folder / "prefix/bin/sinter-bench"
+            rig = Rig(ROOT, folder, bench.resolve())
+            if not arguments.bench:
+                rig.install()
+            return work(rig)
+    except (Broken, OSError, subprocess.SubprocessError) as error:
+        print(f"{parser.prog}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
