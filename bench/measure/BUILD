@@ -12,7 +12,7 @@ sn_library(
     deps = [
         "//bench/corpus",
         "//bench/count",
-        "//bench/layout",
+        "//bench/layout:pahole",
         "//bench/support",
         "//bench/worker:client",
         "//shaders/generate",
