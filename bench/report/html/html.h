@@ -4,7 +4,7 @@
 
 #include "bench/support/json.h"
 
-// Writes a page atomically from an array of run, comparison and history documents.
+// Writes a page atomically from an array of documents of the kinds in kinds.c.
 // A null path is an output that was not asked for.
 bool html_save(const json_t *documents, const char *path, struct error *error);
 

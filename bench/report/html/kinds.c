@@ -24,12 +24,17 @@ static const char *verdict_title(const json_t *comparison) {
   return NULL;
 }
 
-static bool check_comparison(const json_t *comparison, struct error *error) {
-  const json_t *targets = json_object_get(comparison, "targets");
+static bool check_sides(const json_t *comparison, struct error *error) {
   if (!verdict_title(comparison))
     return FAIL_WITH(error, "damaged: it has no verdict");
-  if (!json_object_get(comparison, "base") || !json_object_get(comparison, "new"))
-    return FAIL_WITH(error, "damaged: it does not say what it compares");
+  return (json_object_get(comparison, "base") && json_object_get(comparison, "new")) ||
+         FAIL_WITH(error, "damaged: it does not say what it compares");
+}
+
+static bool check_comparison(const json_t *comparison, struct error *error) {
+  const json_t *targets = json_object_get(comparison, "targets");
+  if (!check_sides(comparison, error))
+    return false;
   return (is_list_of_records(targets) && json_array_size(targets) > 0) ||
          FAIL_WITH(error, "damaged: it has no targets");
 }
@@ -90,6 +95,73 @@ static void summarise_run(struct bytes *page, const json_t *run) {
   free(text);
 }
 
+// Whether each record of an array has a name, and the number `key` unless that is null.
+static bool is_named_list(const json_t *list, const char *key) {
+  FOR_EACH (record, list)
+    if (!json_is_string(json_object_get(record, "name")) ||
+        (key && !json_is_number(json_object_get(record, key))))
+      return false;
+  return json_is_array(list);
+}
+
+static bool check_layout(const json_t *layout, struct error *error) {
+  const json_t *fields = json_object_get(layout, "fields");
+  return (json_is_integer(json_object_get(layout, "size")) && is_named_list(fields, "offset") &&
+          is_named_list(fields, "size")) ||
+         FAIL_WITH(error, "damaged: the layout of %s is incomplete", get_text(layout, "name"));
+}
+
+static bool check_structs(const json_t *report, struct error *error) {
+  const json_t *structs = json_object_get(report, "structs");
+  FOR_EACH (layout, structs)
+    if (!check_layout(layout, error))
+      return false;
+  FOR_EACH (change, json_object_get(report, "changes")) {
+    const json_t *base = json_object_get(change, "base");
+    const json_t *new = json_object_get(change, "new");
+    if (!check_layout(base ? base : new, error) || (new && !check_layout(new, error)))
+      return false;
+  }
+  return is_named_list(structs, NULL) || FAIL_WITH(error, "damaged: it has no list of structs");
+}
+
+static bool check_allocators(const json_t *report, struct error *error) {
+  return is_named_list(json_object_get(report, "strategies"), NULL) ||
+         FAIL_WITH(error, "damaged: it has no list of strategies");
+}
+
+static bool check_micro(const json_t *report, struct error *error) {
+  return is_named_list(json_object_get(report, "benchmarks"), "time_ns") ||
+         FAIL_WITH(error, "damaged: it has no list of timed benchmarks");
+}
+
+static bool check_micro_comparison(const json_t *comparison, struct error *error) {
+  return check_sides(comparison, error) &&
+         (is_named_list(json_object_get(comparison, "benchmarks"), NULL) ||
+          FAIL_WITH(error, "damaged: it has no list of benchmarks"));
+}
+
+// For a document that brings its own summary.
+static void summarise_as(struct bytes *page, const json_t *document, const char *title) {
+  markup_element(page, "h2", title);
+  markup_element(page, "p", get_text(document, "summary"));
+}
+
+static void summarise_structs(struct bytes *page, const json_t *report) {
+  summarise_as(page, report, verdict_title(report) ? verdict_title(report) : "Layouts");
+  list_texts(page, json_object_get(report, "prices"));
+}
+
+static void summarise_allocators(struct bytes *page, const json_t *report) {
+  summarise_as(page, report, "Allocators");
+}
+
+static void summarise_micro(struct bytes *page, const json_t *report) {
+  size_t count = json_array_size(json_object_get(report, "benchmarks"));
+  markup_element(page, "h2", "Micro");
+  markup_element(page, "p", plural_label(count, "benchmark").text);
+}
+
 // A shader's passes are most of a run file. Each becomes [instructions, time, peak], in the order
 // of the run's passes, with null for what was not measured.
 static json_t *condense_shader(const json_t *shader, const json_t *passes) {
@@ -120,6 +192,10 @@ static json_t *condense_run(const json_t *run) {
 
 const struct html_kind html_kinds[] = {
     {"sinter-comparison", 1, check_comparison, NULL, summarise_comparison},
+    {"sinter-micro-comparison", 1, check_micro_comparison, NULL, summarise_comparison},
+    {"sinter-structs", 1, check_structs, NULL, summarise_structs},
+    {"sinter-allocators", 1, check_allocators, NULL, summarise_allocators},
+    {"sinter-micro", 1, check_micro, NULL, summarise_micro},
     {"sinter-history", 1, check_history, NULL, summarise_history},
     {"sinter-run", 1, run_file_check, condense_run, summarise_run},
     {0},

@@ -267,7 +267,7 @@ def test_bad_input_leaves_the_old_page(_: Browser) -> None:
         json.dumps({**samples.run(), "shaders": 1}): "shaders is not an array",
         json.dumps({"format": "sinter-comparison", "version": 1}): "no verdict",
         json.dumps(stray): "not there",
-        "{}": "not a run, comparison or history file",
+        "{}": "not a run, comparison, history, structs",
         "SQLite format 3\0" + "x" * 200: "",
     }
     Path("sinter-report.html").write_text("old")

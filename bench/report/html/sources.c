@@ -27,12 +27,12 @@ static bool is_database(const char *path) {
 }
 
 static json_t *load_document(const char *path, struct error *error) {
-  json_t *document = json_load_object(path, "run, comparison or history", error);
+  json_t *document = json_load_object(path, "sinter-bench", error);
   if (!document)
     return NULL;
   const struct html_kind *kind = html_kind_of(document);
   if (!kind)
-    error_format(error, "not a run, comparison or history file");
+    error_format(error, "not a run, comparison, history, structs, allocators or micro file");
   else if (json_check_format(document, kind->format, kind->version, error) &&
            kind->check(document, error))
     return document;

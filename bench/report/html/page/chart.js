@@ -19,7 +19,7 @@ function extent(values) {
  * Round values within a range.
  * @param {number} low @param {number} high
  */
-function ticks(low, high) {
+export function ticks(low, high) {
   const power = 10 ** Math.floor(Math.log10((high - low) / 5));
   const step = Math.max(1, power * ([1, 2, 5].find((n) => 6 * n * power > high - low) || 10));
   const first = Math.ceil(low / step);

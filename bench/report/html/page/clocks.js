@@ -3,20 +3,20 @@ import { h, section, svg } from "./dom.js";
 import { largest, percent, signed, time } from "./format.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
-/** @param {Evidence} evidence */
+/** @param {Partial<Ratio>} evidence */
 export function intervalText({ low, high }) {
   if (typeof low !== "number" || typeof high !== "number") return "–";
   return `${signed(percent, low - 1)} to ${signed(percent, high - 1)}`;
 }
 
-/** @param {Evidence} evidence */
+/** @param {Ratio} evidence */
 export function clockVerdict({ verdict }) {
   if (verdict === "slower") return h("span", "worse", "▲ slower");
   return verdict === "faster" ? h("span", "better", "▼ faster") : h("span", "same", verdict);
 }
 
-/** @param {Evidence} evidence @param {number} reach the change at either edge */
-function whisker({ low, high, ratio, verdict }, reach) {
+/** @param {Ratio} evidence @param {number} reach the change at either edge */
+export function whisker({ low, high, ratio, verdict }, reach) {
   /** @param {number} value */
   const x = (value) => 80 + (74 * ((value || 1) - 1)) / reach;
   const tone = verdict === "slower" ? "worse" : verdict === "faster" ? "better" : "same";

@@ -12,7 +12,7 @@ const FIRST_FINDINGS = 4;
 
 /**
  * What tripped the gate, worst first, and what to keep in mind.
- * @param {Target} target @param {string} [headline] is not repeated
+ * @param {Partial<Target>} target @param {string} [headline] is not repeated
  */
 export function findingList(target, headline) {
   const findings = (target.findings || []).filter(({ text }) => text !== headline);
@@ -110,8 +110,8 @@ function detailSections(target) {
   return sections.sort((a, b) => tripped(b) - tripped(a)).map(([, content]) => content);
 }
 
-/** @param {Comparison} comparison @returns {[Tone, string]} */
-function verdictBadge({ verdict }) {
+/** @param {{verdict: string}} comparison @returns {[Tone, string]} */
+export function verdictBadge({ verdict }) {
   if (verdict === "none") return ["plain", "Nothing in common"];
   return verdict === "pass" ? ["good", "Pass"] : ["bad", "Fail"];
 }

@@ -98,3 +98,21 @@ export function signedBar(share, worse) {
   filled.style.left = `${50 + 50 * Math.min(0, share || 0)}%`;
   return h("span", "bar signed", share !== 0 && filled);
 }
+
+/**
+ * A frame whose content is drawn for its width, and again when that changes.
+ * @param {string} style @param {(width: number, redraw: () => void) => Element} draw
+ */
+export function responsive(style, draw) {
+  const frame = h("div", style);
+  // The gauge has no height, so what is drawn cannot resize what is observed.
+  const gauge = h("div", "");
+  let drawnWidth = 0;
+  const redraw = () => frame.replaceChildren(draw(drawnWidth, redraw));
+  new ResizeObserver(() => {
+    if (!gauge.clientWidth || gauge.clientWidth === drawnWidth) return;
+    drawnWidth = gauge.clientWidth;
+    redraw();
+  }).observe(gauge);
+  return h("div", "", gauge, frame);
+}

@@ -75,7 +75,8 @@ export class Table {
     const head = h("thead", "", h("tr", "", ...this.heads));
     const grid = h("table", { "aria-label": options.name }, head, this.body);
     const tools = this.rows.length > this.limit && h("div", "tools", this.filter, this.foot);
-    this.element = h("div", "table", h("div", "scroll", grid), tools);
+    const search = tools && options.searchFirst && h("div", "search", this.filter);
+    this.element = h("div", "table", search, h("div", "scroll", grid), tools);
     if (options.open) this.toggle(options.open);
     const first = this.columns.findIndex((column) => column.title === options.sortBy);
     if (first >= 0) this.sort(first, options.ascending);

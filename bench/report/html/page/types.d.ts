@@ -26,6 +26,7 @@ interface TableOptions<R> {
   sortBy?: string; // a column's title
   ascending?: boolean; // the direction of that first sort
   limit?: number; // rows shown at first
+  searchFirst?: boolean; // the filter goes above the rows
   detail?: (row: R) => Child;
   open?: R;
 }
@@ -37,6 +38,63 @@ interface Plot {
   unit: Unit;
   events: HistoryEvent[];
   open: (event: HistoryEvent) => void;
+}
+
+interface Ink {
+  index: number; // chooses the colour and the shape; negative for neutral
+  isHollow?: boolean;
+  isDashed?: boolean;
+}
+
+interface Axis {
+  title: string;
+  unit: Unit;
+  isLog?: boolean;
+  isBytes?: boolean;
+  fromZero?: boolean;
+}
+
+interface PlotSeries {
+  name: string;
+  ink: Ink;
+  points: { x: number; y: number; low?: number; high?: number }[];
+}
+
+interface Figure {
+  label: string;
+  x: Axis;
+  y: Axis;
+  series: PlotSeries[];
+  guides?: { name: string; x: number }[];
+  height?: number;
+  namesPoints?: boolean; // each series is one point, with its name beside it
+}
+
+interface Bits {
+  from: number;
+  to: number;
+}
+
+interface Span extends Bits {
+  kind: string; // "field", "hole", "padding" or "bits"
+  name: string;
+  lane: number;
+  field?: Field;
+}
+
+interface Drawing {
+  changes: Map<string, string>; // what happened to each field
+  extent: number; // the size of the largest layout that is drawn to this scale
+  find: (name: string) => Layout | undefined;
+  share?: (field: Field) => number; // of the struct's accesses
+}
+
+interface StructEntry {
+  name: string;
+  layout?: Layout;
+  base?: Layout;
+  change?: StructChange;
+  price?: Price;
 }
 
 interface Source {
@@ -127,12 +185,16 @@ interface CodeChange extends Change {
   shaders?: Change[];
 }
 
-interface Evidence {
-  base_ns: number;
-  new_ns: number;
+interface Ratio {
   ratio: number;
   low: number;
   high: number;
+  verdict?: string;
+}
+
+interface Evidence extends Ratio {
+  base_ns: number;
+  new_ns: number;
   p: number;
   method: string;
   verdict: string;
@@ -210,4 +272,152 @@ interface Series {
 interface Timeline {
   series: Series[];
   newest?: number; // the series that was tracked last
+}
+
+interface Heat {
+  reads: number;
+  writes: number;
+}
+
+interface Field extends Partial<Heat> {
+  name: string;
+  type: string;
+  offset: number;
+  size: number;
+  bit_offset?: number;
+  bit_size?: number;
+  is_flexible?: boolean;
+  is_base?: boolean;
+  embeds?: string;
+  is_cold?: boolean;
+  passes?: (Heat & { name: string })[];
+}
+
+interface Layout {
+  name: string;
+  size: number;
+  alignment?: number;
+  holes?: number;
+  hole_bytes?: number;
+  padding?: number;
+  unused_bits?: number;
+  cache_lines?: number;
+  size_classes?: Record<string, number>;
+  fields?: Field[];
+  suggestion?: { size: number; order: string[]; confirmed_by: string };
+  heat?: Heat;
+}
+
+interface StructChange {
+  name: string;
+  base?: Layout;
+  new?: Layout;
+  fields?: { name: string; change: string }[];
+  through?: string;
+  budget?: number;
+  is_over?: boolean;
+}
+
+interface Price extends Change {
+  nodes: number;
+  bytes: number;
+  peak_bytes: number;
+  predicted_peak_bytes: number;
+  percent: number;
+  text: string;
+}
+
+interface StructReport {
+  verdict?: string;
+  summary: string;
+  file: string;
+  base_file?: string;
+  structs: Layout[];
+  changes?: StructChange[];
+  prices?: Price[];
+}
+
+interface StrategyCosts {
+  time_ns?: number;
+  instructions?: number;
+  simulated?: Record<string, number>;
+  allocations?: number;
+  allocated_bytes?: number;
+  peak_bytes?: number;
+  requested_bytes?: number;
+  held_bytes?: number;
+  peak_rss_bytes?: number;
+  page_faults?: number;
+  sweep_ns?: number;
+  teardown_ns?: number;
+}
+
+interface Strategy extends StrategyCosts {
+  name: string;
+  ink: Ink; // added by the view
+  library?: string;
+  status: string;
+  message?: string;
+  proof?: { text: string };
+  output_sha256?: string;
+  low_ns?: number;
+  high_ns?: number;
+  time?: Ratio;
+  against_control?: Ratio;
+  against_malloc?: Ratio;
+  passes?: (StrategyCosts & { name: string })[];
+  cold?: StrategyCosts;
+  stream?: {
+    compiles: number;
+    creep_bytes: number;
+    creeps: boolean;
+    points: { compiles: number; rss_bytes?: number; held_bytes?: number }[];
+  };
+  threads?: { speedup: number; cpu_ratio: number; peak_rss_bytes: number };
+}
+
+interface AllocatorReport extends Origin {
+  verdict: string;
+  summary: string;
+  conclusions?: string[];
+  baseline: string;
+  samples?: Record<string, number>;
+  shaders?: { name: string; status: string; message?: string }[];
+  strategies: Strategy[];
+}
+
+interface Benchmark {
+  name: string;
+  operation: string;
+  variant?: string;
+  order?: string;
+  item?: string;
+  working_set_bytes?: number;
+  time_ns: number;
+  spread_ns?: number;
+  instructions?: number;
+}
+
+interface MicroReport extends Origin {
+  caches?: { name: string; bytes: number }[];
+  shim?: { ratio: number; limit: number };
+  benchmarks: Benchmark[];
+}
+
+interface MicroChange {
+  name: string;
+  clock?: Evidence;
+  instructions?: Pair;
+  is_over?: boolean;
+}
+
+interface MicroComparison {
+  verdict: string;
+  summary: string;
+  warnings?: string[];
+  base: Origin & { label: string };
+  new: Origin & { label: string };
+  only_in_base?: string[];
+  only_in_new?: string[];
+  benchmarks: MicroChange[];
 }
