@@ -1,7 +1,8 @@
 #!/bin/bash
 # Usage: embed.sh STYLE SCRIPT...
 # Prints the C file behind assets.h. A page that is one file cannot import, so the scripts are
-# joined, in order, into one module: their top-level names must differ.
+# joined, in order, into one module: their top-level names must differ, and only functions may use
+# what another script declares, but for dom.js.
 set -euo pipefail
 
 # as_array NAME: standard input as a C string of any length.

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import samples
 from browser import Browser
-from samples import FILE, FUNCTION, MARKUP, PASS, SHADER, SUBJECT, Record
+from samples import FIELD, FILE, FUNCTION, MARKUP, PASS, SHADER, STRUCT, SUBJECT, Record
 
 BENCH = Path(sys.argv[1]).resolve()
 RUN_PASSES = "section[aria-label$='by pass'] > .table > .scroll > table"
@@ -249,6 +249,86 @@ def test_history_of_one_commit(browser: Browser) -> None:
     check_every_tab(browser)
 
 
+def drawn_bits(browser: Browser, figure: str) -> list[list[object]]:
+    """Each box as its name, its first bit within the row and its bits, measured on the screen."""
+    return list(browser.each(f"{figure} .track .cell", """{
+        const [box, row] = [e, e.parentNode].map((part) => part.getBoundingClientRect());
+        const bit = row.width / 8 / getComputedStyle(e).getPropertyValue('--bytes');
+        const bits = [box.left - row.left, box.width].map((pixels) => Math.round(pixels / bit));
+        return [e.title.split(' · ')[0], ...bits] }"""))
+
+
+def test_changed_struct_is_priced_marked_and_heated(browser: Browser) -> None:
+    show(browser, samples.structs())
+    same(browser.texts("h1, .prices li"), ["✕ Fail grew" + MARKUP, "▲ price" + MARKUP])
+    same(browser.texts("[aria-expanded=true]"), [STRUCT])
+    same(drawn_bits(browser, "figure:first-child"), [["key", 0, 64], ["next", 64, 64]])
+    same(drawn_bits(browser, "figure + figure"),
+         [["key", 0, 64], [FIELD, 64, 16], ["hole", 80, 48], ["next", 128, 64]])
+    same(browser.texts(".sign, .sign + .label"), ["+", FIELD, "→", "next"])
+    same(browser.texts(".chips .chip"), ["gc 16 → 32 B ▲"])
+    same(browser.texts(".callout code"), [FIELD])
+    heat = "figure + figure .field .caption"
+    same(browser.texts(heat), ["8 B · 75%", "cold", "8 B · 25%"])
+    browser.enter(".layout select", "read")
+    same(browser.texts(heat), ["8 B · 50%", "cold", "8 B · 50%"])
+    same(browser.texts(".heated"), ["81%", "·", "19%", "50%", "·", "50%"])
+    check_every_tab(browser)
+
+
+def test_every_shape_of_struct_is_found_among_many_and_drawn(browser: Browser) -> None:
+    show(browser, {**samples.structs(filler=2000), "changes": []})
+    same(len(browser.texts("[aria-label=structs] [aria-expanded]")), 12)
+
+    def draw(name: str) -> list[list[object]]:
+        browser.enter(".search input", name)
+        browser.click("[aria-expanded=false]")
+        return drawn_bits(browser, "figure")
+
+    same(draw("pair<1999, B>"), [["x", 0, 32]])
+    same(draw("packet"), [["kind", 0, 3], ["length", 3, 9], ["unused", 12, 4], ["hole", 16, 16],
+                          ["sum", 32, 32], ["data", 64, 64]])
+    same(draw("either"), [["whole", 0, 96], ["real", 0, 64], ["padding", 96, 32]])
+    same(len(set(browser.each(".track .field", "e.offsetTop"))), 2)
+    same(draw("holder")[2:4], [["held", 448, 64], ["held", 0, 128]])
+    same(browser.each(".inner i", "e.className"), ["field", "field", "hole", "field"])
+    assert f"80 bytes, 8 fewer, as confirmed by {MARKUP}" in browser.texts(".callout")[0]
+    same(draw("huge"), [["pool", 0, 512], ["pool", 0, 448], ["end", 448, 64]])
+    same(browser.texts(".fold"), ["⋯ 16,777,214 lines more of pool"])
+    same(len(draw("crowded")), 12)
+    browser.click(".fold button")
+    same(len(browser.texts(".cacheline")), 50)
+
+
+def test_allocators_are_plotted_beside_the_control(browser: Browser) -> None:
+    show(browser, samples.allocators())
+    same(browser.texts("h1, .findings li"), ["✕ Fail wins" + MARKUP, "unprovenodd: " + MARKUP])
+    plot = "svg[aria-label='Time against memory']"
+    same(browser.texts(f"{plot} .named"), ["arena", "control", MARKUP])
+    arena, control, other = browser.each(f"{plot} .interval", "[e.getBBox().x, e.getBBox().y]")
+    assert other[0] < control[0] == arena[0] and other[1] < control[1] < arena[1]
+    same(browser.texts("[aria-label='By pass'] .stacked"),
+         ["1.00 µs", "900 ns▼ 10%", "2.00 µs▲ 2.00×"])
+    browser.enter("select[name=figure]", "1")
+    same(browser.texts("[aria-label='By pass'] .stacked"), ["7", "7same", "7same"])
+    same(browser.each(".asked", "e.style.width"), ["25%"] * 3)
+    same(browser.texts("[aria-label='A long stream'] .worse"), ["▲ creeps"])
+    same(browser.texts("[aria-label=Threads]"), [])
+    check_every_tab(browser)
+
+
+def test_micro_marks_the_caches(browser: Browser) -> None:
+    show(browser, samples.micro(), samples.micro_comparison())
+    same(browser.texts("[aria-label=Benchmarks] td.name"), [MARKUP, "steady"])
+    browser.click("nav a[href='#2']")
+    assert browser.texts(".banner p")[0].endswith("to 16.0 ns in 64.0 MiB, 16.00×.")
+    same(browser.texts(".plot .named"), ["L1", "L2"])
+    centre = "Math.round(e.getBBox().x + e.getBBox().width / 2)"
+    marks, caches = (browser.each(part, centre) for part in [".plot .hollow .mark", ".guide"])
+    assert marks[0] < caches[0] < marks[1] == caches[1] < marks[2]
+    check_every_tab(browser)
+
+
 def test_policy_refuses_other_scripts_and_styles(browser: Browser) -> None:
     show(browser, samples.run())
     browser.act("main", "e.setAttribute('style', 'display: none')")
@@ -267,6 +347,8 @@ def test_bad_input_leaves_the_old_page(_: Browser) -> None:
         json.dumps({**samples.run(), "shaders": 1}): "shaders is not an array",
         json.dumps({"format": "sinter-comparison", "version": 1}): "no verdict",
         json.dumps(stray): "not there",
+        json.dumps({**samples.structs(), "structs": [{"name": "s"}]}): "layout of s",
+        json.dumps({**samples.allocators(), "strategies": [1]}): "no list of strategies",
         "{}": "not a run, comparison, history, structs",
         "SQLite format 3\0" + "x" * 200: "",
     }

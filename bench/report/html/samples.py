@@ -69,3 +69,93 @@ def history(length: int) -> Record:
     series = {"description": MARKUP, "points": [point(index) for index in range(length)],
               "events": events if length > 3 else []}
     return {"format": "sinter-history", "version": 1, "series": [series]}
+
+
+STRUCT = "std::map<int, std::vector<b>>" + MARKUP
+FIELD = "added" + MARKUP
+
+
+def field(name: str, offset: int, size: int, **more: Any) -> Record:
+    return {"name": name, "type": "t<b>", "offset": offset, "size": size, **more}
+
+
+def layout(name: str, size: int, *fields: Record, **more: Any) -> Record:
+    return {"name": name, "kind": "struct", "size": size, "fields": list(fields), **more}
+
+
+def heat(read: int, cse: int) -> Record:
+    passes = [{"name": "read", "reads": read, "writes": 0},
+              {"name": PASS, "reads": cse, "writes": 0}]
+    return {"reads": read + cse, "writes": 0, "passes": passes}
+
+
+def structs(filler: int = 0) -> Record:
+    """STRUCT gains FIELD, which moves `next` and opens a hole. The others are one of each shape."""
+    base = layout(STRUCT, 16, field("key", 0, 8), field("next", 8, 8), size_classes={"gc": 16})
+    new = layout(STRUCT, 24, field("key", 0, 8, **heat(100, 650)),
+                 field(FIELD, 8, 2, is_cold=True, **heat(0, 0)),
+                 field("next", 16, 8, **heat(100, 150)), holes=1, hole_bytes=6,
+                 size_classes={"gc": 32}, heat={"reads": 1000, "writes": 0})
+    shapes = [
+        layout("packet", 8, field("kind", 0, 4, bit_offset=0, bit_size=3),
+               field("length", 0, 4, bit_offset=3, bit_size=9), field("sum", 4, 4),
+               field("data", 8, 0, is_flexible=True)),
+        layout("either", 16, field("whole", 0, 12), field("real", 0, 8), padding=4),
+        layout("holder", 88, field("tag", 0, 1), field("bytes", 1, 55),
+               field("held", 56, 24, embeds=STRUCT), field("last", 80, 1),
+               suggestion={"size": 80, "order": ["held", MARKUP], "confirmed_by": MARKUP}),
+        layout("huge", 1 << 30, field("pool", 0, (1 << 30) - 8), field("end", (1 << 30) - 8, 8)),
+        layout("crowded", 64 * 50, *[field(f"f{i}", 64 * i, 64) for i in range(50)]),
+        layout("empty", 1),
+    ]
+    others = [layout(f"node<pair<{i}, b>>", 4, field("x", 0, 4)) for i in range(filler)]
+    edits = [{"name": FIELD, "change": "added"}, {"name": "next", "change": "moved"}]
+    return {
+        "format": "sinter-structs", "version": 1, "verdict": "fail", "summary": "grew" + MARKUP,
+        "file": MARKUP, "base_file": "old", "structs": [new, *shapes, *others],
+        "changes": [{"name": "gone", "base": layout("gone", 4, field("x", 0, 4))},
+                    {"name": STRUCT, "base": base, "new": new, "fields": edits, "is_over": True}],
+        "prices": [{"name": STRUCT, "base": 16, "new": 24, "nodes": 256, "bytes": 2048,
+                    "peak_bytes": 8192, "predicted_peak_bytes": 10240, "percent": 25.0,
+                    "text": "price" + MARKUP}],
+    }
+
+
+def allocators() -> Record:
+    """MARKUP takes twice the control's time and half its memory, and creeps."""
+    def strategy(name: str, time: int, held: int) -> Record:
+        points = [{"compiles": 10 * i, "rss_bytes": held + i * (name == MARKUP)} for i in range(9)]
+        return {
+            "name": name, "status": "ok", "time_ns": time, "low_ns": time - 50,
+            "high_ns": time + 50, "requested_bytes": 1024, "held_bytes": held,
+            "time": {"ratio": time / 900, "low": time / 950, "high": time / 850},
+            "passes": [{"name": PASS, "time_ns": time, "allocations": 7}],
+            "stream": {"compiles": 80, "creep_bytes": 8 * (name == MARKUP),
+                       "creeps": name == MARKUP, "points": points},
+        }
+
+    rows = [strategy("arena", 900, 4096), strategy("control", 1000, 4096),
+            strategy(MARKUP, 2000, 2048), {"name": "odd", "status": "unproven", "message": MARKUP}]
+    return {"format": "sinter-allocators", "version": 1, "verdict": "fail", "baseline": "arena",
+            "summary": "wins" + MARKUP, "conclusions": ["wins" + MARKUP], "strategies": rows}
+
+
+def micro() -> Record:
+    """Scattered walks take 1, 4 and 16 ns at half of L1, at L2, and beyond."""
+    walks = [{"name": f"walk/{MARKUP}/{order}/{size}", "operation": "walk", "variant": MARKUP,
+              "order": order, "item": "use", "working_set_bytes": size,
+              "time_ns": time if order == "scattered" else 0.5}
+             for order in ["sequential", "scattered"]
+             for size, time in [(1 << 14, 1), (1 << 20, 4), (1 << 26, 16)]]
+    return {"format": "sinter-micro", "version": 1,
+            "caches": [{"name": "L1", "bytes": 1 << 15}, {"name": "L2", "bytes": 1 << 20}],
+            "benchmarks": [*walks, {"name": "empty", "operation": "empty", "time_ns": 0}]}
+
+
+def micro_comparison() -> Record:
+    clock = {"base_ns": 2, "new_ns": 3, "ratio": 1.5, "low": 1.4, "high": 1.6, "verdict": "slower"}
+    rows = [{"name": "steady", "clock": {"verdict": "no evidence of change"}},
+            {"name": MARKUP, "clock": clock, "is_over": True,
+             "instructions": {"base": 4, "new": 5}}]
+    return {"format": "sinter-micro-comparison", "version": 1, "verdict": "fail", "summary": MARKUP,
+            "base": {"label": "a"}, "new": {"label": "b"}, "only_in_new": ["x"], "benchmarks": rows}

@@ -1,6 +1,6 @@
 // The view of an allocator comparison: the answer in words, then the evidence. Every strategy has
 // one mark throughout, and no table is cut short, so the control is always in sight.
-import { clockVerdict, intervalText, whisker } from "./clocks.js";
+import { clockVerdict, intervalText, whisker, whiskerReach } from "./clocks.js";
 import { shaderListSection } from "./comparison.js";
 import { banner, defineView, h, menu, section } from "./dom.js";
 import { brief, bytes, count, factor, largest, measured, percent, plural } from "./format.js";
@@ -11,21 +11,23 @@ import { barColumn, numberColumn, table, textColumn } from "./table.js";
 
 const CONTROL = "control";
 
-/** @type {[string, Unit, (costs: StrategyCosts) => Measure][]} */
-const PASS_FIGURES = [
-  ["Time", time, (costs) => costs.time_ns],
-  ["Instructions", brief, (costs) => costs.instructions],
-  ["L1 misses", brief, (costs) => costs.simulated?.l1_misses],
-  ["Last-level misses", brief, (costs) => costs.simulated?.ll_misses],
-  ["Allocations", brief, (costs) => costs.allocations],
-  ["Allocated", bytes, (costs) => costs.allocated_bytes],
-  ["Peak", bytes, (costs) => costs.peak_bytes],
-  ["Requested", bytes, (costs) => costs.requested_bytes],
-  ["Held", bytes, (costs) => costs.held_bytes],
-  ["Peak RSS", bytes, (costs) => costs.peak_rss_bytes],
-  ["Page faults", count, (costs) => costs.page_faults],
-  ["Sweeping", time, (costs) => costs.sweep_ns],
-];
+/** @returns {PassFigure[]} */
+function passFigures() {
+  return [
+    ["Time", time, (costs) => costs.time_ns],
+    ["Instructions", brief, (costs) => costs.instructions],
+    ["L1 misses", brief, ({ simulated }) => simulated && simulated.l1_misses],
+    ["Last-level misses", brief, ({ simulated }) => simulated && simulated.ll_misses],
+    ["Allocations", brief, (costs) => costs.allocations],
+    ["Allocated", bytes, (costs) => costs.allocated_bytes],
+    ["Peak", bytes, (costs) => costs.peak_bytes],
+    ["Requested", bytes, (costs) => costs.requested_bytes],
+    ["Held", bytes, (costs) => costs.held_bytes],
+    ["Peak RSS", bytes, (costs) => costs.peak_rss_bytes],
+    ["Page faults", count, (costs) => costs.page_faults],
+    ["Sweeping", time, (costs) => costs.sweep_ns],
+  ];
+}
 
 /**
  * A table with a row for each strategy; false if none of its figures was measured.
@@ -43,14 +45,15 @@ function strategyTable(name, rows, figures) {
 /** @param {Strategy[]} rows @param {string} baseline */
 function timeTable(rows, baseline) {
   const hasControl = rows.some((row) => row.against_control);
-  /** @param {Strategy} row */
-  const ratio = (row) => (row.name === baseline ? undefined : row.time);
-  const reach = largest(rows.flatMap((row) => [row.time?.low, row.time?.high]),
-    (end) => end && end - 1) || 1;
-  /** @param {string} title @param {(row: Strategy) => Ratio | undefined} of @param {string} style */
+  /** @param {Strategy} row @returns {Partial<Ratio>} */
+  const ratio = (row) => (row.name !== baseline && row.time) || {};
+  const reach = whiskerReach(rows.map((row) => row.time));
+  /**
+   * @param {string} title @param {(row: Strategy) => Ratio | undefined} of @param {string} style
+   */
   const against = (title, of, style) => ({
     title, style,
-    value: (/** @type {Strategy} */ row) => of(row)?.ratio,
+    value: (/** @type {Strategy} */ row) => (of(row) || {}).ratio,
     show: (/** @type {Strategy} */ row) => {
       const own = of(row);
       return own ? h("span", { title: intervalText(own) }, `${signed(percent, own.ratio - 1)} `,
@@ -62,10 +65,10 @@ function timeTable(rows, baseline) {
   return strategyTable("times", rows, [
     numberColumn("Time", time, (row) => row.time_ns),
     numberColumn(`Against ${baseline}`, (value) => signed(percent, value - 1),
-      (row) => ratio(row)?.ratio, hasControl ? "minor" : ""),
-    { title: "95% interval", value: (row) => ratio(row)?.low, style: "minor",
-      show: (row) => intervalText(ratio(row) || {}) },
-    { title: "Plot", value: (row) => row.time?.ratio, show: plot, style: "minor" },
+      (row) => ratio(row).ratio, hasControl ? "minor" : ""),
+    { title: "95% interval", value: (row) => ratio(row).low, style: "minor",
+      show: (row) => intervalText(ratio(row)) },
+    { title: "Plot", value: (row) => ratio(row).ratio, show: plot, style: "minor" },
     against("Against control", (row) => row.against_control, "wrap"),
     against("Against malloc", (row) => row.against_malloc, "minor"),
   ]);
@@ -83,7 +86,7 @@ function timeAgainstMemory(rows) {
     x: { title, unit: bytes, isBytes: true },
     y: { title: "Warm CPU time", unit: time },
     series: rows.map((row) => ({ ...row, points: [
-      { x: value(row) ?? NaN, y: row.time_ns ?? NaN, low: row.low_ns, high: row.high_ns }] })),
+      { x: Number(value(row)), y: Number(row.time_ns), low: row.low_ns, high: row.high_ns }] })),
   }) || "";
   if (!measures.length) return false;
   const frame = h("div", "", draw(measures[0]));
@@ -94,12 +97,13 @@ function timeAgainstMemory(rows) {
 
 /**
  * A row for each pass and a column for each strategy, each cell against the control's.
- * @param {Strategy[]} strategies @param {Strategy} reference @param {typeof PASS_FIGURES[0]} figure
+ * @param {Strategy[]} strategies @param {Strategy} reference @param {PassFigure} figure
  */
 function passMatrix(strategies, reference, [, unit, figure]) {
   /** @param {Strategy} strategy @param {string} pass */
   const value = ({ passes = [] }, pass) => figure(passes.find(({ name }) => name === pass) || {});
-  const rows = [...new Set(strategies.flatMap(({ passes = [] }) => passes.map(({ name }) => name)))];
+  const names = strategies.flatMap(({ passes = [] }) => passes.map(({ name }) => name));
+  const rows = [...new Set(names)];
   /** @param {Strategy} strategy @returns {Column<string>} */
   const column = (strategy) => ({
     title: strategy.name,
@@ -122,7 +126,7 @@ function passMatrix(strategies, reference, [, unit, figure]) {
 
 /** @param {Strategy[]} rows */
 function strategyPassSection(rows) {
-  const figures = PASS_FIGURES.filter(([, , figure]) =>
+  const figures = passFigures().filter(([, , figure]) =>
     rows.some(({ passes = [] }) => passes.some(figure)));
   if (!figures.length) return false;
   const reference = rows.find(({ name }) => name === CONTROL) || rows[0];
@@ -159,8 +163,9 @@ function memoryTable(rows) {
 function workTable(rows) {
   return strategyTable("counts", rows, [
     barColumn("Instructions", brief, (row) => row.instructions, rows),
-    numberColumn("L1 misses", brief, (row) => row.simulated?.l1_misses, "minor"),
-    numberColumn("Last-level misses", brief, (row) => row.simulated?.ll_misses, "minor"),
+    numberColumn("L1 misses", brief, ({ simulated }) => simulated && simulated.l1_misses, "minor"),
+    numberColumn("Last-level misses", brief, ({ simulated }) => simulated && simulated.ll_misses,
+      "minor"),
     numberColumn("Allocations", brief, (row) => row.allocations, "minor"),
     numberColumn("Sweeping", time, (row) => row.sweep_ns),
     numberColumn("Teardown", time, (row) => row.teardown_ns),
@@ -174,16 +179,18 @@ function streamEvidence(rows) {
     label: `${title} along the stream`,
     x: { title: "Compiles", unit: count, fromZero: true },
     y: { title, unit: bytes, isBytes: true, fromZero: true },
-    series: rows.map((row) => ({ ...row, points: (row.stream?.points || []).map((point) =>
-      ({ x: point.compiles, y: point[key] ?? NaN })) })),
+    series: rows.map(({ name, ink, stream }) => ({ name, ink, points: (stream ? stream.points : [])
+      .map((point) => ({ x: point.compiles, y: Number(point[key]) })) })),
   });
   /** @param {Strategy} row */
   const verdict = ({ stream }) => stream &&
     (stream.creeps ? h("span", "worse", "▲ creeps") : h("span", "same", "steady"));
   const figures = strategyTable("streams", rows, [
-    numberColumn("Compiles", count, (row) => row.stream?.compiles, "minor"),
-    numberColumn("Creep", (value) => signed(bytes, value), (row) => row.stream?.creep_bytes),
-    { title: "Verdict", value: (row) => row.stream?.creep_bytes, show: verdict, style: "" },
+    numberColumn("Compiles", count, ({ stream }) => stream && stream.compiles, "minor"),
+    numberColumn("Creep", (value) => signed(bytes, value),
+      ({ stream }) => stream && stream.creep_bytes),
+    { title: "Verdict", value: ({ stream }) => stream && stream.creep_bytes, show: verdict,
+      style: "" },
   ]);
   return figures && h("div", "",
     h("div", "columns", draw("Resident", "rss_bytes"), draw("Held by the allocator", "held_bytes")),
@@ -193,25 +200,25 @@ function streamEvidence(rows) {
 /** @param {Strategy[]} rows */
 function coldTable(rows) {
   return strategyTable("cold compiles", rows, [
-    barColumn("Time", time, (row) => row.cold?.time_ns, rows),
-    numberColumn("Page faults", count, (row) => row.cold?.page_faults),
-    numberColumn("Peak RSS", bytes, (row) => row.cold?.peak_rss_bytes, "minor"),
+    barColumn("Time", time, ({ cold }) => cold && cold.time_ns, rows),
+    numberColumn("Page faults", count, ({ cold }) => cold && cold.page_faults),
+    numberColumn("Peak RSS", bytes, ({ cold }) => cold && cold.peak_rss_bytes, "minor"),
   ]);
 }
 
 /** @param {Strategy[]} rows */
 function threadTable(rows) {
   return strategyTable("threaded runs", rows, [
-    barColumn("Speed-up", factor, (row) => row.threads?.speedup, rows),
-    numberColumn("CPU a compile", factor, (row) => row.threads?.cpu_ratio),
-    numberColumn("Peak RSS", bytes, (row) => row.threads?.peak_rss_bytes, "minor"),
+    barColumn("Speed-up", factor, ({ threads }) => threads && threads.speedup, rows),
+    numberColumn("CPU a compile", factor, ({ threads }) => threads && threads.cpu_ratio),
+    numberColumn("Peak RSS", bytes, ({ threads }) => threads && threads.peak_rss_bytes, "minor"),
   ]);
 }
 
 /** @param {Strategy[]} rows */
 function proofTable(rows) {
   return strategyTable("proofs", rows, [
-    textColumn("Served by", (row) => row.proof?.text || row.library || "–", ""),
+    textColumn("Served by", ({ proof, library }) => (proof && proof.text) || library || "–", ""),
     textColumn("Output", (row) => (row.output_sha256 || "–").slice(0, 12), "name whole minor"),
   ]);
 }

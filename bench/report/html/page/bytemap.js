@@ -1,7 +1,7 @@
 // A struct as bytes on cache lines. All positions are in bits, so that bitfields need no special
 // case. Members that overlap go into lanes, and lines in which nothing begins are folded.
 import { button, h, responsive } from "./dom.js";
-import { count, percent, plural } from "./format.js";
+import { count, plural } from "./format.js";
 
 const LINE_BYTES = 64;
 const LINE_BITS = 8 * LINE_BYTES;
@@ -14,11 +14,13 @@ const LETTER_PIXELS = 6.7;
 const HEAT_FLOORS = [0, 0.02, 0.05, 0.1, 0.25];
 
 /** @type {Record<string, string>} */
-export const CHANGE_MARKS = { added: "+", removed: "−", resized: "↔", moved: "→", retyped: "≠" };
+export const CHANGE_MARKS = {
+  added: "+", removed: "−", resized: "↔", retyped: "≠", inside: "∗", moved: "→",
+};
 
 /** @param {Field} field @returns {Span} */
 function fieldSpan(field) {
-  const from = field.bit_size ? 8 * field.offset + ((field.bit_offset || 0) % 8) : 8 * field.offset;
+  const from = 8 * field.offset + (field.bit_offset || 0);
   const bits = field.is_flexible ? 0 : field.bit_size || 8 * field.size;
   return { kind: "field", name: field.name || "(unnamed)", from, to: from + bits, lane: 0, field };
 }
@@ -83,6 +85,11 @@ export function heatLevel(share) {
   return share > 0 ? HEAT_FLOORS.filter((floor) => share >= floor).length : 0;
 }
 
+/** @param {number} share */
+export function shareText(share) {
+  return share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
+}
+
 /**
  * A flexible array takes no bytes, but is drawn as if it did.
  * @param {Span} span
@@ -114,27 +121,36 @@ function innerStrip({ field, from, to }, shown, drawing) {
     .map((part) => placeBits(h("i", part.kind), from + part.from, from + part.to, shown)));
 }
 
-/** @param {Span} span @param {Bits} row @param {number} pixels of the row @param {Drawing} drawing */
+/**
+ * A name that may break after an underscore.
+ * @param {string} name
+ */
+function breakableLabel(name) {
+  const parts = name.split(/(?<=[^_]_)/).flatMap((part) => [part, h("wbr", "")]);
+  return h("span", "label", ...parts);
+}
+
+/** @param {Span} span @param {Bits} row @param {number} pixels @param {Drawing} drawing */
 function spanBox(span, row, pixels, drawing) {
   const { field } = span;
+  const { type, is_cold: isCold, is_flexible: isFlexible } = field || {};
   const shown = { from: Math.max(span.from, row.from), to: Math.min(drawnEnd(span), row.to) };
   const width = (pixels * (shown.to - shown.from)) / (row.to - row.from);
   const change = field && drawing.changes.get(field.name);
-  const share = field && drawing.share && drawing.share(field);
-  const isCold = field && field.is_cold;
-  const heat = isCold ? "cold" : typeof share === "number" && percent(share);
-  const name = (change ? `${CHANGE_MARKS[change] || "≠"} ` : "") +
-    (span.from < row.from ? "… " : "") + span.name + (field && field.is_flexible ? "[]" : "");
-  const isUpright = width < 48 && width < LETTER_PIXELS * name.length + 4;
+  const share = field && drawing.share(field);
+  const heat = isCold ? "cold" : typeof share === "number" && shareText(share);
+  const name = (span.from < row.from ? "… " : "") + span.name + (isFlexible ? "[]" : "");
+  const longest = Math.max(...name.split("_").map((word) => word.length + 1));
+  const isUpright = width < 48 && width < LETTER_PIXELS * longest - 4;
   const facts = [sizeText(span), heat].filter(Boolean);
+  const caption = isUpright ? width >= 28 && heat : facts.slice(width < 76 ? -1 : 0).join(" · ");
   const classes = ["cell", span.kind, change, isUpright && "upright", isCold && "cold",
-    field && field.is_flexible && "flexible",
-    typeof share === "number" && `heat${heatLevel(share)}`];
-  const title = [span.name, field && field.type, `at ${offsetText(span.from)}`, ...facts, change];
+    isFlexible && "flexible", typeof share === "number" && `heat${heatLevel(share)}`];
+  const title = [span.name, type, `at ${offsetText(span.from)}`, ...facts, change];
   const box = h("span",
     { class: classes.filter(Boolean).join(" "), title: title.filter(Boolean).join(" · ") },
-    width >= 10 && h("span", "label", name),
-    !isUpright && h("span", "facts-of", facts.slice(width < 90 ? -1 : 0).join(" · ")),
+    change && width >= 10 && h("span", "sign", CHANGE_MARKS[change]),
+    width >= 10 && breakableLabel(name), caption && h("span", "caption", caption),
     innerStrip(span, shown, drawing));
   box.style.top = `calc(${span.lane} * var(--lane))`;
   return placeBits(box, shown.from, shown.to, row);
@@ -166,7 +182,8 @@ function cacheLine(line, spans, end, rowBits, pixels, drawing) {
     const inside = spans.filter((span) =>
       span.from < row.to && drawnEnd(span) > Math.max(from, span.from) && span.lane < MOST_LANES);
     const track = h("div", "track", ...inside.map((span) => spanBox(span, row, pixels, drawing)));
-    track.style.height = `calc(${1 + Math.max(0, ...inside.map(({ lane }) => lane))} * var(--lane))`;
+    const lanes = 1 + Math.max(0, ...inside.map(({ lane }) => lane));
+    track.style.height = `calc(${lanes} * var(--lane))`;
     const label = from % LINE_BITS === 0 && h("span", "", `line ${line}`);
     rows.push(h("div", "row", h("span", "gutter", label, `${from / 8}`), track));
   }
@@ -176,8 +193,9 @@ function cacheLine(line, spans, end, rowBits, pixels, drawing) {
 /** @param {number} rowBits */
 function byteRuler(rowBits) {
   const step = rowBits > 256 ? 64 : 32;
+  const row = { from: 0, to: rowBits };
   const marks = Array.from({ length: rowBits / step }, (_, i) =>
-    placeBits(h("span", "", `+${(i * step) / 8}`), i * step, (i + 1) * step, { from: 0, to: rowBits }));
+    placeBits(h("span", "", `+${(i * step) / 8}`), i * step, (i + 1) * step, row));
   return h("div", "row ruler", h("span", "gutter"), h("div", "track", ...marks));
 }
 
@@ -243,5 +261,6 @@ export function byteLegend(layouts, changes, hasHeat) {
     key(fields.some((field) => field.embeds || field.is_base), "field embedded", "embedded struct"),
     key(fields.some((field) => field.is_flexible), "field flexible", "flexible array"),
     ...Object.entries(CHANGE_MARKS).map(([change, mark]) =>
-      key(changes.includes(change), `field ${change}`, `${mark} ${change}`)));
+      key(changes.includes(change), `field ${change}`,
+        `${mark} ${change === "inside" ? "changed inside" : change}`)));
 }

@@ -26,9 +26,18 @@ export function whisker({ low, high, ratio, verdict }, reach) {
     svg("circle", { cx: x(ratio), cy: 8, r: 3 }));
 }
 
+/**
+ * The largest change that any of the intervals reaches.
+ * @param {(Ratio | undefined)[]} ratios
+ */
+export function whiskerReach(ratios) {
+  const ends = ratios.flatMap((ratio) => (ratio ? [ratio.low, ratio.high] : []));
+  return largest(ends, (end) => end && end - 1) || 1;
+}
+
 /** @param {string} title @param {(Evidence & {name: string})[]} rows */
 function evidenceTable(title, rows) {
-  const reach = largest(rows.flatMap((row) => [row.low, row.high]), (end) => end && end - 1) || 1;
+  const reach = whiskerReach(rows);
   /** @param {Evidence} row */
   const plot = (row) => typeof row.ratio === "number" && whisker(row, reach);
   /** @type {Column<typeof rows[0]>[]} */

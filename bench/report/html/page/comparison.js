@@ -6,6 +6,7 @@ import { banner, defineView, h, menu, section, tile } from "./dom.js";
 import { brief, bytes, count, factor, fromTo, isWorse, plural, trend } from "./format.js";
 import { wantsMore } from "./format.js";
 import { provenanceSection } from "./provenance.js";
+import { changedStructTable, priceList, priceSection, structEntries } from "./structs.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
 const FIRST_FINDINGS = 4;
@@ -87,6 +88,7 @@ export function shaderListSection(title, rows) {
  */
 function detailSections(target) {
   const { code = [], structs = [], growth = [], simulated, hardware, findings = [] } = target;
+  const { changed, byName } = structEntries([], target.layouts || []);
   /** @type {[string[], Child][]} */
   const sections = [
     [["lost"], shaderListSection("Lost shaders", target.lost)],
@@ -103,7 +105,9 @@ function detailSections(target) {
       section("Code quality", "Statistics of the output.", codeTable(code))],
     [["growth"], growth.length > 0 &&
       section("Growth", "The cost of ten times the input; 10× is linear.", growthTable(growth))],
-    [["struct"], section("Structs", "Sizes in bytes.", changeTable("Struct", count, structs))],
+    [["struct"], section("Structs", "Sizes in bytes.", changed.length
+      ? changedStructTable(changed, byName) : changeTable("Struct", count, structs))],
+    [["struct"], priceSection(target.prices || [])],
   ];
   /** @param {[string[], Child]} entry */
   const tripped = ([kinds]) => Number(findings.some(({ kind }) => kinds.includes(kind)));
@@ -124,6 +128,7 @@ function targetView(comparison, target) {
   return h("div", "",
     banner(...verdictBadge(comparison), comparison.summary,
       h("p", "note", ...sides, ` · target ${target.target}`, own && `: ${own}`),
+      priceList(target.prices || []),
       culprit.length > 0 && h("h2", "", target.verdict === "pass" ? "Largest move" : "Culprit"),
       culprit.length > 0 && h("dl", "culprit", ...culprit),
       findingList(target, comparison.summary)),

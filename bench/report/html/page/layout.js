@@ -1,8 +1,8 @@
 // One struct in full: its bytes, before and after if it changed, its fields, and their heat.
 import { byteLegend, byteMap, CHANGE_MARKS, heatLevel, layoutSpans } from "./bytemap.js";
-import { offsetText, sizeText } from "./bytemap.js";
+import { offsetText, shareText, sizeText } from "./bytemap.js";
 import { h, menu } from "./dom.js";
-import { brief, count, percent, plural, signed } from "./format.js";
+import { brief, count, percent, plural } from "./format.js";
 import { barColumn, table, textColumn } from "./table.js";
 
 const MOST_HEAT_COLUMNS = 16;
@@ -43,7 +43,7 @@ export function coldFields({ fields = [] }) {
 /** @param {Layout} layout */
 function layoutFacts({ size, alignment, holes, hole_bytes: inHoles, padding, unused_bits: bits }) {
   return [plural(size, "byte"), alignment && `aligned to ${alignment}`,
-    size > 64 ? plural(Math.ceil(size / 64), "cache line")
+    size > 32 ? plural(Math.ceil(size / 64), "cache line")
       : size > 0 && `${count(Math.floor(64 / size))} to a cache line`,
     inHoles && `${plural(inHoles, "byte")} in ${plural(holes || 1, "hole")}`,
     padding && `${plural(padding, "byte")} of padding`, bits && plural(bits, "unused bit"),
@@ -94,7 +94,7 @@ function fieldTable(layout, base, { changes }) {
     if (!change) return "";
     const from = was && was.field &&
       { moved: offsetText(was.from), resized: sizeText(was), retyped: was.field.type }[change];
-    return `${CHANGE_MARKS[change] || "≠"} ${change}${from ? ` from ${from}` : ""}`;
+    return `${CHANGE_MARKS[change]} ${change}${from ? ` from ${from}` : ""}`;
   };
   /** @param {Span} span */
   const showName = ({ field, name }) => (field
@@ -106,7 +106,8 @@ function fieldTable(layout, base, { changes }) {
     columns: [
       { ...textColumn("Field", (span) => span.name), show: showName },
       textColumn("Type", ({ field }) => (field && field.type) || "", "name minor"),
-      { title: "Offset", value: (span) => span.from, show: (span) => offsetText(span.from), style: "" },
+      { title: "Offset", value: (span) => span.from, show: (span) => offsetText(span.from),
+        style: "" },
       { title: "Size", value: (span) => span.to - span.from, show: sizeText, style: "" },
       changes.size > 0 && textColumn("Change", changeText, ""),
       barColumn("Reads", brief, ({ field }) => field && field.reads, rows),
@@ -121,7 +122,8 @@ function fieldTable(layout, base, { changes }) {
  */
 function passHeatTable(fields) {
   const rows = heatedPasses(fields);
-  const hottest = new Set([...fields].sort((a, b) => accesses(b) - accesses(a))
+  const counted = fields.filter(({ reads }) => reads !== undefined);
+  const hottest = new Set([...counted].sort((a, b) => accesses(b) - accesses(a))
     .slice(0, MOST_HEAT_COLUMNS));
   /** @param {Field} field @returns {Column<typeof rows[0]>} */
   const column = (field) => ({
@@ -131,12 +133,12 @@ function passHeatTable(fields) {
       const own = fieldAccesses(field, pass.name);
       const share = own / pass.total;
       return h("span", { class: `heated heat${heatLevel(share)}`, title: count(own) },
-        !own ? "·" : share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+        own ? shareText(share) : "·");
     },
     style: "heat",
   });
   const note = "Each field's share of what the pass reads and writes in this struct" +
-    (hottest.size < fields.length ? `, for the ${hottest.size} hottest.` : ".");
+    (hottest.size < counted.length ? `, for the ${hottest.size} hottest.` : ".");
   const columns = [textColumn("Pass", (pass) => pass.name, "name whole"),
     barColumn("Accesses", brief, (pass) => pass.total, rows),
     ...fields.filter((field) => hottest.has(field)).map(column)];
@@ -154,10 +156,11 @@ function drawings({ layout, base }, drawing, pass, findBase) {
   const figure = (title, side, how) => {
     const whole = allAccesses(side.fields || [], pass);
     /** @param {Field} field */
-    const share = (field) => fieldAccesses(field, pass) / whole;
+    const share = (field) =>
+      (whole && field.reads !== undefined ? fieldAccesses(field, pass) / whole : undefined);
     return h("figure", "",
       h("figcaption", "note", title && h("strong", "", `${title} `), layoutFacts(side)),
-      byteMap(side, { ...how, share: whole ? share : undefined }));
+      byteMap(side, { ...how, share }));
   };
   const removed = new Map([...drawing.changes].filter(([, change]) => change === "removed"));
   return [base && figure("Before", base, { ...drawing, changes: removed, find: findBase }),
@@ -169,7 +172,7 @@ function drawings({ layout, base }, drawing, pass, findBase) {
  * @param {Map<string, StructEntry>} entries all of them by name, for the structs that it embeds
  */
 export function layoutDetail(entry, entries) {
-  const { base, change, price } = entry;
+  const { base, change } = entry;
   const layout = /** @type {Layout} */ (entry.layout || base);
   const sides = [base, entry.layout].flatMap((side) => side || []);
   const { fields = [] } = layout;
@@ -177,19 +180,18 @@ export function layoutDetail(entry, entries) {
   const find = (name) => (entries.get(name) || {}).layout;
   /** @param {string} name */
   const findBase = (name) => (entries.get(name) || {}).base || find(name);
-  // A field that both moved and changed is marked for the change.
-  const edits = [...((change && change.fields) || [])]
-    .sort((a, b) => Number(b.change === "moved") - Number(a.change === "moved"));
+  const edits = (change && change.fields) || [];
   const changes = new Map(edits.map(({ name, change: how }) => [name, how]));
-  const drawing = { changes, find, extent: Math.max(...sides.map(({ size }) => size)) };
+  const extent = Math.max(...sides.map(({ size }) => size));
+  const drawing = { changes, find, extent, share: () => undefined };
   const figures = h("div", "", ...drawings(entry, drawing, "", findBase));
   const passes = heatedPasses(fields).map(({ name, total }) => [name, `${name} (${brief(total)})`]);
   const chooser = menu("Heat of", [["", "all passes"], ...passes], (pass) =>
     figures.replaceChildren(...drawings(entry, drawing, pass, findBase)));
-  const growth = base && entry.layout ? layout.size - base.size : 0;
   return h("div", "layout",
-    price && h("p", "callout", h("strong", "", "Price: "), price.text),
-    change && change.through && h("p", "callout", `${signed(count, growth)} bytes, through `,
+    layout.units && h("p", "note", "One of several types of this name, as used in ",
+      h("code", "", layout.units.join(", "))),
+    change && change.through && h("p", "callout", "The change comes from ",
       h("code", "", change.through), ", which it embeds."),
     passes.length > 0 && h("div", "controls", chooser.element),
     figures,

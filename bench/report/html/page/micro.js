@@ -1,9 +1,9 @@
 // The views of microbenchmarks: a plot for each operation as it outgrows the caches, and the
 // comparison of two files.
-import { clockVerdict, intervalText, whisker } from "./clocks.js";
+import { clockVerdict, intervalText, whisker, whiskerReach } from "./clocks.js";
 import { findingList, verdictBadge } from "./comparison.js";
 import { banner, defineView, h, section } from "./dom.js";
-import { bytes, count, factor, largest, percent, plural, signed, time, trend } from "./format.js";
+import { bytes, count, factor, percent, plural, signed, time, trend } from "./format.js";
 import { plotFigure, seriesLegend } from "./plot.js";
 import { provenanceSection } from "./provenance.js";
 import { numberColumn, table, textColumn } from "./table.js";
@@ -12,7 +12,7 @@ import { numberColumn, table, textColumn } from "./table.js";
  * An item may take a fraction of a nanosecond.
  * @type {Unit}
  */
-function fineTime(ns, digits) {
+function fineTime(ns, digits = 3) {
   return ns < 100 ? `${ns.toFixed(ns < 10 ? 2 : 1)} ns` : time(ns, digits);
 }
 
@@ -20,7 +20,7 @@ function fineTime(ns, digits) {
 function groupsOf(rows, key) {
   /** @type {Map<string, R[]>} */
   const groups = new Map(rows.map((row) => [key(row), []]));
-  for (const row of rows) groups.get(key(row))?.push(row);
+  for (const row of rows) (groups.get(key(row)) || []).push(row);
   return [...groups];
 }
 
@@ -114,8 +114,7 @@ function microView(report) {
 
 /** @param {MicroChange[]} rows */
 function microChangeTable(rows) {
-  const reach = largest(rows.flatMap(({ clock }) => [clock?.low, clock?.high]),
-    (end) => end && end - 1) || 1;
+  const reach = whiskerReach(rows.map(({ clock }) => clock));
   const isCounted = rows.some((row) => row.instructions);
   /** @type {(Column<MicroChange> | false)[]} */
   const columns = [
@@ -124,15 +123,15 @@ function microChangeTable(rows) {
       value: ({ instructions: pair }) => pair && pair.new / pair.base,
       show: (row) => (row.instructions
         ? h("span", "", trend(row.instructions), row.is_over && " ✕") : "–") },
-    numberColumn("Base", fineTime, (row) => row.clock?.base_ns, "minor"),
-    numberColumn("New", fineTime, (row) => row.clock?.new_ns, "minor"),
-    numberColumn("Time", (ratio) => signed(percent, ratio - 1), (row) => row.clock?.ratio),
-    { title: "95% interval", value: (row) => row.clock?.low, style: "minor",
-      show: (row) => intervalText(row.clock || {}) },
-    { title: "Plot", value: (row) => row.clock?.ratio, style: "minor",
-      show: ({ clock }) => clock && typeof clock.ratio === "number" && whisker(clock, reach) },
-    { title: "Clock", value: (row) => row.clock?.verdict, style: "text minor",
-      show: ({ clock }) => clock && clockVerdict(clock) },
+    numberColumn("Base", fineTime, (row) => row.clock.base_ns, "minor"),
+    numberColumn("New", fineTime, (row) => row.clock.new_ns, "minor"),
+    numberColumn("Time", (ratio) => signed(percent, ratio - 1), (row) => row.clock.ratio),
+    { title: "95% interval", value: (row) => row.clock.low, style: "minor",
+      show: (row) => intervalText(row.clock) },
+    { title: "Plot", value: (row) => row.clock.ratio, style: "minor",
+      show: ({ clock }) => typeof clock.ratio === "number" && whisker(clock, reach) },
+    { title: "Clock", value: (row) => row.clock.verdict, style: "text minor",
+      show: ({ clock }) => clockVerdict(clock) },
   ];
   const sortBy = rows.some((row) => row.is_over) ? "Instructions" : "Time";
   return table({ name: "benchmarks", rows, columns, sortBy, limit: 24, searchFirst: true });

@@ -65,7 +65,8 @@ function fitAxis({ isLog, isBytes = false, fromZero }, values, start, end, pitch
   const [least, most] = [Math.min(...values), Math.max(...values)].map(warp);
   const margin = isLog ? Math.max(0.06 * (most - least), most - least < 1.2 ? 0.5 : 0)
     : Math.max(0.08 * (most - least), (most - least < most / 50 ? most / 50 : 0), 1);
-  const [low, high] = [fromZero ? 0 : Math.max(isLog ? -Infinity : 0, least - margin), most + margin];
+  const low = fromZero ? 0 : Math.max(isLog ? -Infinity : 0, least - margin);
+  const high = most + margin;
   /** @type {Scale} */
   const at = (value) => start + ((end - start) * (warp(value) - low)) / (high - low);
   const all = isLog ? logTicks(Math.exp(low), Math.exp(high), isBytes)
@@ -123,14 +124,15 @@ function drawFigure(figure, width) {
     floor, PLOT.top, 24);
   const [x, y] = [across.at, down.at];
   /** @param {Axis} axis @param {number} value */
-  const tickText = ({ unit }, value) => unit(value, 4).replace(/(\.\d*?)0+\b/, "$1").replace(/\.\B/, "");
+  const tickText = ({ unit }, value) => unit(value, 4).replace(/[\d.]+(?= )/, (n) => `${+n}`);
   const rules = down.marks.flatMap((value) => [
     svg("path", { class: "rule", d: `M${PLOT.left} ${y(value)}H${right}` }),
     svg("text", { x: PLOT.left - 6, y: y(value) + 4, "text-anchor": "end" },
       tickText(figure.y, value))]);
   const scale = across.marks.filter((value) => x(value) < width - 22).flatMap((value) => [
     svg("path", { class: "leader", d: `M${x(value)} ${floor}v4` }),
-    svg("text", { x: x(value), y: floor + 17, "text-anchor": "middle" }, tickText(figure.x, value))]);
+    svg("text", { x: x(value), y: floor + 17, "text-anchor": "middle" },
+      tickText(figure.x, value))]);
   const lines = guides.flatMap((guide) => [
     svg("path", { class: "guide", d: `M${x(guide.x)} ${PLOT.top - 2}V${floor}` }),
     svg("text", { class: "named", x: x(guide.x), y: PLOT.top - 7, "text-anchor": "middle" },

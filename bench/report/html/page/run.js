@@ -2,7 +2,9 @@
 import { shaderListSection } from "./comparison.js";
 import { banner, defineView, h, section, tile } from "./dom.js";
 import { brief, bytes, count, measured, percent, plural, shortCommit, time } from "./format.js";
+import { layoutDetail } from "./layout.js";
 import { provenanceSection } from "./provenance.js";
+import { structEntries } from "./structs.js";
 import { barColumn, numberColumn, table, textColumn } from "./table.js";
 
 /**
@@ -88,9 +90,17 @@ function structTable({ structs = [], nodes = [] }) {
   /** @type {Struct[]} */
   const rows = structs.map((row) => ({ ...row, ...nodes.find(({ name }) => name === row.name) }));
   rows.push(...nodes.filter((node) => !structs.some(({ name }) => name === node.name)));
+  const layouts = /** @type {Layout[]} */ (structs.filter(({ fields }) => fields));
+  const { byName } = structEntries(layouts, []);
+  /** @param {Struct} row */
+  const detail = ({ name }) => {
+    const entry = byName.get(name);
+    return entry ? layoutDetail(entry, byName) : h("p", "empty", "It has no fixed layout.");
+  };
   return table({
     name: "structs",
     rows,
+    detail: layouts.length ? detail : undefined,
     sortBy: "Live bytes",
     columns: [
       textColumn("Struct", (row) => row.name),

@@ -9,10 +9,9 @@ const FIRST_FIELD_NAMES = 3;
 
 /**
  * All that is known of each struct. Names may repeat, in different files of one program.
- * @param {Layout[]} structs @param {StructChange[]} changes @param {Price[]} prices
+ * @param {Layout[]} structs @param {StructChange[]} changes
  */
-export function structEntries(structs, changes, prices) {
-  const priced = new Map(prices.map((price) => [price.name, price]));
+export function structEntries(structs, changes) {
   /** @type {StructEntry[]} */
   const listed = structs.map((layout) => ({ name: layout.name, layout }));
   const byName = new Map(listed.map((entry) => [entry.name, entry]));
@@ -20,8 +19,8 @@ export function structEntries(structs, changes, prices) {
     const { name } = change;
     // The list's copy may have gained heat and a suggestion.
     const { layout: own } = byName.get(name) || {};
-    const layout = change.new && own && own.size === change.new.size ? own : change.new;
-    return { name, layout, base: change.base, change, price: priced.get(name) };
+    const layout = change.new && own && !own.units ? own : change.new;
+    return { name, layout, base: change.base, change };
   });
   for (const entry of changed) byName.set(entry.name, entry);
   return { listed, changed, byName };
@@ -61,7 +60,9 @@ export function priceSection(rows) {
  * @returns {Column<StructEntry>}
  */
 function structNameColumn() {
-  return { ...textColumn("Struct", ({ name }) => name), show: ({ name }) => h("span", "clamp", name) };
+  /** @param {StructEntry} entry */
+  const show = ({ name }) => h("span", "clamp", name);
+  return { ...textColumn("Struct", ({ name }) => name), show };
 }
 
 /** @param {StructEntry} entry */
@@ -151,8 +152,7 @@ function structList(rows, byName, opensFirst) {
         of((layout) => layout.heat && coldFields(layout).length), "minor"),
       barColumn("Accesses", brief, heat, rows),
     ],
-    detail: (entry) => layoutDetail(byName.get(entry.name)?.layout === entry.layout
-      ? byName.get(entry.name) || entry : entry, byName),
+    detail: (entry) => layoutDetail(entry, byName),
     open: opensFirst ? rows.reduce((a, b) => ((key(b) || 0) > (key(a) || 0) ? b : a), rows[0])
       : undefined,
   });
@@ -187,7 +187,7 @@ function structTiles(structs, changed, isCompared) {
 /** @param {StructReport} report */
 function structsView({ verdict, summary, file, base_file: baseFile, structs, ...more }) {
   const { changes = [], prices = [] } = more;
-  const { listed, changed, byName } = structEntries(structs, changes, prices);
+  const { listed, changed, byName } = structEntries(structs, changes);
   /** @type {[Tone, string]} */
   const badge = verdict === "fail" ? ["bad", "Fail"]
     : verdict === "pass" ? ["good", "Pass"] : ["plain", "Layouts"];

@@ -27,8 +27,8 @@ export function numberColumn(title, unit, value, style = "") {
 export function barColumn(title, unit, value, rows, style = "") {
   const most = largest(rows, value);
   /** @param {R} row */
-  const show = (row) =>
-    h("span", "barred", measured(unit, value(row)), bar((value(row) || 0) / most));
+  const show = (row) => h("span", "barred", measured(unit, value(row)),
+    value(row) ? bar(Number(value(row)) / most) : h("span", "bar"));
   return most > 0 && { title, value, show, style: `bars ${style}` };
 }
 

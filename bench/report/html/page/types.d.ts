@@ -86,7 +86,7 @@ interface Drawing {
   changes: Map<string, string>; // what happened to each field
   extent: number; // the size of the largest layout that is drawn to this scale
   find: (name: string) => Layout | undefined;
-  share?: (field: Field) => number; // of the struct's accesses
+  share: (field: Field) => number | undefined; // of the struct's accesses
 }
 
 interface StructEntry {
@@ -94,7 +94,6 @@ interface StructEntry {
   layout?: Layout;
   base?: Layout;
   change?: StructChange;
-  price?: Price;
 }
 
 interface Source {
@@ -134,6 +133,7 @@ interface Struct {
   size?: number;
   hole_bytes?: number;
   padding?: number;
+  fields?: Field[];
   count?: number;
   bytes?: number;
 }
@@ -221,6 +221,8 @@ interface Target {
   passes?: PassChange[];
   shaders?: ShaderChange[];
   structs?: Change[];
+  prices?: Price[];
+  layouts?: StructChange[];
   simulated?: Change[];
   hardware?: Change[];
   growth?: (Change & { pass: string })[];
@@ -304,6 +306,7 @@ interface Layout {
   cache_lines?: number;
   size_classes?: Record<string, number>;
   fields?: Field[];
+  units?: string[];
   suggestion?: { size: number; order: string[]; confirmed_by: string };
   heat?: Heat;
 }
@@ -351,6 +354,8 @@ interface StrategyCosts {
   sweep_ns?: number;
   teardown_ns?: number;
 }
+
+type PassFigure = [string, Unit, (costs: StrategyCosts) => Measure];
 
 interface Strategy extends StrategyCosts {
   name: string;
@@ -406,7 +411,7 @@ interface MicroReport extends Origin {
 
 interface MicroChange {
   name: string;
-  clock?: Evidence;
+  clock: Evidence;
   instructions?: Pair;
   is_over?: boolean;
 }
