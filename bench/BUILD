@@ -14,5 +14,6 @@ filegroup(
         "//bench/check/vulkan:vulkan-worker",
         "//bench/worker:sinter-worker",
         "//bench/worker:spirv-opt-worker",
+        "//bench/worker:table_workers",
     ],
 )

@@ -157,3 +157,11 @@ size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows
   }
   return 2;
 }
+
+void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
+                       sinter_heap_weight *weight, size_t size) {
+  (void)weigh;
+  (void)user;
+  (void)size;
+  *weight = (sinter_heap_weight){.requested_bytes = context->live, .held_bytes = context->live};
+}

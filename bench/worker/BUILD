@@ -36,7 +36,7 @@ sn_library(
     hdrs = ["size_class.h"],
     deps = [
         "//bench/support",
-        "//compiler/base",
+        "//compiler/base:gc_sizes",
     ],
 )
 
@@ -44,19 +44,25 @@ sn_library(
 sn_library(
     name = "sinter_worker",
     srcs = [
+        "allocator.c",
         "compiler.c",
         "compiler.h",
         "hardware.c",
+        "holdings.c",
+        "holdings.h",
         "inspect.c",
         "marks.c",
+        "memory.c",
         "requests.h",
         "retention.c",
         "sinter_worker.c",
+        "stream.c",
         "time_passes.c",
     ],
     linkopts = ["-pthread"],
     deps = [
         ":server",
+        ":size_class",
         "//compiler/include:sinter",
     ],
     alwayslink = True,
@@ -68,6 +74,28 @@ sn_binary(
         ":sinter_worker",
         "//compiler/driver:sinter",
     ],
+)
+
+TABLE_STRATEGIES = [
+    "control",
+    "gc",
+    "malloc",
+]
+
+# One compile of the table build serves all three.
+[cc_binary(
+    name = "sinter-worker-" + strategy,
+    linkopts = ["-Wl,--compress-debug-sections=zlib"],
+    deps = [
+        ":sinter_worker",
+        "//compiler/base:heap_%s.table" % strategy,
+        "//compiler/driver:sinter.table",
+    ],
+) for strategy in TABLE_STRATEGIES]
+
+filegroup(
+    name = "table_workers",
+    srcs = [":sinter-worker-" + strategy for strategy in TABLE_STRATEGIES],
 )
 
 sn_binary(

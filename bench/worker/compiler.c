@@ -52,7 +52,7 @@ static char *copy_of(const char *text) {
 static void *work_apart(void *argument) {
   struct isolation *isolation = argument;
   const struct compiler *warm = isolation->server->compiler;
-  struct compiler compiler = {must(sinter_context_create()), warm->options, NULL};
+  struct compiler compiler = {.context = must(sinter_context_create()), .options = warm->options};
   char *target = copy_of(warm->options.target);
   char *passes = copy_of(warm->options.passes);
   compiler.options.target = target;

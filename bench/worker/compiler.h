@@ -9,6 +9,9 @@ struct compiler {
   sinter_context *context;
   sinter_options options;
   json_t *configuration; // owns the strings in `options`
+  struct bytes *held;    // the modules of a stream
+  size_t held_count;
+  int64_t idle_rss_bytes; // before the first request
 };
 
 sinter_status compile_module(struct server *server, const sinter_observer *observer);

@@ -10,5 +10,11 @@ void serve_mark_passes(struct server *server, const json_t *request, json_t *rep
 void serve_count(struct server *server, const json_t *request, json_t *reply);
 void serve_retention(struct server *server, const json_t *request, json_t *reply);
 void serve_hardware_passes(struct server *server, const json_t *request, json_t *reply);
+void serve_allocator(struct server *server, const json_t *request, json_t *reply);
+void serve_memory(struct server *server, const json_t *request, json_t *reply);
+void serve_cold(struct server *server, const json_t *request, json_t *reply);
+void serve_hold(struct server *server, const json_t *request, json_t *reply);
+void serve_stream(struct server *server, const json_t *request, json_t *reply);
+void serve_threads(struct server *server, const json_t *request, json_t *reply);
 
 #endif

@@ -1,9 +1,7 @@
 // The request "retention": what one more warm compile adds to the memory that the process holds.
-#include <fcntl.h>
 #include <malloc.h>
-#include <stdlib.h>
-#include <unistd.h>
 
+#include "bench/worker/holdings.h"
 #include "bench/worker/requests.h"
 
 // The second lets settle whatever the first has left in the context.
@@ -19,15 +17,6 @@ struct retention {
   struct holdings before;
   struct holdings after;
 };
-
-// Without stdio, which would allocate. Zero if /proc cannot tell.
-static int64_t mapped_bytes(void) {
-  char text[64] = {0};
-  int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  ssize_t size = read(descriptor, text, sizeof text - 1);
-  close(descriptor);
-  return size > 0 ? strtoll(text, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
-}
 
 static void raise_peak(void *user, const sinter_pass_report *report) {
   struct holdings *holdings = user;
@@ -59,7 +48,7 @@ void serve_retention(struct server *server, const json_t *request, json_t *reply
   if (!run_isolated(server, compile_and_weigh, &retention, reply))
     return;
   if (!retention.after.mapped_bytes) {
-    reply_fail(reply, "unavailable", "cannot read /proc/self/statm");
+    reply_fail(reply, "unavailable", "cannot read /proc/self/status");
     return;
   }
   int64_t in_malloc = rise(retention.before.malloc_bytes, retention.after.malloc_bytes);

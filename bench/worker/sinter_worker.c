@@ -1,7 +1,10 @@
 // sinter-worker: the only part of the suite that links libsinter. It holds one warm context and
 // reports what compiles cost; every median, total and table is the client's work, so that a
 // newer suite can measure an older revision's worker.
+#include <stdlib.h>
+
 #include "bench/support/clock.h"
+#include "bench/worker/holdings.h"
 #include "bench/worker/requests.h"
 
 static bool compile_unwatched(struct server *server, bool keep_output, int64_t *cpu_time,
@@ -18,6 +21,20 @@ static bool compile_unwatched(struct server *server, bool keep_output, int64_t *
   return accept_status(compiler, status, reply);
 }
 
+static bool choose_compaction(sinter_options *options, const json_t *request, json_t *reply) {
+  static const char *const names[] = {[SINTER_COMPACTION_DEFAULT] = "default",
+                                      [SINTER_COMPACTION_NEVER] = "never",
+                                      [SINTER_COMPACTION_EAGER] = "eager"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    if (has_text(request, "compaction", names[i])) {
+      options->compaction = (sinter_compaction)i;
+      return true;
+    }
+  }
+  return !json_object_get(request, "compaction") ||
+         reply_fail(reply, "usage", "compaction must be default, never or eager");
+}
+
 static void serve_configure(struct server *server, const json_t *request, json_t *reply) {
   struct compiler *compiler = server->compiler;
   json_decref(compiler->configuration);
@@ -27,7 +44,9 @@ static void serve_configure(struct server *server, const json_t *request, json_t
   compiler->options.passes = json_string_value(json_object_get(kept, "passes"));
   if (json_object_get(kept, "optimise"))
     compiler->options.optimise = get_flag(kept, "optimise");
-  accept_status(compiler, sinter_check_options(compiler->context, &compiler->options), reply);
+  compiler->options.heap_steps = get_flag(kept, "heap_steps");
+  if (choose_compaction(&compiler->options, kept, reply))
+    accept_status(compiler, sinter_check_options(compiler->context, &compiler->options), reply);
 }
 
 static json_t *describe_library(void) {
@@ -52,13 +71,24 @@ int main(int argc, char **argv) {
       {"count", serve_count},
       {"retention", serve_retention},
       {"hardware-passes", serve_hardware_passes},
+      {"allocator", serve_allocator},
+      {"memory", serve_memory},
+      {"cold", serve_cold},
+      {"hold", serve_hold},
+      {"stream", serve_stream},
+      {"threads", serve_threads},
       {NULL, NULL},
   };
-  struct compiler compiler = {must(sinter_context_create()), SINTER_DEFAULT_OPTIONS, NULL};
+  struct compiler compiler = {.context = must(sinter_context_create()),
+                              .options = SINTER_DEFAULT_OPTIONS,
+                              .idle_rss_bytes = resident_bytes()};
   struct server server = {
       .compile = compile_unwatched, .handlers = handlers, .compiler = &compiler};
   enum exit_status status = server_run(&server, describe_library());
   sinter_context_destroy(compiler.context);
   json_decref(compiler.configuration);
+  for (size_t i = 0; i < compiler.held_count; i++)
+    bytes_free(&compiler.held[i]);
+  free(compiler.held);
   return status;
 }

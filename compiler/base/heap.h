@@ -6,7 +6,7 @@
 //
 //   shipped build   a handle is an offset into one arena, and a step is the size of a part
 //   table build     a handle indexes a table of addresses, and a step is 1; each node comes from
-//   (SN_HEAP_TABLE) the allocator that heap_table.c names
+//   (SN_HEAP_TABLE) the strategy that was linked in (heap_strategy.h)
 //
 // A released node stays readable until sn_heap_collect, which runs between passes. So a worklist
 // may hold nodes that were deleted under it, whichever strategy is in use.
@@ -26,9 +26,8 @@ struct sn_heap {
   struct sn_arena arena; // the nodes, or the table of their addresses
   size_t dead_bytes;     // released, and still held
 #ifdef SN_HEAP_TABLE
-  struct sn_arena sizes;   // a uint32_t for each handle; 0 for parts and collected nodes
-  struct sn_arena doomed;  // handles released since the last collection
-  struct sn_arena storage; // for strategies that carve up an arena
+  struct sn_arena sizes;   // a uint32_t for each handle; 0 for parts
+  struct sn_arena storage; // the strategy's own
   uint64_t allocations;
   uint64_t allocated_bytes;
   size_t held_bytes;
@@ -39,7 +38,7 @@ struct sn_heap {
 struct sn_heap_usage {
   uint64_t allocations;     // since the heap was made
   uint64_t allocated_bytes; // likewise
-  size_t held_bytes;        // now
+  size_t held_bytes;        // in nodes not yet freed, at the sizes asked for
 };
 
 const char *sn_heap_strategy(void);
@@ -55,15 +54,30 @@ void sn_heap_reset(struct sn_heap *heap);
 // Exchanges the nodes of two heaps that share an environment.
 void sn_heap_swap(struct sn_heap *a, struct sn_heap *b);
 
-void sn_heap_collect(struct sn_heap *heap);
 struct sn_heap_usage sn_heap_usage(const struct sn_heap *heap);
+
+// Adds the heap to `weight`, as sinter_weigh_heap describes.
+void sn_heap_weigh(const struct sn_heap *heap, sinter_block_weigher *weigh, void *user,
+                   sinter_heap_weight *weight);
+
+// What sn_heap_collect would free, if it is worth calling.
+enum sn_collection {
+  SN_COLLECT_NOTHING,
+  SN_COLLECT_RELEASED,
+  SN_COLLECT_UNMARKED, // so first mark every live node; marking handle 0 does nothing
+};
 
 // Sizes are multiples of 4, and so is a node's alignment. `bytes` covers header, parts and tail.
 #ifdef SN_HEAP_TABLE
 
 sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t bytes, size_t header_bytes,
                                  size_t part_bytes, uint32_t parts);
+
+// The strategy defines these, and sn_heap_strategy.
 void sn_heap_release(struct sn_heap *heap, sn_handle node, size_t bytes);
+enum sn_collection sn_heap_collection_due(const struct sn_heap *heap, sinter_compaction policy);
+void sn_heap_mark(struct sn_heap *heap, sn_handle node);
+void sn_heap_collect(struct sn_heap *heap);
 
 static inline void *sn_resolve(const struct sn_heap *heap, sn_handle handle) {
   return ((void **)heap->arena.base)[handle];
@@ -85,6 +99,22 @@ static inline sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t byte
 static inline void sn_heap_release(struct sn_heap *heap, sn_handle node, size_t bytes) {
   (void)node;
   heap->dead_bytes += bytes;
+}
+
+static inline enum sn_collection sn_heap_collection_due(const struct sn_heap *heap,
+                                                        sinter_compaction policy) {
+  (void)heap;
+  (void)policy;
+  return SN_COLLECT_NOTHING;
+}
+
+static inline void sn_heap_mark(struct sn_heap *heap, sn_handle node) {
+  (void)heap;
+  (void)node;
+}
+
+static inline void sn_heap_collect(struct sn_heap *heap) {
+  (void)heap;
 }
 
 static inline void *sn_resolve(const struct sn_heap *heap, sn_handle handle) {

@@ -33,8 +33,12 @@ void sn_heap_swap(struct sn_heap *a, struct sn_heap *b) {
   *b = was_a;
 }
 
-void sn_heap_collect(struct sn_heap *heap) {
-  (void)heap;
+void sn_heap_weigh(const struct sn_heap *heap, sinter_block_weigher *weigh, void *user,
+                   sinter_heap_weight *weight) {
+  (void)weigh;
+  (void)user;
+  weight->requested_bytes += heap->arena.top;
+  weight->held_bytes += heap->arena.top;
 }
 
 struct sn_heap_usage sn_heap_usage(const struct sn_heap *heap) {

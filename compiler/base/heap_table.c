@@ -1,60 +1,19 @@
-// The table build's heap. A strategy is three definitions: its name, obtain and give_back.
-//
-//   control  the arena through the table, which prices the table alone
-//   malloc   a call to malloc for each node (SN_HEAP_MALLOC, and always under AddressSanitizer)
-#include "compiler/base/heap.h"
+// The table build's heap: the table itself. heap_strategy.h says who supplies the nodes.
+#include <stdlib.h>
+
+#include "compiler/base/heap_strategy.h"
 
 #ifdef SN_HEAP_TABLE
 
-#include <stdlib.h>
-
-#if defined(SN_HEAP_MALLOC) || defined(SN_ADDRESS_SANITIZER)
-
-const char *sn_heap_strategy(void) {
-  return "malloc";
-}
-
-static void *obtain(struct sn_heap *heap, size_t bytes) {
-  void *node = malloc(bytes);
-  if (!node)
+void *sn_heap_malloc(struct sn_heap *heap, size_t bytes) {
+  void *block = malloc(bytes);
+  if (!block)
     sn_fail(heap->arena.env, SINTER_ERROR_MEMORY, "out of memory: malloc refused %zu bytes", bytes);
-  return node;
+  return block;
 }
-
-static void give_back(struct sn_heap *heap, void *node, size_t bytes) {
-  free(node);
-  heap->held_bytes -= bytes;
-  heap->dead_bytes -= SN_MIN(heap->dead_bytes, bytes);
-}
-
-#else
-
-const char *sn_heap_strategy(void) {
-  return "control";
-}
-
-static void *obtain(struct sn_heap *heap, size_t bytes) {
-  return heap->storage.base + sn_arena_extend(&heap->storage, bytes);
-}
-
-static void give_back(struct sn_heap *heap, void *node, size_t bytes) {
-  (void)heap;
-  (void)node;
-  (void)bytes;
-}
-
-#endif
 
 static void **table_of(const struct sn_heap *heap) {
   return (void **)heap->arena.base;
-}
-static uint32_t *sizes_of(const struct sn_heap *heap) {
-  return (uint32_t *)heap->sizes.base;
-}
-
-static void free_node(struct sn_heap *heap, sn_handle node) {
-  give_back(heap, table_of(heap)[node], sizes_of(heap)[node]);
-  sizes_of(heap)[node] = 0;
 }
 
 // The entries own nothing until their size is set, so a failure between the steps leaks nothing.
@@ -69,7 +28,7 @@ static sn_handle add_entries(struct sn_heap *heap, size_t count) {
 bool sn_heap_init(struct sn_heap *heap, struct sn_env *env) {
   *heap = (struct sn_heap){0};
   if (sn_arena_init(&heap->arena, env) && sn_arena_init(&heap->sizes, env) &&
-      sn_arena_init(&heap->doomed, env) && sn_arena_init(&heap->storage, env))
+      sn_arena_init(&heap->storage, env))
     return true;
   sn_heap_finish(heap);
   return false;
@@ -80,18 +39,13 @@ void sn_heap_finish(struct sn_heap *heap) {
     sn_heap_clear(heap);
   sn_arena_finish(&heap->arena);
   sn_arena_finish(&heap->sizes);
-  sn_arena_finish(&heap->doomed);
   sn_arena_finish(&heap->storage);
 }
 
 void sn_heap_clear(struct sn_heap *heap) {
-  for (sn_handle node = 0; node < heap->sizes.top / sizeof(uint32_t); node++) {
-    if (sizes_of(heap)[node])
-      free_node(heap, node);
-  }
+  sn_strategy_free_all(heap);
   sn_arena_drop_to(&heap->arena, 0);
   sn_arena_drop_to(&heap->sizes, 0);
-  sn_arena_drop_to(&heap->doomed, 0);
   sn_arena_drop_to(&heap->storage, 0);
   heap->dead_bytes = 0;
   heap->held_bytes = 0;
@@ -101,6 +55,7 @@ void sn_heap_reset(struct sn_heap *heap) {
   sn_heap_clear(heap);
   add_entries(heap, 1);
   table_of(heap)[0] = memset(heap->sink, 0, sizeof heap->sink);
+  heap->held_bytes = sizeof heap->sink; // as in the arena, so that both compact at the same size
 }
 
 void sn_heap_swap(struct sn_heap *a, struct sn_heap *b) {
@@ -116,8 +71,8 @@ void sn_heap_swap(struct sn_heap *a, struct sn_heap *b) {
 sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t bytes, size_t header_bytes,
                                  size_t part_bytes, uint32_t parts) {
   sn_handle node = add_entries(heap, 1 + (size_t)parts);
-  char *address = obtain(heap, bytes);
-  sizes_of(heap)[node] = (uint32_t)bytes;
+  char *address = sn_strategy_obtain(heap, bytes);
+  sn_node_sizes(heap)[node] = (uint32_t)bytes;
   table_of(heap)[node] = address;
   for (uint32_t slot = 0; slot < parts; slot++)
     table_of(heap)[node + 1 + slot] = address + header_bytes + part_bytes * slot;
@@ -127,16 +82,12 @@ sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t bytes, size_t head
   return node;
 }
 
-void sn_heap_release(struct sn_heap *heap, sn_handle node, size_t bytes) {
-  memcpy(heap->doomed.base + sn_arena_extend(&heap->doomed, sizeof node), &node, sizeof node);
-  heap->dead_bytes += bytes;
-}
-
-void sn_heap_collect(struct sn_heap *heap) {
-  const sn_handle *doomed = (const sn_handle *)heap->doomed.base;
-  for (size_t i = 0; i < heap->doomed.top / sizeof *doomed; i++)
-    free_node(heap, doomed[i]);
-  sn_arena_drop_to(&heap->doomed, 0);
+void sn_heap_weigh(const struct sn_heap *heap, sinter_block_weigher *weigh, void *user,
+                   sinter_heap_weight *weight) {
+  weight->requested_bytes += heap->held_bytes;
+  weight->held_bytes +=
+      sn_strategy_weigh(heap, weigh, user) + (heap->held_bytes ? sizeof heap->sink : 0);
+  weight->table_bytes += heap->arena.top + heap->sizes.top;
 }
 
 struct sn_heap_usage sn_heap_usage(const struct sn_heap *heap) {

@@ -50,7 +50,7 @@ static bool promote_variables(sinter_context *c) {
 // Returns whether it left new work for itself: a variable that folding freed, or a changed loop.
 static bool simplify_once(sinter_context *c, bool may_reshape_loops) {
   const struct sn_module *m = &c->module;
-  if (sn_worth_compacting(m))
+  if (c->options.compaction == SINTER_COMPACTION_DEFAULT && sn_worth_compacting(m))
     sn_run_pass(c, SN_PASS_COMPACT);
   sn_run_pass(c, SN_PASS_SIMPLIFY);
   bool again = promote_variables(c);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "compiler/analysis/validate.h"
+#include "compiler/ir/collect.h"
 #include "compiler/ir/copy.h"
 #include "compiler/ir/serialise.h"
 #include "compiler/ir/text.h"
@@ -60,6 +61,42 @@ static void print_and_parse(struct sn_module *m, struct sn_module *spare) {
   sn_arena_drop_to(text.arena, text.start);
 }
 
+// ---- The heap's own work ----
+
+static void begin_heap_step(sinter_context *c, const char *name) {
+  if (c->options.heap_steps)
+    sn_meter_begin(&c->meter, name);
+}
+
+static void end_heap_step(sinter_context *c) {
+  if (c->options.heap_steps)
+    sn_meter_end(&c->meter, false);
+}
+
+void sn_tear_down(sinter_context *c) {
+  begin_heap_step(c, "teardown");
+  sn_heap_clear(&c->module.heap);
+  sn_heap_clear(&c->spare.heap);
+  end_heap_step(c);
+}
+
+static void collect(sinter_context *c) {
+  enum sn_collection due = sn_heap_collection_due(&c->module.heap, c->options.compaction);
+  if (due == SN_COLLECT_NOTHING)
+    return;
+  begin_heap_step(c, "collect");
+  if (due == SN_COLLECT_UNMARKED)
+    sn_mark_module(&c->module);
+  sn_heap_collect(&c->module.heap);
+  end_heap_step(c);
+}
+
+static void clear_spare(sinter_context *c) {
+  begin_heap_step(c, "collect");
+  sn_heap_clear(&c->spare.heap);
+  end_heap_step(c);
+}
+
 // ---- Around each pass ----
 
 static void validate(void *module) {
@@ -86,8 +123,8 @@ void sn_begin_pass(sinter_context *c, const char *name) {
 
 void sn_end_pass(sinter_context *c, const char *name, bool changed) {
   sn_meter_end(&c->meter, changed);
-  sn_heap_collect(&c->module.heap);
   sn_arena_drop_to(&c->env.scratch, 0);
+  collect(c);
   if (!c->options.validate && !c->options.print_after)
     return;
   if (c->options.validate && sn_try(&c->env, validate, &c->module) != SINTER_OK) {
@@ -121,6 +158,9 @@ static bool dispatch(sinter_context *c, enum sn_pass pass, uint32_t *kept) {
 }
 
 bool sn_run_pass(sinter_context *c, enum sn_pass pass) {
+  if (c->options.compaction == SINTER_COMPACTION_EAGER && pass != SN_PASS_COMPACT &&
+      sn_is_mostly_dead(&c->module))
+    sn_run_pass(c, SN_PASS_COMPACT);
   uint32_t kept = SN_KEEPS_NOTHING;
   sn_begin_pass(c, names[pass]);
   bool changed = dispatch(c, pass, &kept);
@@ -128,6 +168,6 @@ bool sn_run_pass(sinter_context *c, enum sn_pass pass) {
     c->module.valid_analyses &= kept;
   sn_end_pass(c, names[pass], changed);
   if (pass >= SN_PASS_COMPACT)
-    sn_heap_clear(&c->spare.heap);
+    clear_spare(c);
   return changed;
 }

@@ -16,6 +16,9 @@ enum sn_pass {
 // Returns whether the pass changed the module.
 bool sn_run_pass(sinter_context *c, enum sn_pass pass);
 
+// Frees the nodes that the last compile left.
+void sn_tear_down(sinter_context *c);
+
 // For the steps that are not in the table: reading and writing.
 void sn_begin_pass(sinter_context *c, const char *name);
 void sn_end_pass(sinter_context *c, const char *name, bool changed);

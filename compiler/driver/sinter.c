@@ -67,6 +67,9 @@ static void check_options(void *context) {
     sn_fail(&c->env, SINTER_ERROR_USAGE, "the options do not come from SINTER_DEFAULT_OPTIONS");
   if ((unsigned)options->emit > SINTER_EMIT_IR)
     sn_fail(&c->env, SINTER_ERROR_USAGE, "%u is no sinter_emit", (unsigned)options->emit);
+  if ((unsigned)options->compaction > SINTER_COMPACTION_EAGER)
+    sn_fail(&c->env, SINTER_ERROR_USAGE, "%u is no sinter_compaction",
+            (unsigned)options->compaction);
   check_target(c);
   const char *list = options->passes;
   while (list && sn_next_listed_pass(&c->env, &list) != SN_PASS_COUNT)
@@ -107,14 +110,13 @@ sinter_status sinter_compile(sinter_context *context, const sinter_options *opti
   forget_results(c);
   if (sinter_check_options(c, options) != SINTER_OK)
     return c->env.status;
-  sn_heap_clear(&c->module.heap);
-  sn_heap_clear(&c->spare.heap);
   sn_arena_drop_to(&c->env.scratch, 0);
   sn_arena_drop_to(&c->env.output, 0);
   c->input = input;
   c->input_size = size;
   c->meter = (struct sn_meter){
       .observer = c->options.observer, .env = &c->env, .heaps = {&c->module.heap, &c->spare.heap}};
+  sn_tear_down(c);
 
   // Folding must not depend on how the caller rounds, flushes or traps.
   fenv_t callers_modes;
@@ -146,4 +148,14 @@ const sinter_entry_point *sinter_entry_point_at(const sinter_context *context, s
 
 size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows, size_t capacity) {
   return sn_count_nodes(&context->module, rows, capacity);
+}
+
+void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
+                       sinter_heap_weight *weight, size_t size) {
+  const struct sn_env *env = &context->env;
+  sinter_heap_weight whole = {.scratch_bytes = SN_MAX(env->scratch.high_water, env->scratch.top) +
+                                               SN_MAX(env->output.high_water, env->output.top)};
+  sn_heap_weigh(&context->module.heap, weigh, user, &whole);
+  sn_heap_weigh(&context->spare.heap, weigh, user, &whole);
+  memcpy(weight, &whole, SN_MIN(size, sizeof whole));
 }

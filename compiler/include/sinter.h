@@ -44,6 +44,14 @@ typedef enum sinter_emit {
   SINTER_EMIT_IR = 2,       // the IR's text form, which sinter_compile also reads
 } sinter_emit;
 
+// When the memory of dead IR nodes is won back within a compile. The output is the same under all.
+// A build whose allocator is "gc" collects where the arena would compact.
+typedef enum sinter_compaction {
+  SINTER_COMPACTION_DEFAULT = 0, // when the heap is large and mostly dead
+  SINTER_COMPACTION_NEVER = 1,
+  SINTER_COMPACTION_EAGER = 2, // between any two passes, if it is mostly dead; "gc": always
+} sinter_compaction;
+
 // Sets the specialisation constant with this SpecId. The constant's type decides how `value` is
 // read: "true" or "false", an integer in decimal or 0x form, or a float.
 typedef struct sinter_spec {
@@ -79,6 +87,17 @@ typedef struct sinter_node_count {
   uint64_t bytes;
 } sinter_node_count;
 
+// What a context holds for its compile.
+typedef struct sinter_heap_weight {
+  uint64_t requested_bytes; // IR nodes not yet freed, live or dead, at the sizes asked for
+  uint64_t held_bytes;      // the same with the allocator's headers, rounding and unfilled slabs
+  uint64_t table_bytes;     // the table of handles, in a build that has one
+  uint64_t scratch_bytes;   // scratch memory and output, at their highest in this pass
+} sinter_heap_weight;
+
+// Returns what a block that the library has from malloc, for which it asked `bytes`, takes up.
+typedef size_t sinter_block_weigher(void *user, void *block, size_t bytes);
+
 // ---- Compiling ----
 
 typedef struct sinter_options {
@@ -93,10 +112,17 @@ typedef struct sinter_options {
   const sinter_spec *specs;
   size_t spec_count;
   const sinter_observer *observer;
+  sinter_compaction compaction;
+  // The observer also sees the heap's own work, as if it were passes: "teardown" frees what the
+  // last compile left, and "collect" frees dead nodes between passes.
+  bool heap_steps;
 } sinter_options;
 
 #define SINTER_DEFAULT_OPTIONS                                                                     \
-  { sizeof(sinter_options), NULL, true, false, SINTER_EMIT_BINARY, NULL, NULL, NULL, NULL, 0, NULL }
+  {                                                                                                \
+    sizeof(sinter_options), NULL, true, false, SINTER_EMIT_BINARY, NULL, NULL, NULL, NULL, 0,      \
+        NULL, SINTER_COMPACTION_DEFAULT, false                                                     \
+  }
 
 // One figure of an entry point's code, such as 123 "inst".
 typedef struct sinter_statistic {
@@ -145,6 +171,11 @@ const sinter_entry_point *sinter_entry_point_at(const sinter_context *context, s
 // Counts the IR's live nodes by walking them; meant for `pass_end`. Fills at most `capacity` rows
 // and returns how many types there are. No byte is counted in two rows.
 size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows, size_t capacity);
+
+// Fills the first `size` bytes of `weight`; meant for `pass_end`. Calls `weigh` for each block of
+// malloc's that holds nodes, of which the shipped build has none.
+void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
+                       sinter_heap_weight *weight, size_t size);
 
 #ifdef __cplusplus
 }

@@ -177,7 +177,10 @@ void sn_compact(struct sn_module *m, struct sn_module *spare) {
   sn_module_swap(m, spare);
 }
 
+bool sn_is_mostly_dead(const struct sn_module *m) {
+  return m->heap.dead_bytes > sn_heap_usage(&m->heap).held_bytes / 2;
+}
+
 bool sn_worth_compacting(const struct sn_module *m) {
-  size_t held = sn_heap_usage(&m->heap).held_bytes;
-  return held >= COMPACTION_FLOOR_BYTES && m->heap.dead_bytes > held / 2;
+  return sn_heap_usage(&m->heap).held_bytes >= COMPACTION_FLOOR_BYTES && sn_is_mostly_dead(m);
 }

@@ -15,6 +15,8 @@ void sn_copy_module(struct sn_module *to, const struct sn_module *from);
 // Leaves the old nodes in the spare's heap, for the caller to clear. A failure leaves `m` alone.
 void sn_compact(struct sn_module *m, struct sn_module *spare);
 
+bool sn_is_mostly_dead(const struct sn_module *m);
+
 // True when the heap is too large for a cache and most of it is dead.
 bool sn_worth_compacting(const struct sn_module *m);
 
