@@ -12,6 +12,7 @@ sn_library(
     deps = [
         "//bench/clocks",
         "//bench/corpus",
+        "//bench/layout",
         "//bench/measure",
         "//bench/revision",
         "//bench/support",

@@ -6,6 +6,7 @@
 #include "bench/clocks/clocks.h"
 #include "bench/compare/gate.h"
 #include "bench/compare/pairing.h"
+#include "bench/layout/price.h"
 #include "bench/support/memory.h"
 
 static json_t *describe_side(const json_t *run) {
@@ -17,6 +18,21 @@ static json_t *describe_side(const json_t *run) {
   return side;
 }
 
+static void price_structs(const struct pairing *pairing, json_t *result) {
+  json_t *shaders[SIDES];
+  struct priced_build builds[SIDES];
+  for (enum side side = BASE; side < SIDES; side++) {
+    shaders[side] = must(json_array());
+    for (size_t i = 0; i < pairing->count; i++)
+      json_array_append(shaders[side], (json_t *)pairing->pairs[i].shader[side]);
+    builds[side] =
+        (struct priced_build){json_object_get(pairing->run[side], "structs"), shaders[side]};
+  }
+  price_add(result, &builds[BASE], &builds[NEW], NULL);
+  json_decref(shaders[BASE]);
+  json_decref(shaders[NEW]);
+}
+
 json_t *compare_runs(const json_t *base, const json_t *new, const struct thresholds *thresholds) {
   json_t *result = must(json_object());
   copy_field(result, json_object_get(new, "options"), "target");
@@ -25,6 +41,7 @@ json_t *compare_runs(const json_t *base, const json_t *new, const struct thresho
   struct pairing pairing = pairing_create(base, new, result);
   check_conditions(&pairing, result);
   compare_costs(&pairing, result);
+  price_structs(&pairing, result);
   compare_growth(&pairing, result);
   compare_code(&pairing, result);
   json_t *stored = pairing.shares_clocks ? clocks_from_runs(base, new) : NULL;

@@ -177,11 +177,15 @@ static void check_leak(const struct gate *gate) {
 }
 
 static void check_structs(const struct gate *gate) {
-  FOR_EACH (row, part(gate, "structs"))
-    if (change_rise(row) > gate->limits->struct_bytes)
-      add_finding(gate, "struct", row,
-                  format_string("%s grew from %.0f to %.0f bytes", get_text(row, "name"),
-                                get_number(row, "base"), get_number(row, "new")));
+  FOR_EACH (row, part(gate, "structs")) {
+    if (change_rise(row) <= gate->limits->struct_bytes || get_flag(row, "is_budgeted"))
+      continue;
+    const json_t *price = find_row(part(gate, "prices"), get_text(row, "name"));
+    add_finding(gate, "struct", row,
+                format_string("%s grew from %.0f to %.0f bytes%s%s", get_text(row, "name"),
+                              get_number(row, "base"), get_number(row, "new"), price ? "; " : "",
+                              get_text(price, "text")));
+  }
 }
 
 // Memory that a pass holds on to raises the peak of every later one, so blame goes by requests,

@@ -54,12 +54,14 @@ TABLE(sources, costs, MAY_HOLD("files", RECORDS, source), MAY_HOLD("functions", 
 TABLE(pass, sources, MUST("name", TEXT), MAY("runs", COUNT), MAY("unchanged_runs", COUNT));
 TABLE(total, costs, MAY("median_time_ns", COUNT), MAY("median_peak_bytes", COUNT));
 TABLE(node, NULL, MUST("name", TEXT), MAY("count", COUNT), MAY("bytes", COUNT));
+TABLE(peak, NULL, MAY("pass", TEXT), MUST("peak_bytes", COUNT), MUST("held", FIGURES));
 TABLE(entry_point, NULL, MAY("name", TEXT), MAY("stage", TEXT), MAY("statistics", FIGURES));
 TABLE(shader, costs, MUST("name", TEXT), MUST("status", TEXT), MAY("folder", TEXT),
       MAY("message", TEXT), MAY("sha256", TEXT), MAY("output_sha256", TEXT),
       MAY("input_bytes", COUNT), MAY("body_instructions", COUNT), MAY("samples_ns", COUNTS),
       MAY_HOLD("passes", SHORT_LIST, pass), MAY_HOLD("nodes", SHORT_LIST, node),
-      MAY("nodes_after", TEXT), MAY_HOLD("entry_points", RECORDS, entry_point));
+      MAY("nodes_after", TEXT), MAY_HOLD("peaks", RECORDS, peak),
+      MAY_HOLD("entry_points", RECORDS, entry_point));
 TABLE(build, NULL, MAY("revision", TEXT), MAY("dirty", FLAG), MAY("flags", TEXT),
       MAY("compiler", TEXT), MAY("sha256", TEXT));
 TABLE(tool, NULL, MAY("name", TEXT), MAY("tool", TEXT), MAY("version", TEXT));
@@ -73,7 +75,7 @@ TABLE(corpus, NULL, MAY("sha256", TEXT), MAY("measured", COUNT), MAY("skipped", 
 TABLE(code, NULL, MAY("entry_points", COUNT), MAY("statistics", FIGURES));
 TABLE(layout, NULL, MUST("name", TEXT), MUST("size", COUNT), MAY("members", COUNT),
       MAY("holes", COUNT), MAY("hole_bytes", COUNT), MAY("padding", COUNT),
-      MAY("unused_bits", COUNT));
+      MAY("unused_bits", COUNT), MAY("alignment", COUNT));
 TABLE(probed_pass, NULL, MUST("name", TEXT), MUST("instructions", PAIR));
 TABLE(probe, NULL, MUST("name", TEXT), MAY("status", TEXT), MAY("message", TEXT),
       MAY("sizes", PAIR), MAY("instructions", PAIR), MAY("peak_bytes", PAIR),

@@ -4,6 +4,7 @@
 #include "bench/measure/shader.h"
 
 #include "bench/corpus/survey.h"
+#include "bench/layout/price.h"
 #include "bench/support/hash.h"
 
 // A shader this slow is timed well enough by a few repetitions.
@@ -26,6 +27,7 @@ static void keep_inspection(json_t *record, const json_t *reply) {
     add_counts(record, run);
   }
   json_object_set_new(record, "passes", passes);
+  price_keep_peaks(record, json_object_get(reply, "runs"));
   copy_field(record, reply, "nodes");
   copy_field(record, reply, "nodes_after");
   copy_field(record, reply, "entry_points");

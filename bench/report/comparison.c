@@ -6,6 +6,7 @@
 
 #include "bench/compare/change.h"
 #include "bench/compare/compare.h"
+#include "bench/report/price.h"
 #include "bench/support/memory.h"
 
 // Passes get lists of their own while they moved by a tenth of the largest movement.
@@ -184,6 +185,11 @@ static void print_memory(const struct page *page, const json_t *target, size_t t
   page_table(page, &table);
   if (!structs_moved && json_array_size(structs))
     page_line(page, "All %zu IR structs keep their sizes.", json_array_size(structs));
+  FOR_EACH (row, structs)
+    if (get_flag(row, "is_budgeted"))
+      page_line(page, "NEW's budgets allow %s its %s.", get_text(row, "name"),
+                bytes_label(get_number(row, "new")).text);
+  report_prices(page, target);
   json_decref(peaks);
   json_decref(requests);
 }

@@ -165,3 +165,7 @@ void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weig
   (void)size;
   *weight = (sinter_heap_weight){.requested_bytes = context->live, .held_bytes = context->live};
 }
+
+size_t sinter_count_held(const sinter_context *context, sinter_node_count *rows, size_t capacity) {
+  return sinter_count_nodes(context, rows, capacity) - 1;
+}

@@ -34,9 +34,25 @@ static void count_nodes(struct watch *watch, const char *pass) {
   json_decref(nodes);
 }
 
+static void add_held(json_t *run, const sinter_context *context) {
+  sinter_node_count rows[16];
+  size_t count = sinter_count_held(context, rows, COUNT_OF(rows));
+  json_t *held = must(json_object());
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < count && i < COUNT_OF(rows); i++) {
+    set_integer(held, rows[i].type, (int64_t)rows[i].count);
+    bytes += rows[i].bytes;
+  }
+  json_object_set_new(run, "held", held);
+  set_integer(run, "held_bytes", (int64_t)bytes);
+}
+
 static void inspect_pass(void *user, const sinter_pass_report *report) {
   struct watch *watch = user;
-  json_array_append_new(json_object_get(watch->reply, "runs"), describe_run(report));
+  const struct compiler *compiler = watch->server->compiler;
+  json_t *run = describe_run(report);
+  add_held(run, compiler->context);
+  json_array_append_new(json_object_get(watch->reply, "runs"), run);
   count_nodes(watch, report->name);
 }
 

@@ -159,3 +159,7 @@ void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weig
   sn_heap_weigh(&context->spare.heap, weigh, user, &whole);
   memcpy(weight, &whole, SN_MIN(size, sizeof whole));
 }
+
+size_t sinter_count_held(const sinter_context *context, sinter_node_count *rows, size_t capacity) {
+  return sn_count_held(&context->module, &context->spare, rows, capacity);
+}

@@ -177,6 +177,11 @@ size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows
 void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
                        sinter_heap_weight *weight, size_t size);
 
+// The same for the nodes made since the IR's heap was last emptied, live or dead, which is what the
+// arena holds; in constant time. The row "odd_nodes" has no bytes: it counts the nodes that end in
+// an odd number of words, and so take one more when nodes are aligned to 8 bytes.
+size_t sinter_count_held(const sinter_context *context, sinter_node_count *rows, size_t capacity);
+
 #ifdef __cplusplus
 }
 #endif

@@ -59,3 +59,27 @@ size_t sn_count_nodes(const struct sn_module *m, sinter_node_count *rows, size_t
     rows[i] = all[i];
   return NUM_ROWS;
 }
+
+size_t sn_count_held(const struct sn_module *m, const struct sn_module *spare,
+                     sinter_node_count *rows, size_t capacity) {
+  enum { ODD_NODES = REGIONS + 1 };
+  sinter_node_count all[] = {
+      [INSTRS] = {.type = "sn_instr"},     [SRCS] = {.type = "sn_src"},
+      [BLOCKS] = {.type = "sn_block"},     [REGIONS] = {.type = "sn_region"},
+      [ODD_NODES] = {.type = "odd_nodes"},
+  };
+  const struct sn_module *modules[] = {m, spare};
+  for (size_t i = 0; i < SN_COUNT(modules); i++) {
+    const struct sn_module *held = modules[i];
+    if (!held->functions || !sn_heap_usage(&held->heap).held_bytes)
+      continue;
+    add(&all[INSTRS], held->num_values - 1 + held->made.holders, SN_INSTR_HEADER_BYTES);
+    add(&all[SRCS], held->made.srcs, sizeof(struct sn_src));
+    add(&all[BLOCKS], held->num_blocks - 1, sn_node_bytes(sizeof(struct sn_block)));
+    add(&all[REGIONS], held->made.regions, sizeof(struct sn_region));
+    add(&all[ODD_NODES], held->made.odd_nodes, 0);
+  }
+  for (size_t i = 0; i < SN_MIN(capacity, SN_COUNT(all)); i++)
+    rows[i] = all[i];
+  return SN_COUNT(all);
+}

@@ -15,4 +15,9 @@
 // A module that was never reset, or whose heap has been cleared, counts as empty.
 size_t sn_count_nodes(const struct sn_module *m, sinter_node_count *rows, size_t capacity);
 
+// The same for what the heaps of two modules have handed out since they were emptied, live or dead.
+// Reads counters, so it takes constant time.
+size_t sn_count_held(const struct sn_module *m, const struct sn_module *spare,
+                     sinter_node_count *rows, size_t capacity);
+
 #endif

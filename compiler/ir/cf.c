@@ -48,6 +48,7 @@ sn_value sn_function_of(const struct sn_module *m, sn_block block) {
 
 sn_block sn_create_block(struct sn_module *m, sn_region region, enum sn_role role) {
   sn_block block = sn_heap_allocate(&m->heap, sn_node_bytes(sizeof(struct sn_block)));
+  SN_HEAT_MARK(m, sn_block_node(m, block), SN_HEAT_BLOCK, sizeof(struct sn_block), 1);
   *sn_block_node(m, block) = (struct sn_block){
       .region = region, .index = m->num_blocks++, .role = role, .preds.capacity = 2};
   return block;

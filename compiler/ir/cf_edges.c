@@ -7,6 +7,7 @@ enum { MAX_PREDS = (UINT16_MAX - 3) / 2 };
 static sn_value create_holder(struct sn_module *m, sn_value phi, uint32_t capacity) {
   sn_value holder = sn_allocate_instr(m, SN_OP_PHI_SOURCES, SN_NO_VALUE, capacity, 0, 0);
   m->num_values--; // nothing is keyed by a holder
+  m->made.holders++;
   sn_instr_node(m, holder)->index = 0;
   sn_instr_node(m, holder)->prev = phi;
   return holder;

@@ -32,10 +32,10 @@ static sn_use new_use(const struct copier *c, sn_use old) {
 
 // `live_srcs` of the node's `num_srcs` are in use.
 static SN_ALWAYS_INLINE sn_value copy_node(struct copier *c, sn_value old, uint32_t num_srcs,
-                                           uint32_t live_srcs, uint32_t words) {
-  size_t bytes = sn_instr_bytes(num_srcs, words);
-  sn_value v = sn_heap_allocate_parts(&c->to->heap, bytes, SN_INSTR_HEADER_BYTES,
-                                      sizeof(struct sn_src), num_srcs);
+                                           uint32_t live_srcs, uint32_t num_literals,
+                                           uint32_t tail_words) {
+  size_t bytes = sn_instr_bytes(num_srcs, num_literals + tail_words);
+  sn_value v = sn_allocate_node(c->to, num_srcs, num_literals, tail_words);
   struct sn_instr *instr = memcpy(sn_instr_node(c->to, v), sn_instr_node(c->from, old), bytes);
   for (uint32_t slot = 0; slot < live_srcs; slot++) {
     if (SN_UNLIKELY(!instr->srcs[slot].value))
@@ -48,14 +48,15 @@ static sn_value copy_instr(struct copier *c, sn_value old) {
   const struct sn_instr *instr = sn_instr_node(c->from, old);
   uint32_t inline_srcs = instr->op == SN_OP_PHI ? 0 : instr->num_srcs;
   sn_value v =
-      copy_node(c, old, inline_srcs, inline_srcs, instr->num_literals + sn_tail_words(instr->op));
+      copy_node(c, old, inline_srcs, inline_srcs, instr->num_literals, sn_tail_words(instr->op));
   c->values[instr->index] = v;
   c->num_values++;
   if (instr->op == SN_OP_PHI) {
     // The capacity is kept, since a phi that outgrows it reorders the use lists of its sources.
     sn_value old_holder = *sn_tail(c->from, old);
     sn_value holder =
-        copy_node(c, old_holder, sn_num_srcs(c->from, old_holder), instr->num_srcs, 0);
+        copy_node(c, old_holder, sn_num_srcs(c->from, old_holder), instr->num_srcs, 0, 0);
+    c->to->made.holders++;
     sn_instr_node(c->to, holder)->prev = v;
     *sn_tail(c->to, v) = holder;
   }
@@ -73,6 +74,7 @@ static void copy_instrs(struct copier *c, sn_block old, sn_block block) {
 static sn_block copy_block(struct copier *c, sn_block old) {
   sn_block block = sn_heap_allocate(&c->to->heap, sn_node_bytes(sizeof(struct sn_block)));
   struct sn_block *node = sn_block_node(c->to, block);
+  SN_HEAT_MARK(c->to, node, SN_HEAT_BLOCK, sizeof *node, 1);
   *node = *sn_block_node(c->from, old);
   node->first = SN_NO_VALUE;
   node->last = SN_NO_VALUE;

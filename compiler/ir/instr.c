@@ -28,6 +28,7 @@ void sn_truncate_srcs(struct sn_module *m, sn_value v, uint32_t count) {
   for (uint32_t i = count; i < instr->num_srcs; i++)
     sn_unlink_use(m, sn_use_at(m, v, i));
   size_t words = instr->num_literals + sn_tail_words(instr->op);
+  sn_mark_instr(m, v, count, instr->num_literals, sn_tail_words(instr->op));
   memmove(instr->srcs + count, instr->srcs + instr->num_srcs, words * sizeof(uint32_t));
   instr->num_srcs = count;
 }

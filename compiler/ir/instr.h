@@ -244,14 +244,40 @@ static inline void sn_remove(struct sn_module *m, sn_value v) {
 
 _Noreturn void sn_fail_too_many_operands(struct sn_module *m, sn_opcode op) __attribute__((cold));
 
+// Says what lies in an instruction's node, for field heat. Nothing in any other build.
+static SN_ALWAYS_INLINE void sn_mark_instr(struct sn_module *m, sn_value v, uint32_t inline_srcs,
+                                           uint32_t num_literals, uint32_t tail_words) {
+  struct sn_instr *instr = sn_instr_node(m, v);
+  uint32_t *words = (uint32_t *)(instr->srcs + inline_srcs);
+  SN_HEAT_MARK(m, instr, SN_HEAT_INSTR, SN_INSTR_HEADER_BYTES, 1);
+  SN_HEAT_MARK(m, instr->srcs, SN_HEAT_SRC, sizeof(struct sn_src), inline_srcs);
+  SN_HEAT_MARK(m, words, SN_HEAT_WORDS, sizeof *words, num_literals + tail_words);
+  if (tail_words > 1)
+    SN_HEAT_MARK(m, words + num_literals, SN_HEAT_REGION, sizeof(struct sn_region), 1);
+}
+
+// The uninitialised node of an instruction.
+static SN_ALWAYS_INLINE sn_value sn_allocate_node(struct sn_module *m, uint32_t inline_srcs,
+                                                  uint32_t num_literals, uint32_t tail_words) {
+  uint32_t words = num_literals + tail_words;
+  sn_value v = sn_heap_allocate_parts(&m->heap, sn_instr_bytes(inline_srcs, words),
+                                      SN_INSTR_HEADER_BYTES, sizeof(struct sn_src), inline_srcs);
+  m->made.srcs += inline_srcs;
+  if (words) {
+    m->made.odd_nodes += words & 1;
+    m->made.regions += tail_words > 1;
+  }
+  sn_mark_instr(m, v, inline_srcs, num_literals, tail_words);
+  return v;
+}
+
 // An instruction in no list, whose sources, literals and tail are still to be filled.
 static SN_ALWAYS_INLINE sn_value sn_allocate_instr(struct sn_module *m, sn_opcode op, sn_type type,
                                                    uint32_t num_srcs, uint32_t num_literals,
                                                    uint32_t tail_words) {
   if (SN_UNLIKELY((num_srcs | num_literals) > SN_MAX_OPERANDS))
     sn_fail_too_many_operands(m, op);
-  sn_value v = sn_heap_allocate_parts(&m->heap, sn_instr_bytes(num_srcs, num_literals + tail_words),
-                                      SN_INSTR_HEADER_BYTES, sizeof(struct sn_src), num_srcs);
+  sn_value v = sn_allocate_node(m, num_srcs, num_literals, tail_words);
   uint8_t shape = sn_shape_of(m, type);
   *sn_instr_node(m, v) = (struct sn_instr){.type = type,
                                            .index = m->num_values++,

@@ -15,6 +15,7 @@ enum { CONTENTS_START = offsetof(struct sn_module, spirv_version) };
 
 void sn_module_reset(struct sn_module *m) {
   memset((char *)m + CONTENTS_START, 0, sizeof *m - CONTENTS_START);
+  SN_HEAT_RESET(m);
   sn_heap_reset(&m->heap);
   m->spirv_version = SN_SPIRV_VERSION(1, 0);
   m->num_values = 1;
@@ -39,6 +40,7 @@ void sn_table_reserve(struct sn_module *m, struct sn_table *table, uint32_t word
   uint32_t kept = table->capacity;
   struct sn_table grown = {.capacity = SN_MAX(words, kept * 2)};
   grown.node = sn_heap_allocate(&m->heap, sn_node_bytes(grown.capacity * sizeof(uint32_t)));
+  m->made.odd_nodes += grown.capacity & 1;
   memcpy(sn_table_words(m, grown), sn_table_words(m, *table), kept * sizeof(uint32_t));
   memset(sn_table_words(m, grown) + kept, 0, (grown.capacity - kept) * sizeof(uint32_t));
   sn_table_release(m, table);

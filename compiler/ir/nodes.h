@@ -12,6 +12,7 @@
 #define SN_IR_NODES_H
 
 #include "compiler/base/heap.h"
+#include "compiler/ir/heat.h"
 #include "compiler/ir/op.h"
 
 SN_HANDLE_TYPE(sn_value, SN_NO_VALUE);
@@ -127,12 +128,21 @@ enum sn_analysis {
   SN_ANALYSIS_COUNT
 };
 
+// What a module's heap has handed out since its reset, beside the indexed values and blocks.
+struct sn_made {
+  uint32_t srcs;
+  uint32_t holders; // of phi sources
+  uint32_t regions;
+  uint32_t odd_nodes; // those that end in an odd number of words, which alignment would pad
+};
+
 struct sn_module {
   struct sn_heap heap;
   struct sn_env *env;
   uint32_t spirv_version; // as in SPIR-V's header
   uint32_t num_values;    // one past the highest index; index 0 is SN_NO_VALUE's
   uint32_t num_blocks;    // likewise
+  struct sn_made made;
 
   // Lists of instructions. Their order is the order of the output; `interned` has no say in it.
   sn_block preamble; // capabilities, extensions, entry points, execution modes, source text
