@@ -6,6 +6,7 @@
 
 #include "bench/cli/command.h"
 #include "bench/compare/contest.h"
+#include "bench/layout/budgets.h"
 #include "bench/report/comparison.h"
 #include "bench/report/html/html.h"
 #include "bench/support/files.h"
@@ -18,15 +19,16 @@ struct outputs {
   FILE *report;
 };
 
-static bool plan_outputs(struct outputs *outputs, const char *thresholds, struct operands operands,
-                         struct error *error) {
+static bool plan_outputs(struct outputs *outputs, const struct contest_settings *settings,
+                         struct operands operands, struct error *error) {
   const char *paths[] = {outputs->markdown, outputs->json, outputs->html};
   outputs->report = stdout;
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
     FILE *report = NULL;
     if (!command_plan_outputs(paths[i], paths[(i + 1) % COUNT_OF(paths)], &report, error) ||
         !command_spare_inputs(paths[i], operands.items, operands.count, error) ||
-        !command_spare_inputs(paths[i], &thresholds, 1, error))
+        !command_spare_inputs(paths[i], &settings->thresholds, 1, error) ||
+        !command_spare_inputs(paths[i], &settings->budgets, 1, error))
       return false;
     if (report != stdout)
       outputs->report = report;
@@ -78,9 +80,8 @@ static enum exit_status compare(struct contest_settings *settings, struct output
     settings->corpus_count = operands.count - 2;
   }
   struct error error;
-  json_t *comparison = plan_outputs(outputs, settings->thresholds, operands, &error)
-                           ? contest_run(settings, &error)
-                           : NULL;
+  json_t *comparison =
+      plan_outputs(outputs, settings, operands, &error) ? contest_run(settings, &error) : NULL;
   enum exit_status status = comparison ? publish(comparison, outputs) : give_up(&error);
   json_decref(comparison);
   return status;
@@ -102,6 +103,8 @@ static enum exit_status compare_main(const struct command *command, int argc, ch
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &request->passes},
       {"--thresholds", "FILE", "the gate's limits (NEW's " THRESHOLDS_PATH ")",
        .text = &settings.thresholds},
+      {"--budgets", "FILE", "the sizes that structs may reach (NEW's " BUDGETS_PATH ")",
+       .text = &settings.budgets},
       {"--markdown", "FILE", "also write the report for a pull request", .text = &outputs.markdown},
       {"--json", "FILE", "also write every figure, in JSON", .text = &outputs.json},
       {"--html", "FILE", "also write the report as a web page", .text = &outputs.html},

@@ -6,6 +6,7 @@
 #include "bench/clocks/clocks.h"
 #include "bench/compare/gate.h"
 #include "bench/compare/pairing.h"
+#include "bench/layout/budgets.h"
 #include "bench/layout/price.h"
 #include "bench/support/memory.h"
 
@@ -49,6 +50,15 @@ json_t *compare_runs(const json_t *base, const json_t *new, const struct thresho
   gate_judge(result, thresholds);
   pairing_free(&pairing);
   return result;
+}
+
+void compare_allow_budgets(json_t *result, const json_t *budgets,
+                           const struct thresholds *thresholds) {
+  FOR_EACH (row, json_object_get(result, "structs"))
+    if (change_rise(row) > 0 &&
+        budgets_allow(budgets, get_text(row, "name"), get_integer(row, "new")))
+      json_object_set_new(row, "is_budgeted", json_true());
+  gate_judge(result, thresholds);
 }
 
 json_t *compare_lost_target(const char *target) {

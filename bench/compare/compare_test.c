@@ -323,3 +323,21 @@ TEST(thresholds_are_read_strictly) {
   struct error error;
   CHECK(thresholds_choose(&limits, THRESHOLDS_PATH, NULL, NULL, &error));
 }
+
+TEST(a_grown_struct_is_priced_and_its_budget_lifts_the_finding) {
+  start();
+  set_integer(row_of(runs[NEW], "structs", 0), "size", 24);
+  FOR_EACH (shader, json_object_get(runs[BASE], "shaders"))
+    json_object_set_new(shader, "peaks",
+                        json_pack("[{s:i, s:{s:i}}]", "peak_bytes", 50000, "held", "sn_src", 1000));
+  CHECK_STR(judge(), "struct ");
+  CHECK_CONTAINS(get_text(result, "summary"), "sn_src 16 -> 24: +781.2 KiB, +16% of the peak");
+  struct thresholds thresholds = thresholds_default();
+  for (int budget = 20; budget <= 24; budget += 4) {
+    json_t *budgets = json_pack("{s:i}", "sn_src", budget);
+    compare_allow_budgets(result, budgets, &thresholds);
+    CHECK_EQ(comparison_failed(result), budget < 24);
+    json_decref(budgets);
+  }
+  CHECK_EQ(get_integer(row_of(result, "prices", 0), "bytes"), 800000);
+}

@@ -11,6 +11,7 @@
 #include "bench/compare/change.h"
 #include "bench/compare/compare.h"
 #include "bench/compare/contender.h"
+#include "bench/layout/budgets.h"
 #include "bench/support/process.h"
 
 struct contest {
@@ -20,6 +21,7 @@ struct contest {
   struct contender sides[SIDES];
   struct snapshot snapshot;
   struct thresholds thresholds;
+  json_t *budgets;
   json_t *warnings; // those that concern no one target
   struct error *error;
 };
@@ -79,6 +81,19 @@ static bool choose_thresholds(struct contest *contest) {
   if (!path && count_revisions(contest) == SIDES)
     warn_of_new_thresholds(contest);
   return true;
+}
+
+// As with thresholds, the checkout's stand in for those of a run file.
+static bool choose_budgets(struct contest *contest) {
+  const struct contender *new = &contest->sides[NEW];
+  const char *root = contest->repository.root;
+  char *own = new->stored &&root ? format_string("%s/" BUDGETS_PATH, root) : NULL;
+  const char *path = own && access(own, F_OK) == 0 ? own : NULL;
+  contest->budgets =
+      budgets_choose(contest->settings->budgets ? contest->settings->budgets : path,
+                     &contest->repository, new->stored ? NULL : &new->revision, contest->error);
+  free(own);
+  return contest->budgets;
 }
 
 static void follow_run_file(struct contest *contest, const struct contender *contender) {
@@ -144,6 +159,8 @@ static json_t *compare_target(struct contest *contest, const char *target) {
   json_t *base = take_run(contest, &contest->sides[BASE]);
   json_t *new = base ? take_run(contest, &contest->sides[NEW]) : NULL;
   json_t *result = new ? compare_runs(base, new, &contest->thresholds) : NULL;
+  if (result)
+    compare_allow_budgets(result, contest->budgets, &contest->thresholds);
   json_decref(base);
   json_decref(new);
   return result;
@@ -232,10 +249,11 @@ json_t *contest_run(const struct contest_settings *settings, struct error *error
                             .warnings = must(json_array()),
                             .error = error};
   json_t *results = must(json_array());
-  bool compared = open_sides(&contest) && choose_thresholds(&contest) && prepare(&contest) &&
-                  compare_targets(&contest, results);
+  bool compared = open_sides(&contest) && choose_thresholds(&contest) && choose_budgets(&contest) &&
+                  prepare(&contest) && compare_targets(&contest, results);
   json_t *comparison = compared ? conclude(&contest, results) : NULL;
   json_decref(results);
+  json_decref(contest.budgets);
   json_decref(contest.warnings);
   snapshot_close(&contest.snapshot);
   contender_close(&contest.sides[BASE]);

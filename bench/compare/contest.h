@@ -10,6 +10,7 @@ struct contest_settings {
   size_t corpus_count;
   const char *repository; // any folder in it; null: the current one
   const char *thresholds; // null: those of NEW
+  const char *budgets;    // likewise
   // Its target is null for every one. Beside a run file, revisions are measured as that was.
   struct run_request request;
   bool uses_cache;

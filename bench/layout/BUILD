@@ -10,12 +10,27 @@ sn_library(
 )
 
 sn_library(
+    name = "price",
+    srcs = ["price.c"],
+    hdrs = ["price.h"],
+    linkopts = ["-lm"],
+    deps = ["//bench/support"],
+)
+
+sn_test(
+    name = "price_test",
+    srcs = ["price_test.c"],
+    deps = [":price"],
+)
+
+sn_library(
     name = "layout",
     srcs = glob(
         ["*.c"],
         exclude = [
             "*_test.c",
             "pahole.c",
+            "price.c",
         ],
     ),
     hdrs = glob(["*.h"]),
@@ -25,6 +40,7 @@ sn_library(
     ],
     deps = [
         ":pahole",
+        ":price",
         "//bench/revision",
         "//bench/support",
     ],

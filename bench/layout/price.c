@@ -74,8 +74,10 @@ static void take_size(struct sizes *sizes, enum node node, const json_t *layout)
 }
 
 // A struct that is not there is taken from `others`, so that it does not seem to have changed.
-static struct sizes sizes_of(const json_t *structs, const json_t *others) {
-  struct sizes sizes = {.alignment = WORD};
+static struct sizes sizes_of(const struct priced_build *build, const json_t *others) {
+  const json_t *structs = build->structs;
+  struct sizes sizes = {
+      .alignment = fmax(WORD, get_number(json_array_get(build->shaders, 0), "node_alignment"))};
   for (enum node node = 0; node < NODE_TYPES; node++) {
     const json_t *layout = find_row(structs, node_names[node]);
     take_size(&sizes, node, layout ? layout : find_row(others, node_names[node]));
@@ -241,7 +243,9 @@ static json_t *list_prices(const struct pricing *pricing) {
     const json_t *base = find_row(pricing->base->structs, node_names[node]);
     const json_t *new = find_row(pricing->new->structs, node_names[node]);
     struct sizes alone = pricing->base_sizes;
-    if (get_number(new, "alignment") < get_number(base, "alignment"))
+    // A run does not say which struct asks for the alignment.
+    if (!json_object_get(new, "alignment") ||
+        get_number(new, "alignment") < get_number(base, "alignment"))
       alone.alignment = pricing->new_sizes.alignment;
     take_size(&alone, node, new);
     struct forecast sum = forecast_sum(pricing, &alone);
@@ -298,9 +302,9 @@ void price_add(json_t *document, const struct priced_build *base, const struct p
   struct pricing pricing = {base,
                             new,
                             counted,
-                            sizes_of(base->structs, new->structs),
-                            sizes_of(new->structs, base->structs),
-                            sizes_of(counted->structs, base->structs)};
+                            sizes_of(base, new->structs),
+                            sizes_of(new, base->structs),
+                            sizes_of(counted, base->structs)};
   struct forecast sum = forecast_sum(&pricing, &pricing.new_sizes);
   const char *from = counted == base ? "base" : counted == new ? "new" : "installed";
   json_object_set_new(document, "prices", list_prices(&pricing));

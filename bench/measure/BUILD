@@ -13,6 +13,7 @@ sn_library(
         "//bench/corpus",
         "//bench/count",
         "//bench/layout:pahole",
+        "//bench/layout:price",
         "//bench/support",
         "//bench/worker:client",
         "//shaders/generate",

@@ -60,7 +60,7 @@ TABLE(shader, costs, MUST("name", TEXT), MUST("status", TEXT), MAY("folder", TEX
       MAY("message", TEXT), MAY("sha256", TEXT), MAY("output_sha256", TEXT),
       MAY("input_bytes", COUNT), MAY("body_instructions", COUNT), MAY("samples_ns", COUNTS),
       MAY_HOLD("passes", SHORT_LIST, pass), MAY_HOLD("nodes", SHORT_LIST, node),
-      MAY("nodes_after", TEXT), MAY_HOLD("peaks", RECORDS, peak),
+      MAY("nodes_after", TEXT), MAY("node_alignment", COUNT), MAY_HOLD("peaks", RECORDS, peak),
       MAY_HOLD("entry_points", RECORDS, entry_point));
 TABLE(build, NULL, MAY("revision", TEXT), MAY("dirty", FLAG), MAY("flags", TEXT),
       MAY("compiler", TEXT), MAY("sha256", TEXT));
@@ -75,7 +75,7 @@ TABLE(corpus, NULL, MAY("sha256", TEXT), MAY("measured", COUNT), MAY("skipped", 
 TABLE(code, NULL, MAY("entry_points", COUNT), MAY("statistics", FIGURES));
 TABLE(layout, NULL, MUST("name", TEXT), MUST("size", COUNT), MAY("members", COUNT),
       MAY("holes", COUNT), MAY("hole_bytes", COUNT), MAY("padding", COUNT),
-      MAY("unused_bits", COUNT), MAY("alignment", COUNT));
+      MAY("unused_bits", COUNT));
 TABLE(probed_pass, NULL, MUST("name", TEXT), MUST("instructions", PAIR));
 TABLE(probe, NULL, MUST("name", TEXT), MAY("status", TEXT), MAY("message", TEXT),
       MAY("sizes", PAIR), MAY("instructions", PAIR), MAY("peak_bytes", PAIR),

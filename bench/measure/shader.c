@@ -28,6 +28,7 @@ static void keep_inspection(json_t *record, const json_t *reply) {
   }
   json_object_set_new(record, "passes", passes);
   price_keep_peaks(record, json_object_get(reply, "runs"));
+  copy_field(record, reply, "node_alignment");
   copy_field(record, reply, "nodes");
   copy_field(record, reply, "nodes_after");
   copy_field(record, reply, "entry_points");

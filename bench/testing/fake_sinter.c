@@ -169,3 +169,7 @@ void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weig
 size_t sinter_count_held(const sinter_context *context, sinter_node_count *rows, size_t capacity) {
   return sinter_count_nodes(context, rows, capacity) - 1;
 }
+
+size_t sinter_node_alignment(void) {
+  return sizeof(uint32_t);
+}

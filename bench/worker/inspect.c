@@ -77,6 +77,7 @@ void serve_inspect(struct server *server, const json_t *request, json_t *reply) 
   const struct compiler *compiler = server->compiler;
   struct watch watch = {.server = server, .reply = reply};
   sinter_observer observer = {&watch, announce_pass, inspect_pass, NULL};
+  set_integer(reply, "node_alignment", (int64_t)sinter_node_alignment());
   json_object_set_new(reply, "runs", json_array());
   int64_t start = cpu_ns();
   sinter_status status = compile_module(server, &observer);

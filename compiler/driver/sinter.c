@@ -15,6 +15,10 @@ const char *sinter_allocator(void) {
   return sn_heap_strategy();
 }
 
+size_t sinter_node_alignment(void) {
+  return SN_NODE_ALIGNMENT;
+}
+
 const char *sinter_target_name(size_t index) {
   return index == 0 ? "spirv" : NULL;
 }

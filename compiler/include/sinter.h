@@ -143,6 +143,9 @@ const char *sinter_version(void);
 // How this build of the library allocates IR nodes: "arena" in the shipped build.
 const char *sinter_allocator(void);
 
+// The bytes that each IR node's size is rounded up to.
+size_t sinter_node_alignment(void);
+
 // The targets and the passes that `passes` takes, by index; null past the last.
 const char *sinter_target_name(size_t index);
 const char *sinter_pass_name(size_t index);
