@@ -7,10 +7,9 @@ void sn_fail_too_many_operands(struct sn_module *m, sn_opcode op) {
           SN_MAX_OPERANDS);
 }
 
-sn_value sn_create(struct sn_module *m, const struct sn_expr *expr) {
+static SN_ALWAYS_INLINE sn_value create(struct sn_module *m, const struct sn_expr *expr,
+                                        uint32_t num_literals, uint32_t tail_words) {
   uint32_t num_srcs = expr->num_srcs;
-  uint32_t num_literals = expr->num_literals;
-  uint32_t tail_words = sn_tail_words(expr->op);
   sn_value v = sn_allocate_instr(m, expr->op, expr->type, num_srcs, num_literals, tail_words);
   struct sn_instr *instr = sn_instr_node(m, v);
   instr->flags = expr->flags;
@@ -21,6 +20,14 @@ sn_value sn_create(struct sn_module *m, const struct sn_expr *expr) {
   for (uint32_t i = 0; i < num_literals + tail_words; i++)
     words[i] = i < num_literals ? expr->literals[i] : 0;
   return v;
+}
+
+// Most instructions end with their sources, and their own copy of the code has no words to count.
+sn_value sn_create(struct sn_module *m, const struct sn_expr *expr) {
+  uint32_t tail_words = sn_tail_words(expr->op);
+  if (!expr->num_literals && !tail_words)
+    return create(m, expr, 0, 0);
+  return create(m, expr, expr->num_literals, tail_words);
 }
 
 void sn_truncate_srcs(struct sn_module *m, sn_value v, uint32_t count) {
