@@ -82,10 +82,10 @@ TABLE_STRATEGIES = [
     "malloc",
 ]
 
-# One compile of the table build serves all three.
+# One compile of the table build serves all three. Symbols are enough for counting them.
 [cc_binary(
     name = "sinter-worker-" + strategy,
-    linkopts = ["-Wl,--compress-debug-sections=zlib"],
+    linkopts = ["-Wl,--strip-debug"],
     deps = [
         ":sinter_worker",
         "//compiler/base:heap_%s.table" % strategy,
@@ -123,4 +123,36 @@ sn_test(
         ":client",
         "//shaders/generate",
     ],
+)
+
+cc_binary(
+    name = "libforwarding-malloc.so",
+    testonly = True,
+    srcs = ["forwarding_malloc.c"],
+    linkshared = True,
+)
+
+sn_test(
+    name = "strategy_test",
+    size = "medium",
+    srcs = ["strategy_test.c"],
+    data = [
+        ":libforwarding-malloc.so",
+        ":sinter-worker",
+        ":table_workers",
+    ],
+    sanitize = False,
+    deps = [
+        ":strategy",
+        "//bench/count",
+        "//shaders/generate",
+    ],
+)
+
+sn_test(
+    name = "size_class_test",
+    srcs = ["size_class_test.c"],
+    linkopts = ["-ljemalloc"],
+    sanitize = False,
+    deps = [":size_class"],
 )

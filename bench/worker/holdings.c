@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -108,6 +109,26 @@ const struct malloc_identity *find_malloc(void) {
 
 const char *backing_name(enum backing backing) {
   return backing == BACKING_GLIBC ? "glibc" : backing == BACKING_JEMALLOC ? "jemalloc" : "other";
+}
+
+// A new thread inherits the last one's arena, whose free blocks this merges into one.
+void settle_glibc(void) {
+  if (find_malloc()->backing == BACKING_GLIBC)
+    malloc_trim(0);
+}
+
+void settle_jemalloc(void) {
+  static unsigned arena; // the last thread's; 0 is never made by hand
+  if (identity.backing != BACKING_JEMALLOC)
+    return;
+  char destroy[48];
+  snprintf(destroy, sizeof destroy, "arena.%u.destroy", arena);
+  if (arena)
+    jemalloc_control(destroy, NULL, NULL, NULL, 0);
+  size_t size = sizeof arena;
+  if (jemalloc_control("arenas.create", &arena, &size, NULL, 0) == 0)
+    jemalloc_control("thread.arena", NULL, NULL, &arena, sizeof arena);
+  jemalloc_control("thread.tcache.flush", NULL, NULL, NULL, 0);
 }
 
 static int64_t jemalloc_statistic(const char *name) {

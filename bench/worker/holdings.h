@@ -29,6 +29,11 @@ const char *backing_name(enum backing backing);
 // the thread's cache is empty.
 int64_t bytes_taken_from(enum backing backing);
 
+// For a new thread, while no other holds a node: brings glibc's or jemalloc's free memory into a
+// state that owes nothing to earlier threads. Call the first before the thread starts.
+void settle_glibc(void);
+void settle_jemalloc(void);
+
 // strategy.h explains these.
 struct weight {
   sinter_heap_weight heap;

@@ -1,6 +1,8 @@
 // The requests "mark-passes" and "count", which tell Callgrind where passes begin and end.
+#include <string.h>
 #include <valgrind/callgrind.h>
 
+#include "bench/worker/holdings.h"
 #include "bench/worker/requests.h"
 
 // ---- mark-passes ----
@@ -63,6 +65,7 @@ static void overwrite_branch_history(void) {
 // The first compile warms the context, and is counted between its passes; the second within them.
 static sinter_status count_compiles(struct server *server, void *user) {
   const bool *simulates = user;
+  settle_jemalloc();
   if (*simulates)
     overwrite_branch_history();
   sinter_observer between = {NULL, toggle_at_begin, toggle_at_end, NULL};
@@ -78,6 +81,8 @@ static sinter_status count_compiles(struct server *server, void *user) {
 
 void serve_count(struct server *server, const json_t *request, json_t *reply) {
   bool simulates = get_flag(request, "simulate");
+  if (strcmp(sinter_allocator(), "arena") != 0)
+    settle_glibc();
   CALLGRIND_START_INSTRUMENTATION;
   // A failure within a pass leaves its thread collecting. That must not go to the next module.
   if (!run_isolated(server, count_compiles, &simulates, reply))

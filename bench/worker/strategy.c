@@ -91,11 +91,14 @@ bool strategy_prepare(struct strategy_launch *launch, const struct strategy *str
   if (strategy->library && !choose_preload(launch, error))
     return false;
   write_command(launch);
-  if (launch->preload) {
-    launch->environment[0] = launch->count_environment[0] = launch->preload;
-    // jemalloc purges by the clock. Turning that off spoils RSS, so it is for counts alone.
-    launch->count_environment[1] = "MALLOC_CONF=dirty_decay_ms:-1,muzzy_decay_ms:-1";
-  }
+  launch->environment[0] = launch->preload;
+  // jemalloc purges by the clock, and glibc moves its thresholds by what it has seen. Stopping them
+  // spoils RSS, so it is for counts alone.
+  launch->count_environment[0] = "MALLOC_CONF=dirty_decay_ms:-1,muzzy_decay_ms:-1";
+  launch->count_environment[1] =
+      "GLIBC_TUNABLES=glibc.malloc.mmap_threshold=0x1000000:"
+      "glibc.malloc.trim_threshold=0x40000000:glibc.malloc.top_pad=0x4000000";
+  launch->count_environment[2] = launch->preload;
   return true;
 }
 

@@ -60,7 +60,7 @@ struct strategy_launch {
   const char *argv[16];             // for struct worker; sets the environment itself
   json_t *configuration;            // for struct worker and struct count_settings
   const char *environment[2];       // NAME=VALUE, as argv sets it
-  const char *count_environment[3]; // for struct count_settings; makes counts repeat
+  const char *count_environment[4]; // for struct count_settings; makes counts repeat
   char *preload;
   int library_descriptor;
 };

@@ -135,6 +135,7 @@ static void race(struct runner *runners, int64_t count, sem_t *start, json_t *re
   set_integer(reply, "wall_ns", monotonic_ns() - started);
   set_integer(reply, "page_faults", page_faults() - faults);
   set_integer(reply, "rss_bytes", resident_bytes());
+  describe_process(reply, runners->compiler.idle_rss_bytes);
   json_t *times = must(json_array());
   int64_t total = 0;
   for (int64_t i = 0; i < count; i++) {
@@ -167,7 +168,6 @@ void serve_threads(struct server *server, const json_t *request, json_t *reply) 
       break;
   }
   race(runners, count, &start, reply);
-  describe_process(reply, compiler->idle_rss_bytes);
   if (count < wanted)
     reply_fail(reply, "refused", "the system refused a thread, or the memory for its context");
   free(runners);

@@ -43,4 +43,13 @@ sn_library(
     name = test[:-2],
     srcs = [test],
     deps = [":base"],
-) for test in glob(["*_test.c"])]
+) for test in glob(
+    ["*_test.c"],
+    exclude = ["heap_gc_test.c"],
+)]
+
+sn_test(
+    name = "heap_gc_test",
+    srcs = ["heap_gc_test.c"],
+    deps = [":heap_gc"],
+)

@@ -32,6 +32,16 @@ sn_test(
     deps = [":sinter"],
 )
 
+sn_test(
+    name = "compaction_test",
+    srcs = ["compaction_test.c"],
+    data = MODULES,
+    deps = [
+        ":sinter",
+        "//compiler/base:heap_gc",
+    ],
+)
+
 sn_binary(
     name = "same_interface",
     testonly = True,

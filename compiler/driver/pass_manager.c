@@ -36,6 +36,14 @@ enum sn_pass sn_next_listed_pass(struct sn_env *env, const char **list) {
 
 // ---- Moves ----
 
+// They come first among the passes.
+enum {
+#define X(enumerator, ...) MOVE_##enumerator,
+#include "compiler/driver/moves.def"
+#undef X
+  NUM_MOVES
+};
+
 static void clone_twice(struct sn_module *m, struct sn_module *spare) {
   sn_copy_module(spare, m);
   sn_copy_module(m, spare);
@@ -167,7 +175,7 @@ bool sn_run_pass(sinter_context *c, enum sn_pass pass) {
   if (changed)
     c->module.valid_analyses &= kept;
   sn_end_pass(c, names[pass], changed);
-  if (pass >= SN_PASS_COMPACT)
+  if ((int)pass < NUM_MOVES)
     clear_spare(c);
   return changed;
 }
