@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/support/memory.h"
+
 enum { LARGEST_NUMBER = 1000000 };
 
 static bool store(const struct cli_option *option, const char *value, struct error *error) {
@@ -21,6 +23,10 @@ static bool store(const struct cli_option *option, const char *value, struct err
       return FAIL_WITH(error, "%s takes seconds, above 0 and at most %d, not '%s'", option->name,
                        LARGEST_NUMBER, value);
     *option->seconds = seconds;
+  } else if (option->list) {
+    struct text_list *list = option->list;
+    list->items = grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] = value;
   } else {
     *option->text = value;
   }

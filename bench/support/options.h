@@ -7,13 +7,20 @@
 
 #include "bench/support/error.h"
 
-// Exactly one of the four destinations is set. A table ends with an option that has no name.
+// The values of an option that may be repeated, in order. The caller frees `items`.
+struct text_list {
+  const char **items;
+  size_t count;
+};
+
+// Exactly one of the five destinations is set. A table ends with an option that has no name.
 struct cli_option {
   const char *name;  // as typed: "--out", "-O0"
   const char *value; // the value's name in the help, "FILE"; null for a flag
   const char *help;
   bool *flag;
   const char **text;
+  struct text_list *list;
   int *count;      // 1 to 1,000,000
   double *seconds; // above 0, at most 1,000,000
   bool clears;     // the flag is set to false, not true
