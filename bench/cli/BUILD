@@ -10,6 +10,7 @@ sn_library(
     ),
     hdrs = ["command.h"],
     deps = [
+        "//bench/allocators",
         "//bench/check",
         "//bench/compare",
         "//bench/corpus",

@@ -21,6 +21,7 @@ extern const struct command merge_command;
 extern const struct command report_command;
 extern const struct command bisect_command;
 extern const struct command check_command;
+extern const struct command allocators_command;
 extern const struct command peers_command;
 extern const struct command scaling_command;
 extern const struct command generate_command;

@@ -8,13 +8,14 @@
 #include "compiler/include/sinter.h"
 
 static const struct command *const commands[] = {
-    &run_command,   &compare_command, &track_command,   &report_command,   &bisect_command,
-    &check_command, &peers_command,   &scaling_command, &generate_command, &merge_command};
+    &run_command,     &compare_command,    &track_command, &report_command,
+    &bisect_command,  &allocators_command, &check_command, &peers_command,
+    &scaling_command, &generate_command,   &merge_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\nCommands:\n", out);
   for (size_t i = 0; i < COUNT_OF(commands); i++)
-    fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
   fputs("\n`sinter-bench COMMAND --help` gives a command's options and an example.\n"
         "Exit status: 0 fine; 1 a shader failed or a gate tripped; 2 wrong usage or a broken "
         "set-up.\n",
