@@ -32,9 +32,11 @@ static void print_sentence(const struct page *page, const char *text) {
   while (!page->markdown && strlen(indent) + strlen(text) > LINE_BYTES) {
     size_t space = 0;
     size_t clause = 0;
+    int depth = *text == '(';
     for (size_t i = 1; i <= LINE_BYTES - strlen(indent); i++) {
       space = text[i] == ' ' ? i : space;
-      clause = text[i] == ' ' && (text[i - 1] == ';' || text[i + 1] == '(') ? i : clause;
+      clause = text[i] == ' ' && !depth && (text[i - 1] == ';' || text[i + 1] == '(') ? i : clause;
+      depth += (text[i] == '(') - (text[i] == ')');
     }
     size_t length = clause ? clause : space;
     if (!length)
@@ -99,6 +101,7 @@ static void write_memory(struct table *table, const json_t *strategy) {
   double requested = get_number(strategy, "requested_bytes");
   ratio_cell(table, requested > 0 ? get_number(strategy, "held_bytes") / requested : 0);
   bytes_cell(table, strategy, "peak_bytes");
+  bytes_cell(table, strategy, "table_bytes");
   bytes_cell(table, strategy, "peak_rss_bytes");
   count_cell(table, strategy, "page_faults");
   bytes_cell(table, MEMBER(strategy, "statistics"), "resident_bytes");
@@ -221,7 +224,7 @@ static void print_tables(const struct page *page, const json_t *document) {
                      "own account: one process)");
   print_rows(
       page, document,
-      "<strategy|allocations|requested|held|ratio|peak bytes|peak RSS|page faults|own account",
+      "<strategy|allocations|requested|held|ratio|peak bytes|table|peak RSS|faults|own account",
       write_memory);
   page_heading(page, "One cold compile; a stream of %s compiles; %s against one",
                count_label(get_integer(MEMBER(baseline, "stream"), "compiles")).text,
@@ -257,7 +260,7 @@ static void print_method(const struct page *page, const json_t *document) {
   page_line(page,
             "Every pair has a signed-rank test over the rounds, with Holm's correction. A "
             "difference counts beyond %.0f%%, or beyond %.0f%% if the instructions differ by "
-            "%.0f%% the same way. Memory goes by held bytes, beyond %.0f%%.",
+            "%.0f%% the same way. Memory goes by peak bytes and the table, beyond %.0f%%.",
             100 * CLOCK_MARGIN, 100 * CONFIRMED_MARGIN, 100 * CONFIRMING_COUNTS,
             100 * MEMORY_MARGIN);
   if (MEMBER(document, "counter"))

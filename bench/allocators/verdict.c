@@ -100,8 +100,10 @@ static bool enters(const struct race *race, size_t index) {
 
 // Lower is better. Times are paired, so they are taken as ratios to the first strategy's.
 static double score(const struct race *race, size_t index) {
-  return race->is_for_time ? standing_of(race->field, index, 0)->time.ratio
-                           : get_number(runner(race->field, index), "held_bytes");
+  const json_t *strategy = runner(race->field, index);
+  return race->is_for_time
+             ? standing_of(race->field, index, 0)->time.ratio
+             : get_number(strategy, "peak_bytes") + get_number(strategy, "table_bytes");
 }
 
 static bool is_beaten(const struct race *race, size_t index) {
@@ -119,7 +121,7 @@ struct result {
   json_t *names; // in the order of the document, which no clock can change
   json_t *level; // other settings of a winning arena
   size_t first;
-  size_t next; // the best of the beaten, or the count
+  size_t next; // the beaten one that the lead is measured against, or the count
   bool is_unsure;
 };
 
@@ -130,13 +132,8 @@ static struct result run_race(const struct race *race) {
                           false};
   bool is_one_arena = true;
   for (size_t i = 0; i < field->count; i++) {
-    if (!enters(race, i))
+    if (!enters(race, i) || is_beaten(race, i))
       continue;
-    if (is_beaten(race, i)) {
-      if (result.next == field->count || score(race, i) < score(race, result.next))
-        result.next = i;
-      continue;
-    }
     result.first = i < result.first ? i : result.first;
     is_one_arena &= !get_flag(runner(field, i), "through_table");
     result.is_unsure |= race->is_for_time && i != result.first &&
@@ -147,13 +144,23 @@ static struct result run_race(const struct race *race) {
     json_array_append(result.level, json_array_get(result.names, 1));
     json_array_remove(result.names, 1);
   }
+  for (size_t i = 0; i < field->count; i++) {
+    bool is_rival = !is_one_arena || get_flag(runner(field, i), "through_table");
+    if (is_rival && enters(race, i) && is_beaten(race, i) &&
+        (result.next == field->count || score(race, i) < score(race, result.next)))
+      result.next = i;
+  }
+  // Whoever beats the shipped arena is measured against that.
+  if (enters(race, 0) && !get_flag(runner(field, 0), "through_table") && is_beaten(race, 0))
+    result.next = 0;
   return result;
 }
 
 static void put_lead(FILE *out, const struct race *race, const struct result *result) {
   const struct field *field = race->field;
-  fprintf(out, "; the next, %s, %s ", name_of(field, result->next),
-          race->is_for_time ? "takes" : "holds");
+  bool is_shipped = has_text(runner(field, result->next), "name", "arena");
+  fprintf(out, "; %s, %s, %s ", is_shipped ? "the shipped one" : "the next allocator",
+          name_of(field, result->next), race->is_for_time ? "takes" : "needs");
   if (race->is_for_time) {
     const struct standing *standing = standing_of(field, result->next, result->first);
     put_change(out, standing->time.ratio, "time");
@@ -161,8 +168,8 @@ static void put_lead(FILE *out, const struct race *race, const struct result *re
     put_certainty(out, standing);
     return;
   }
-  put_change(out, score(race, result->next) / score(race, result->first), "at its peaks");
-  fprintf(out, " than %s (counted, not timed; peak RSS %s against %s)",
+  put_change(out, score(race, result->next) / score(race, result->first), "bytes");
+  fprintf(out, " than %s (exact, at each shader's peak; peak RSS %s against %s)",
           name_of(field, result->first),
           bytes_label(get_number(runner(field, result->next), "peak_rss_bytes")).text,
           bytes_label(get_number(runner(field, result->first), "peak_rss_bytes")).text);

@@ -35,7 +35,7 @@ static json_t *enter(struct trial *trial, const char *name, double time, double 
   json_object_set_new(strategy, "through_table", json_boolean(name[0] != 'a'));
   json_object_set_new(strategy, "rounds_ns", make_rounds(trial, time));
   set_number(strategy, "instructions", 1e8 * work);
-  set_number(strategy, "held_bytes", 1e6 * held);
+  set_number(strategy, "peak_bytes", 1e6 * held);
   return strategy;
 }
 
@@ -54,8 +54,8 @@ TEST(the_same_work_never_parts_even_if_one_process_is_luckier) {
     enter(&trial, "control", 1.2, 1.2, 1.5);
     const char *summary = judge(&trial);
     CHECK_CONTAINS(summary, "Overall, arena wins on time, level with its own setting "
-                            "arena-no-compact; the next, control, takes 1");
-    CHECK_CONTAINS(summary, "the next, control, holds 50.0% more");
+                            "arena-no-compact; the next allocator, control, takes 1");
+    CHECK_CONTAINS(summary, "the next allocator, control, needs 50.0% more");
   }
 }
 
@@ -82,6 +82,15 @@ TEST(the_counts_decide_a_small_difference) {
     CHECK_CONTAINS(summary, i == 0 ? "control wins on time" : "control and gc tie on time");
     CHECK_CONTAINS(summary, "control and gc tie on memory, within 3%");
   }
+}
+
+TEST(the_table_counts_as_memory_and_a_winner_is_measured_against_the_shipped_arena) {
+  struct trial trial = trial_create(1, 0.01);
+  enter(&trial, "arena", 1, 1, 1.2);
+  set_number(enter(&trial, "malloc", 2, 2, 0.9), "table_bytes", 2e5);
+  set_number(enter(&trial, "jemalloc", 2, 2, 0.8), "table_bytes", 2e5);
+  CHECK_CONTAINS(judge(&trial),
+                 "Overall, jemalloc wins on memory; the shipped one, arena, needs 20.0% more");
 }
 
 TEST(a_library_that_sleeps_is_slower) {

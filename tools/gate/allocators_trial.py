@@ -20,7 +20,7 @@ TUNING_RUNS = 3
 
 # What each kind of bench/allocators/slow_malloc.c does, and a first guess at its steps.
 KINDS = {
-    "spin": ("multiplies in a loop", 400),
+    "spin": ("multiplies in a loop", 900),
     "clock": ("watches the clock, in bursts", 500),
     "misses": ("reads memory at random", 30),
 }
