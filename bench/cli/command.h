@@ -23,6 +23,7 @@ extern const struct command bisect_command;
 extern const struct command check_command;
 extern const struct command allocators_command;
 extern const struct command peers_command;
+extern const struct command structs_command;
 extern const struct command scaling_command;
 extern const struct command generate_command;
 

@@ -43,6 +43,7 @@ sn_library(
         ":price",
         "//bench/revision",
         "//bench/support",
+        "//bench/worker:size_class",
     ],
 )
 

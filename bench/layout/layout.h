@@ -3,7 +3,7 @@
 //   LAYOUT  {name, kind, size, alignment, holes, hole_bytes, padding, unused_bits, cache_lines,
 //            size_classes: {allocator: bytes}, fields: [FIELD], is_packed?, is_inferred?, units?}
 //   FIELD   {name, type, offset, size, alignment, bit_offset?, bit_size?, element_size?, embeds?,
-//            is_flexible?, is_base?, is_virtual?, is_vtable?}
+//            is_flexible?, has_flexible_end?, is_base?, is_virtual?, is_vtable?}
 //
 // A bitfield starts `bit_offset` bits (0 to 7) into the byte at `offset`, and touches `size` bytes.
 // Where different types share a name, each has its own layout, with the `units` that use it.

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "bench/support/error.h"
+#include "bench/support/json.h"
 
 struct struct_layout {
   int64_t size;
@@ -22,5 +22,9 @@ bool pahole_require(struct error *error);
 // and missing debug information are all errors, though pahole can exit with 0 for each.
 bool pahole_layout(const char *elf, const char *name, struct struct_layout *layout,
                    struct error *error);
+
+// Holds LAYOUTs (layout.h) against one listing by pahole. Each plain struct that pahole lists gains
+// `pahole`: {agrees, size, holes, hole_bytes, padding}. False: pahole gave no listing in time.
+bool pahole_cross_check(const char *elf, json_t *layouts, struct error *error);
 
 #endif

@@ -12,6 +12,7 @@ sn_library(
     deps = [
         "//bench/compare",
         "//bench/corpus",
+        "//bench/layout",
         "//bench/measure",
         "//bench/peers",
         "//bench/scaling",
