@@ -12,6 +12,7 @@ filegroup(
     name = "libexec",
     srcs = [
         "//bench/check/vulkan:vulkan-worker",
+        "//bench/heat:sinter-worker-heat",
         "//bench/worker:sinter-worker",
         "//bench/worker:spirv-opt-worker",
         "//bench/worker:table_workers",

@@ -1,11 +1,15 @@
 // `sinter-bench structs`.
 #include "bench/report/structs.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "bench/cli/command.h"
+#include "bench/cli/structs_corpus.h"
+#include "bench/heat/heat.h"
 #include "bench/layout/budgets.h"
 #include "bench/layout/changes.h"
 #include "bench/layout/layout.h"
@@ -23,8 +27,10 @@ struct settings {
   const char *budgets;
   const char *write_budgets;
   const char *repository;
+  const char *corpus;
   const char *json;
   const char *html;
+  bool heat;
   bool suggest;
   bool cross_check;
   int top;
@@ -36,6 +42,7 @@ struct subject {
   char *elf;
   char *label;
   bool is_revision;
+  bool is_ours; // a revision's worker or the installed one, and so safe to run
   struct revision revision;
   struct build build;
 };
@@ -65,6 +72,7 @@ static bool open_subject(struct inquiry *inquiry, struct subject *subject, const
       !revision_resolve(&inquiry->repository, name, &subject->revision, error))
     return FAIL_WITH(error, "%s: no such file, and not a revision either (%s)", name, error->text);
   subject->is_revision = true;
+  subject->is_ours = true;
   subject->label = format_string("%s", revision_label(&subject->revision).text);
   return true;
 }
@@ -91,6 +99,10 @@ static void close_subject(struct subject *subject) {
 static bool open_inquiry(struct inquiry *inquiry, struct error *error) {
   const struct settings *settings = inquiry->settings;
   struct subject *new = &inquiry->new;
+  if (settings->corpus && access(settings->corpus, R_OK) != 0)
+    return FAIL_WITH(error, "--corpus %s: %s", settings->corpus, strerror(errno));
+  if (settings->corpus && !settings->base && !settings->heat)
+    return FAIL_WITH(error, "--corpus needs --base, to price a change, or --heat");
   if (settings->base && !open_subject(inquiry, &inquiry->base, settings->base, error))
     return false;
   if (settings->new || inquiry->base.is_revision) {
@@ -99,6 +111,7 @@ static bool open_inquiry(struct inquiry *inquiry, struct error *error) {
   } else {
     new->elf = installed_path("libexec/sinter/sinter-worker");
     new->label = format_string("sinter-worker");
+    new->is_ours = true;
   }
   bool is_ours = !settings->new || new->is_revision || inquiry->base.is_revision;
   inquiry->pattern[0] = settings->match;
@@ -157,6 +170,16 @@ static bool fill_document(struct inquiry *inquiry, const json_t *base, const jso
                    inquiry->new.label, inquiry->settings->match, inquiry->settings->match);
 }
 
+// The verdict rests on the layouts alone, so a price that cannot be taken costs only a line.
+static void add_price(struct inquiry *inquiry, const json_t *base, const json_t *new) {
+  struct structs_side before = {base, inquiry->base.is_ours ? inquiry->base.elf : NULL};
+  struct structs_side after = {new, inquiry->new.is_ours ? inquiry->new.elf : NULL};
+  struct error cause;
+  if (json_array_size(json_object_get(inquiry->document, "changes")) &&
+      !structs_price(inquiry->document, before, after, inquiry->settings->corpus, &cause))
+    set_text(inquiry->document, "price_error", cause.text);
+}
+
 // Changes are followed through, and budgets checked against, structs that were not asked for.
 static bool read_layouts(struct inquiry *inquiry, struct error *error) {
   json_t *base = NULL;
@@ -165,8 +188,24 @@ static bool read_layouts(struct inquiry *inquiry, struct error *error) {
   bool needs_all = base || json_object_size(inquiry->budgets);
   json_t *new = layouts_read(inquiry->new.elf, needs_all ? NULL : inquiry->names, error);
   bool good = new &&fill_document(inquiry, base, new, error);
+  if (good)
+    add_price(inquiry, base, new);
   json_decref(base);
   json_decref(new);
+  return good;
+}
+
+static bool add_heat(struct inquiry *inquiry, struct error *error) {
+  struct build build = {0};
+  struct build_extras extras = {.targets = (const char *[]){HEAT_TARGET, NULL}};
+  if (inquiry->new.is_revision && revision_build_with(&inquiry->repository, &inquiry->new.revision,
+                                                      &extras, &build, error) != BUILD_DONE)
+    return FAIL_WITH(error, "--heat needs a revision that builds " HEAT_TARGET ": %s", error->text);
+  char *worker = build.prefix ? format_string("%s/libexec/sinter/" HEAT_WORKER, build.prefix)
+                              : installed_path("libexec/sinter/" HEAT_WORKER);
+  bool good = structs_heat(inquiry->document, worker, inquiry->settings->corpus, error);
+  free(worker);
+  build_free(&build);
   return good;
 }
 
@@ -183,7 +222,7 @@ static bool enrich(struct inquiry *inquiry, struct error *error) {
       return false;
     json_object_set_new(inquiry->document, "has_suggestions", json_true());
   }
-  return true;
+  return !settings->heat || add_heat(inquiry, error);
 }
 
 // What is written is allowed from then on, so this run is judged by it too.
@@ -212,7 +251,7 @@ static bool write_budgets(struct inquiry *inquiry, struct error *error) {
 
 static bool plan_outputs(struct settings *settings, struct error *error) {
   const char *outputs[] = {settings->json, settings->html, settings->write_budgets};
-  const char *inputs[] = {settings->base, settings->new, settings->budgets};
+  const char *inputs[] = {settings->base, settings->new, settings->corpus, settings->budgets};
   settings->report = stdout;
   for (size_t i = 0; i < COUNT_OF(outputs); i++) {
     FILE *report = NULL;
@@ -267,6 +306,10 @@ static enum exit_status structs_main(const struct command *command, int argc, ch
       {"--base", "REVISION|ELF", "show what changed since this", .text = &settings.base},
       {"--match", "PATTERN", "only the structs of this name or shell pattern",
        .text = &settings.match},
+      {"--heat", NULL, "count the reads and writes of each field of the IR's nodes",
+       .flag = &settings.heat},
+      {"--corpus", "PATH", "the shaders for the price and the heat (the built-in ones)",
+       .text = &settings.corpus},
       {"--suggest", NULL, "suggest smaller field orders, confirmed by cc",
        .flag = &settings.suggest},
       {"--budgets", "FILE", "the sizes allowed (a revision's " BUDGETS_PATH ")",

@@ -12,6 +12,7 @@ sn_library(
     deps = [
         "//bench/compare",
         "//bench/corpus",
+        "//bench/heat",
         "//bench/layout",
         "//bench/measure",
         "//bench/peers",

@@ -28,6 +28,8 @@ static void add_forecast(struct table *table, const char *name, const json_t *fo
 
 void report_prices(const struct page *page, const json_t *document) {
   const json_t *prediction = json_object_get(document, "peak_prediction");
+  if (*get_text(document, "price_error"))
+    page_heading(page, "No price: %s", get_text(document, "price_error"));
   if (!prediction)
     return;
   page_heading(page, "Price on %s",

@@ -5,7 +5,7 @@
 #include "bench/support/json.h"
 #include "bench/support/page.h"
 
-// Prints nothing unless `document` has been given "prices" by price_add.
+// Prints what price_add gave `document`, or its "price_error", or nothing.
 void report_prices(const struct page *page, const json_t *document);
 
 #endif

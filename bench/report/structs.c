@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/heat/heat.h"
 #include "bench/layout/layout.h"
+#include "bench/report/price.h"
 #include "bench/support/text.h"
 
 enum { WIDEST_CELL = 60, MOST_MOVES = 6 };
@@ -313,6 +315,7 @@ void report_structs(const struct page *page, const json_t *document, size_t top)
     page_line(page, "base: %s", get_text(document, "base_file"));
     page_line(page, "new:  %s", get_text(document, "file"));
     print_changes(page, changes, top);
+    report_prices(page, document);
   } else {
     print_overview(page, layouts);
     if (json_array_size(layouts) > top)
@@ -323,6 +326,7 @@ void report_structs(const struct page *page, const json_t *document, size_t top)
         print_layout(page, layout);
     print_cross_check(page, document, top);
   }
+  heat_report(page, layouts, json_object_get(document, "heat_corpus"));
   if (get_flag(document, "has_suggestions"))
     print_suggestions(page, layouts, top);
   if (has_failed)

@@ -3,6 +3,7 @@
   NAME            the shipped build: a handle is an offset into the arena
   NAME.table      -DSN_HEAP_TABLE: a handle resolves through a table
   NAME.sanitized  the table build under AddressSanitizer and UBSan, with assertions on
+  NAME.heat       the shipped build with a call before each load and store: see bench/heat/runtime.h
 
 Callers write plain deps, and each variant links the same variant of them. So every dep must be an
 sn_library; a system library is a linkopt. Data is shared: to get a variant of a binary, name it.
@@ -13,6 +14,15 @@ _SANITIZE = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-
 _VARIANTS = {
     "": struct(copts = [], linkopts = []),
     ".table": struct(copts = ["-DSN_HEAP_TABLE"], linkopts = []),
+    ".heat": struct(
+        copts = [
+            "-DSN_HEAT",
+            "-fsanitize=thread",
+            "--param=tsan-instrument-func-entry-exit=0",
+            "-U_FORTIFY_SOURCE",
+        ] + ["-Dmem%s=sn_heat_mem%s" % (name, name) for name in ["cpy", "move", "set", "cmp"]],
+        linkopts = [],
+    ),
     ".sanitized": struct(
         copts = _SANITIZE + [
             "-DSN_HEAP_TABLE",

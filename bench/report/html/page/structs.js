@@ -44,7 +44,7 @@ export function priceSection(rows) {
     textColumn("Struct", (price) => price.name),
     { title: "Size", value: (price) => price.new - price.base, style: "",
       show: (price) => `${count(price.base)} → ${count(price.new)}` },
-    numberColumn("Live nodes", count, (price) => price.nodes, "minor"),
+    numberColumn("Nodes held", count, (price) => price.nodes, "minor"),
     numberColumn("Price", (value) => signed(bytes, value), (price) => price.bytes),
     numberColumn("Of the peak", (value) => signed(percent, value / 100), (price) => price.percent),
     numberColumn("Base peak", bytes, (price) => price.peak_bytes, "minor"),
