@@ -85,5 +85,6 @@ sn_test(
 ) for name in [
     "bisect_test",
     "compare_test",
+    "structs_test",
     "track_test",
 ]]

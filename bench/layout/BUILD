@@ -53,3 +53,23 @@ sn_test(
     data = ["//bench/testing:fake-worker"],
     deps = [":pahole"],
 )
+
+sn_test(
+    name = "layout_test",
+    srcs = ["layout_test.c"],
+    deps = [
+        ":layout",
+        "//bench/testing:stage",
+    ],
+)
+
+sn_test(
+    name = "budgets_test",
+    srcs = ["budgets_test.c"],
+    data = [
+        "//bench/worker:sinter-worker",
+        "//reports:budgets.json",
+    ],
+    sanitize = False,
+    deps = [":layout"],
+)

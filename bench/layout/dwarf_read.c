@@ -224,10 +224,11 @@ static bool refuse_skeleton(struct reader *reader, Dwarf_Die *skeleton) {
       dwarf_attr(skeleton, DW_AT_dwo_name, &name) || dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &name)
           ? dwarf_formstring(&name)
           : NULL;
-  return FAIL_WITH(reader->error,
-                   "it has split DWARF, and %s is missing or from another build (a .dwp package is "
-                   "not read); keep the .dwo files, or build without -gsplit-dwarf",
-                   file ? file : "a .dwo file");
+  return FAIL_WITH(
+      reader->error,
+      "it has split DWARF, and %s is missing, is from another build or holds type "
+      "units; keep the .dwo files (a .dwp is not read), or build without -gsplit-dwarf",
+      file ? file : "a .dwo file");
 }
 
 static bool read_units(struct reader *reader, Dwarf *dwarf, bool is_split) {
@@ -240,6 +241,9 @@ static bool read_units(struct reader *reader, Dwarf *dwarf, bool is_split) {
          (status = dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &root, &split)) == 0) {
     if (!root.addr)
       return FAIL_WITH(reader->error, "a unit is damaged, or of a DWARF version after 5");
+    if (!is_split && (kind == DW_UT_split_compile || kind == DW_UT_split_type))
+      return FAIL_WITH(reader->error,
+                       "it is a part of split DWARF; give the program or the object");
     if (kind == DW_UT_skeleton && !is_split) {
       if (!split.addr)
         return refuse_skeleton(reader, &root);
@@ -263,7 +267,8 @@ static int read_module(Dwfl_Module *module, void **unused, const char *name, Dwa
   GElf_Ehdr header;
   Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
   if (!dwarf || !gelf_getehdr(dwarf_getelf(dwarf), &header)) {
-    error_format(reader->error, "no debug information (%s); build it with -g, and do not strip it",
+    error_format(reader->error,
+                 "no debug information (%s); give a whole file, built with -g and not stripped",
                  dwfl_errmsg(-1));
     return DWARF_CB_OK;
   }

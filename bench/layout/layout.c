@@ -39,12 +39,16 @@ static int compare_spans(const void *left, const void *right) {
 }
 
 // The bits that a field keeps from others. As in pahole, a bitfield keeps its whole unit of
-// storage, so that the rest of it counts as unused bits, not as a hole.
+// storage, up to any plain field in it, so that the rest counts as unused bits, not as a hole.
 static struct span reserved_span(const struct record *record, const struct field *field) {
   struct span span = {field->first_bit, field_end_bit(field)};
   if (field->bit_size) {
     int64_t unit = record->is_packed ? 8 : field->alignment * 8;
     span = (struct span){span.start / unit * unit, round_up(span.end, unit)};
+    const struct field *end = record->fields + record->field_count;
+    for (const struct field *next = field + 1; next < end && next->first_bit < span.end; next++)
+      if (!next->bit_size && next->first_bit >= field_end_bit(field))
+        span.end = next->first_bit;
   }
   return span;
 }

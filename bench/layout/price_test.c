@@ -27,12 +27,12 @@ static json_t *structs(int instr, int src, int alignment) {
 
 // "read" is the peak, by its scratch memory, until sources grow by more than 2 bytes.
 static json_t *shaders(int src) {
-  return parse(test_format(
-      "[{'name': 'a', 'peak_bytes': %d, 'peaks': ["
-      "{'peak_bytes': %d, 'held': {'sn_instr': 100, 'sn_src': 100}},"
-      "{'peak_bytes': %d, 'held': {'sn_instr': 200, 'sn_src': 600, 'sn_block': 10,"
-      " 'odd_nodes': 50}}]}]",
-      src == 16 ? 20000 : 9400 + 600 * src, 18400 + 100 * src, 9400 + 600 * src));
+  return parse(
+      test_format("[{'name': 'a', 'peak_bytes': %d, 'peaks': ["
+                  "{'peak_bytes': %d, 'held': {'sn_instr': 100, 'sn_src': 100}},"
+                  "{'peak_bytes': %d, 'held': {'sn_instr': 200, 'sn_src': 600, 'sn_block': 10,"
+                  " 'odd_nodes': 50}}]}]",
+                  src == 16 ? 20000 : 9400 + 600 * src, 18400 + 100 * src, 9400 + 600 * src));
 }
 
 static json_t *price(struct priced_build base, struct priced_build new) {
@@ -76,8 +76,9 @@ TEST(two_changes_are_priced_alone_and_together) {
 }
 
 TEST(the_counts_of_new_give_the_same_price) {
-  json_t *document = price((struct priced_build){structs(32, 16, 4), parse("[{'peak_bytes': 20000}]")},
-                           (struct priced_build){structs(32, 24, 4), shaders(24)});
+  json_t *document =
+      price((struct priced_build){structs(32, 16, 4), parse("[{'peak_bytes': 20000}]")},
+            (struct priced_build){structs(32, 24, 4), shaders(24)});
   CHECK_STR(text_of(document, 0), "sn_src 16 -> 24: +3.7 KiB, +19% of the peak");
   CHECK_STR(get_text(json_object_get(document, "peak_prediction"), "counted_by"), "new");
   CHECK_EQ(sum_of(document, "measured"), 23800);
@@ -100,11 +101,11 @@ TEST(no_change_or_no_counts_give_no_price) {
 
 TEST(only_runs_that_could_be_the_peak_are_kept) {
   json_t *record = parse("{}");
-  price_keep_peaks(record,
-                   parse("[{'name': 'a', 'peak_bytes': 900, 'held_bytes': 160, 'held': {'s': 10}},"
-                         " {'name': 'b', 'peak_bytes': 400, 'held_bytes': 320, 'held': {'s': 20}},"
-                         " {'name': 'c', 'peak_bytes': 600, 'held_bytes': 480, 'held': {'s': 30}},"
-                         " {'name': 'd', 'peak_bytes': 500, 'held_bytes': 480, 'held': {'s': 30}}]"));
+  price_keep_peaks(
+      record, parse("[{'name': 'a', 'peak_bytes': 900, 'held_bytes': 160, 'held': {'s': 10}},"
+                    " {'name': 'b', 'peak_bytes': 400, 'held_bytes': 320, 'held': {'s': 20}},"
+                    " {'name': 'c', 'peak_bytes': 600, 'held_bytes': 480, 'held': {'s': 30}},"
+                    " {'name': 'd', 'peak_bytes': 500, 'held_bytes': 480, 'held': {'s': 30}}]"));
   CHECK(json_equal(json_object_get(record, "peaks"),
                    parse("[{'pass': 'a', 'peak_bytes': 900, 'held': {'s': 10}},"
                          " {'pass': 'c', 'peak_bytes': 600, 'held': {'s': 30}}]")));
