@@ -353,14 +353,23 @@ static void judge(json_t *change, const json_t *budgets, bool is_watched) {
   free(cause);
 }
 
+// {name: how many embeddings lie between it and a change of a struct's own}.
+static json_t *depths_of(const json_t *changes, const json_t *outward) {
+  json_t *depths = must(json_object());
+  FOR_EACH (change, changes)
+    if (!json_object_get(change, "through"))
+      set_integer(depths, get_text(change, "name"), 0);
+  spread(depths, outward);
+  return depths;
+}
+
 // Failures, then other changes, then new and lost structs; within each, causes first.
 static json_t *in_order_of_interest(const json_t *changes, const json_t *depths) {
   FOR_EACH (change, changes) {
     int64_t group = get_flag(change, "is_over")                                         ? 0
                     : json_object_get(change, "base") && json_object_get(change, "new") ? 1
                                                                                         : 2;
-    int64_t depth =
-        json_object_get(change, "through") ? get_integer(depths, get_text(change, "name")) + 1 : 0;
+    int64_t depth = get_integer(depths, get_text(change, "name"));
     set_integer(change, "rank", group << 32 | depth);
   }
   json_t *sorted = sorted_by(changes, "rank", false);
@@ -391,8 +400,9 @@ json_t *layouts_compare(const json_t *base, const json_t *new, const char *const
     judge(pair, budgets, is_watched);
     json_array_append(changes, pair);
   }
-  json_t *sorted = in_order_of_interest(changes, changed);
-  json_t *spent[] = {pairs, outward, inward, watched, parts, changed, changes};
+  json_t *depths = depths_of(changes, outward);
+  json_t *sorted = in_order_of_interest(changes, depths);
+  json_t *spent[] = {pairs, outward, inward, watched, parts, changed, changes, depths};
   for (size_t i = 0; i < COUNT_OF(spent); i++)
     json_decref(spent[i]);
   return sorted;
