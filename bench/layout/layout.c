@@ -152,7 +152,7 @@ static int compare_names(const void *left, const void *right) {
 }
 
 static json_t *describe_matches(const struct catalogue *catalogue, const char *const *names) {
-  struct record **firsts = allocate(catalogue->count, sizeof *firsts);
+  struct record **firsts = allocate(catalogue->count, sizeof(struct record *));
   size_t count = 0;
   for (size_t i = 0; i < catalogue->count; i++) {
     struct record *record = catalogue->records[i];
@@ -160,7 +160,7 @@ static json_t *describe_matches(const struct catalogue *catalogue, const char *c
         layout_name_matches(names, record->name))
       firsts[count++] = record;
   }
-  qsort(firsts, count, sizeof *firsts, compare_names);
+  qsort(firsts, count, sizeof(struct record *), compare_names);
   json_t *layouts = must(json_array());
   for (size_t i = 0; i < count; i++) {
     for (struct record *record = firsts[i]; record; record = record->variant) {

@@ -73,7 +73,7 @@ TEST(every_form_of_dwarf_gives_the_same_layouts) {
       "gcc -gdwarf-4 -fdebug-types-section -gz -shared a.c -o out",
       "gcc -gdwarf-5 -fdebug-types-section a.c -o out",
       "gcc -g -gsplit-dwarf a.c -o out",
-      "gcc -g a.c -o all; objcopy --only-keep-debug all out.debug; "
+      "gcc -g a.c -o all; objcopy --only-keep-debug all out.debug; cp all out",
       "objcopy -g --add-gnu-debuglink=out.debug all out",
   };
   enter_with("a.c", c_source);

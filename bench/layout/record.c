@@ -63,7 +63,7 @@ struct record *catalogue_add(struct catalogue *catalogue, struct record *record)
                                 json_integer((json_int_t)catalogue->count));
   }
   record->units = must(json_array());
-  catalogue->records = grow(catalogue->records, catalogue->count, sizeof *catalogue->records);
+  catalogue->records = grow(catalogue->records, catalogue->count, sizeof(struct record *));
   catalogue->records[catalogue->count++] = record;
   return record;
 }
