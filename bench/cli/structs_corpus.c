@@ -52,7 +52,7 @@ static bool price_on(json_t *document, const struct structs_side sides[2],
   free(installed);
   return good &&
          (json_object_get(document, "prices") ||
-          FAIL_WITH(error, "no shader compiled on both sides; `sinter-bench run` says why"));
+          FAIL_WITH(error, "no shader of the corpus compiled; `sinter-bench run` says why"));
 }
 
 bool structs_price(json_t *document, struct structs_side base, struct structs_side new,

@@ -1,4 +1,6 @@
 // `sinter-bench structs` from end to end, on small programs that gcc builds here.
+#include <stdlib.h>
+
 #include "bench/testing/repository.h"
 #include "bench/testing/stage.h"
 #include "tools/testing/test.h"
@@ -81,4 +83,25 @@ TEST(a_revision_is_compared_with_the_working_tree) {
   write_budgets("repo/reports/budgets.json", "\"sn_instr\": 16");
   CHECK_EQ(BENCH("structs", "--base=HEAD", "--repo=repo").status, 1);
   CHECK_EQ(BENCH("structs", "--base=HEAD", "HEAD", "--repo=repo").status, 0);
+}
+
+TEST(a_change_to_a_node_is_priced_by_the_installed_compiler) {
+  stage_create();
+  stage_module("corpus/a.spv", 100);
+  for (int size = 24; size <= 32; size += 8) {
+    stage_write("a.c",
+                test_format("struct sn_instr { char bytes[%d]; } i; int main(void) {}\n", size));
+    const char *gcc[] = {"gcc", "-g", "a.c", "-o", size == 24 ? "old" : "new", NULL};
+    CHECK_EQ(stage_run(gcc).status, 0);
+  }
+  struct outcome outcome =
+      BENCH("structs", "--base", "old", "new", "--corpus=corpus", "--json=out.json");
+  CHECK_EQ(outcome.status, 1);
+  CHECK_CONTAINS(outcome.output, "counted by the installed compiler");
+  long nodes = strtol(stage_json("out.json", "prices.0.nodes"), NULL, 10);
+  CHECK(nodes > 0);
+  CHECK_STR(stage_json("out.json", "prices.0.bytes"), test_format("%ld", 8 * nodes));
+  stage_write("bad/notes.txt", "no shader");
+  CHECK_CONTAINS(BENCH("structs", "--base", "old", "new", "--corpus=bad").output, "No price: ");
+  check_refused(BENCH("structs", "--base", "old", "new", "--corpus=absent"), "--corpus absent");
 }

@@ -20,6 +20,14 @@ static void add_readers(struct table *table, const json_t *field) {
   free(text);
 }
 
+static const char *temperature(const json_t *field) {
+  if (!get_integer(field, "reads"))
+    return "unread";
+  if (get_flag(field, "is_cold"))
+    return "cold";
+  return get_number(field, "writes") > 2 * get_number(field, "reads") ? "mostly written" : "";
+}
+
 static void print_fields(const struct page *page, const json_t *layout) {
   const json_t *heat = json_object_get(layout, "heat");
   page_heading(page, "Heat of %s: %s reads, %s writes", get_text(layout, "name"),
@@ -34,9 +42,7 @@ static void print_fields(const struct page *page, const json_t *layout) {
     table_cell(&table, count_label(get_integer(field, "reads")).text);
     table_cell(&table, percent_label(get_number(field, "reads"), get_number(heat, "reads")).text);
     table_cell(&table, count_label(get_integer(field, "writes")).text);
-    table_cell(&table, !get_integer(field, "reads") ? "unread"
-                       : get_flag(field, "is_cold") ? "cold"
-                                                    : "");
+    table_cell(&table, temperature(field));
     add_readers(&table, field);
   }
   page_table(page, &table);

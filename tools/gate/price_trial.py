@@ -79,7 +79,7 @@ def judge(rig: Rig, field: str, base: Any, new: Any) -> tuple[tuple[str, ...], f
               error(compare(rig, without_counts(base), new), "sum", True)]
     live = error(compare(rig, without_counts(base), without_counts(new)), "sum", True)
     cells = (f"{value:+.2f}%" for value in (*errors, live))
-    return (f"`{field}`", target["prices"][0]["text"], *cells), max(map(abs, errors))
+    return (f"`{field}`", target["prices"][0]["text"], *cells), max(max(errors), -min(errors))
 
 
 def trial(rig: Rig, folders: list[Path]) -> int:
