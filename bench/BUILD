@@ -13,6 +13,7 @@ filegroup(
     srcs = [
         "//bench/check/vulkan:vulkan-worker",
         "//bench/heat:sinter-worker-heat",
+        "//bench/micro/helper:programs",
         "//bench/worker:sinter-worker",
         "//bench/worker:spirv-opt-worker",
         "//bench/worker:table_workers",

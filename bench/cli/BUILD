@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_library", "sn_sh_test", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -19,6 +19,7 @@ sn_library(
         "//bench/history:bisect",
         "//bench/layout",
         "//bench/measure",
+        "//bench/micro",
         "//bench/peers",
         "//bench/report",
         "//bench/report/html",
@@ -88,3 +89,12 @@ sn_test(
     "structs_test",
     "track_test",
 ]]
+
+sn_sh_test(
+    name = "micro_test",
+    srcs = ["micro_test.sh"],
+    data = [
+        "//bench:sinter-bench",
+        "//bench/micro/helper:programs",
+    ],
+)

@@ -25,6 +25,7 @@ extern const struct command allocators_command;
 extern const struct command peers_command;
 extern const struct command structs_command;
 extern const struct command scaling_command;
+extern const struct command micro_command;
 extern const struct command generate_command;
 
 // Parses a command's arguments. False: it has printed help or an error, and `*status` says which.

@@ -7,6 +7,7 @@
 #include "bench/cli/command.h"
 #include "bench/compare/contest.h"
 #include "bench/layout/budgets.h"
+#include "bench/micro/micro.h"
 #include "bench/report/comparison.h"
 #include "bench/report/html/html.h"
 #include "bench/support/files.h"
@@ -36,6 +37,13 @@ static bool plan_outputs(struct outputs *outputs, const struct contest_settings 
   return true;
 }
 
+static void print_comparison(const struct page *page, const json_t *comparison, int top) {
+  if (has_text(comparison, "format", MICRO_COMPARISON_FORMAT))
+    micro_report_comparison(page, comparison);
+  else
+    report_comparison(page, comparison, (size_t)top);
+}
+
 static bool save_markdown(const json_t *comparison, const struct outputs *outputs,
                           struct error *error) {
   if (!outputs->markdown)
@@ -43,7 +51,7 @@ static bool save_markdown(const json_t *comparison, const struct outputs *output
   char *text = NULL;
   size_t size = 0;
   FILE *out = must(open_memstream(&text, &size));
-  report_comparison(&(struct page){out, true}, comparison, (size_t)outputs->top);
+  print_comparison(&(struct page){out, true}, comparison, outputs->top);
   fclose(out);
   bool saved = file_write(outputs->markdown, text, size, error);
   free(text);
@@ -54,7 +62,7 @@ static bool save_markdown(const json_t *comparison, const struct outputs *output
 static enum exit_status publish(json_t *comparison, const struct outputs *outputs) {
   enum exit_status status = comparison_failed(comparison) ? EXIT_FAILED : EXIT_FINE;
   struct error error;
-  report_comparison(&(struct page){outputs->report, false}, comparison, (size_t)outputs->top);
+  print_comparison(&(struct page){outputs->report, false}, comparison, outputs->top);
   if (!save_markdown(comparison, outputs, &error))
     status = give_up(&error);
   if (!json_save(comparison, outputs->json, &error))
@@ -64,6 +72,11 @@ static enum exit_status publish(json_t *comparison, const struct outputs *output
     status = give_up(&error);
   json_decref(documents);
   return status;
+}
+
+static json_t *run_contest(const struct contest_settings *settings, struct error *error) {
+  bool is_micro = micro_is_file(settings->names[0]) || micro_is_file(settings->names[1]);
+  return is_micro ? micro_contest(settings, error) : contest_run(settings, error);
 }
 
 static enum exit_status compare(struct contest_settings *settings, struct outputs *outputs,
@@ -81,7 +94,7 @@ static enum exit_status compare(struct contest_settings *settings, struct output
   }
   struct error error;
   json_t *comparison =
-      plan_outputs(outputs, settings, operands, &error) ? contest_run(settings, &error) : NULL;
+      plan_outputs(outputs, settings, operands, &error) ? run_contest(settings, &error) : NULL;
   enum exit_status status = comparison ? publish(comparison, outputs) : give_up(&error);
   json_decref(comparison);
   return status;
@@ -137,8 +150,9 @@ const struct command compare_command = {
     .name = "compare",
     .operands = "BASE [NEW [CORPUS...]]",
     .summary = "Says whether a change regressed compile time, memory or code, and where.",
-    .details = "BASE and NEW are git revisions or run files. " WORKTREE_NAME " or . is the "
-               "uncommitted working tree,\nand the default for NEW. A...B is where two branches "
+    .details = "BASE and NEW are git revisions, run files, or both micro files.\n" WORKTREE_NAME
+               " or . is the "
+               "uncommitted working tree, and the default for NEW.\nA...B is where two branches "
                "parted.\nExit status: 0 no regression; 1 the gate tripped; 2 no verdict could be "
                "reached.",
     .example = "main HEAD --markdown comment.md",

@@ -8,9 +8,9 @@
 #include "compiler/include/sinter.h"
 
 static const struct command *const commands[] = {
-    &run_command,    &compare_command,    &track_command,    &report_command,
-    &bisect_command, &allocators_command, &structs_command,  &check_command,
-    &peers_command,  &scaling_command,    &generate_command, &merge_command};
+    &run_command,        &compare_command,  &track_command, &report_command, &bisect_command,
+    &allocators_command, &structs_command,  &check_command, &peers_command,  &scaling_command,
+    &micro_command,      &generate_command, &merge_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\nCommands:\n", out);

@@ -31,7 +31,7 @@ static const struct cache {
 
 // ---- Plans ----
 
-static json_t *describe_counter(bool simulate, struct error *error) {
+json_t *counter_describe(bool simulate, struct error *error) {
   struct process_result result;
   const char *const argv[] = {"valgrind", "--command-line-only=yes", "--version", NULL};
   if (!process_run(argv, 60, &result, error)) {
@@ -80,7 +80,7 @@ bool count_plan_make(struct count_plan *plan, const struct count_settings *setti
   if (strchr(plan->worker, '\n'))
     return FAIL_WITH(error, "Callgrind cannot count a worker whose path holds a line break");
   plan->root = source_root(plan->worker);
-  plan->description = describe_counter(settings->simulate, error);
+  plan->description = counter_describe(settings->simulate, error);
   return plan->description && question_worker(plan, error);
 }
 

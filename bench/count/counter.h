@@ -13,6 +13,9 @@ struct count_plan {
   json_t *description; // a run file's `counter`
 };
 
+// A run file's `counter`; null if Valgrind does not run.
+json_t *counter_describe(bool simulate, struct error *error);
+
 // Checks Valgrind, the worker and the configuration. Free the plan even after a failure.
 bool count_plan_make(struct count_plan *plan, const struct count_settings *settings,
                      struct error *error);
