@@ -92,6 +92,15 @@ test_a_bad_shader_is_named_and_the_rest_are_measured() {
   check_contains "$stderr" "there is no shader to measure; bad.spv"
 }
 
+test_the_sample_takes_the_middle_of_each_group_by_size() {
+  stage
+  local file
+  for file in b c d e f; do cp corpus/a.spv "corpus/$file.spv"; done
+  run 0 quickly --only control --sample 2
+  check_eq "$(figure 'd["samples"]["names"]')" "['b.spv', 'e.spv']"
+  check_contains "$stdout" "2 shaders timed: the same in every run"
+}
+
 test_wrong_libraries_and_names_are_refused() {
   stage
   run 2 quickly --with ./absent.so

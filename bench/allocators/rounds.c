@@ -13,6 +13,9 @@
 // The first compile of a turn only refills the caches, which the other sides have used.
 enum { TURN_COMPILES = 4, PASS_COMPILES = 2 };
 
+// A few small shaders take several laps in a round, up to these totals, or it would be all noise.
+enum { LAPS_TURNS = 32, LAPS_INSTRUCTIONS = 32 * 1000 };
+
 // What one entrant's rounds have yielded. Each member is an object of arrays, an entry a round.
 struct series {
   json_t *figures;
@@ -29,10 +32,21 @@ struct player {
 
 struct round {
   const struct sample *sample;
+  size_t laps;
   struct player *players;
   size_t count;
   struct turns turns;
 };
+
+static size_t laps_of(const struct sample *sample) {
+  size_t instructions = 1;
+  FOR_EACH (shader, sample->descriptions)
+    instructions += (size_t)get_integer(shader, "body_instructions");
+  size_t laps = 1;
+  while ((laps + 1) * sample->count <= LAPS_TURNS && (laps + 1) * instructions <= LAPS_INSTRUCTIONS)
+    laps++;
+  return laps;
+}
 
 static bool take_cold_turn(const struct round *round, const struct player *player) {
   struct worker *worker = &player->member->worker;
@@ -46,12 +60,14 @@ static bool take_cold_turn(const struct round *round, const struct player *playe
   return good;
 }
 
-static void add_number(json_t *sums, const char *key, double value) {
-  set_number(sums, key, get_number(sums, key) + value);
+// The sums are for one lap.
+static void add_time(const struct round *round, json_t *sums, const char *key, double time) {
+  set_number(sums, key, get_number(sums, key) + time / (double)round->laps);
 }
 
 // Passes are timed by the wall, where another process can only add, so the faster compile counts.
-static void add_passes(const struct player *player, const json_t *passes) {
+static void add_passes(const struct round *round, const struct player *player,
+                       const json_t *passes) {
   double elapsed[PASS_COMPILES] = {0};
   FOR_EACH (pass, passes) {
     double fastest = INFINITY;
@@ -60,9 +76,9 @@ static void add_passes(const struct player *player, const json_t *passes) {
       elapsed[i] += time;
       fastest = fmin(fastest, time);
     }
-    add_number(player->passes, get_text(pass, "name"), fastest);
+    add_time(round, player->passes, get_text(pass, "name"), fastest);
   }
-  add_number(player->figures, "elapsed_ns", fmin(elapsed[0], elapsed[1]));
+  add_time(round, player->figures, "elapsed_ns", fmin(elapsed[0], elapsed[1]));
 }
 
 static bool take_warm_turn(const struct round *round, const struct player *player, size_t shader) {
@@ -70,10 +86,10 @@ static bool take_warm_turn(const struct round *round, const struct player *playe
   if (reply_is_ok(reply)) {
     FOR_EACH (time, json_object_get(reply, "cpu_ns"))
       if (time_index > 0)
-        add_number(player->figures, "cpu_ns", json_number_value(time) / (TURN_COMPILES - 1));
+        add_time(round, player->figures, "cpu_ns", json_number_value(time) / (TURN_COMPILES - 1));
     json_decref(reply);
     reply = worker_repeat(&player->member->worker, "time-passes", PASS_COMPILES);
-    add_passes(player, json_object_get(reply, "passes"));
+    add_passes(round, player, json_object_get(reply, "passes"));
   }
   bool good = entrant_accept(player->entrant, reply,
                              get_text(json_array_get(round->sample->descriptions, shader), "name"));
@@ -89,11 +105,12 @@ static void play(struct round *round) {
     if (take_cold_turn(round, player))
       entrant_prove(player->entrant, &player->member->worker);
   }
-  for (size_t shader = 0; shader < round->sample->count; shader++) {
+  size_t shaders = round->sample->count;
+  for (size_t turn = 0; turn < round->laps * shaders; turn++) {
     order = turns_next(&round->turns);
     for (size_t i = 0; i < round->count; i++)
       if (entrant_is_in(round->players[order[i]].entrant))
-        take_warm_turn(round, &round->players[order[i]], shader);
+        take_warm_turn(round, &round->players[order[i]], turn % shaders);
   }
 }
 
@@ -114,7 +131,8 @@ static bool run_round(const struct contest *contest, struct series *series, unsi
                       struct error *error) {
   static const char *const no_preload[] = {"LD_PRELOAD=", NULL};
   size_t most = contest->roster->count;
-  struct round round = {&contest->sample, allocate(most, sizeof *round.players), 0, {0}};
+  struct round round = {
+      &contest->sample, laps_of(&contest->sample), allocate(most, sizeof *round.players), 0, {0}};
   struct side *sides = allocate(most, sizeof *sides);
   const char **commands = allocate(2 * most, sizeof *commands);
   for (size_t i = 0; i < most; i++) {

@@ -5,8 +5,9 @@
 #include "bench/allocators/stages.h"
 #include "bench/corpus/survey.h"
 
-// Callgrind's time goes by shaders and by their size, so the default bounds both.
-enum { DEFAULT_SHADERS = 48, DEFAULT_INSTRUCTIONS = 100 * 1000 };
+// Callgrind's time goes by shaders and by their size, so the default bounds both. A small corpus
+// sends half of its shaders, though no fewer than it takes to average out the clock's noise.
+enum { FEWEST_SHADERS = 32, MOST_SHADERS = 48, DEFAULT_INSTRUCTIONS = 100 * 1000 };
 
 static json_t *pick(const json_t *ranked, size_t index, size_t count) {
   return json_array_get(ranked, (2 * index + 1) * json_array_size(ranked) / (2 * count));
@@ -20,7 +21,10 @@ static int64_t instructions_of(const json_t *ranked, size_t count) {
 }
 
 static size_t choose_count(const struct allocators_settings *settings, const json_t *ranked) {
-  size_t count = settings->sample ? (size_t)settings->sample : DEFAULT_SHADERS;
+  size_t count = json_array_size(ranked) / 2;
+  count = count < FEWEST_SHADERS ? FEWEST_SHADERS : count > MOST_SHADERS ? MOST_SHADERS : count;
+  if (settings->sample)
+    count = (size_t)settings->sample;
   if (settings->takes_all || count > json_array_size(ranked))
     count = json_array_size(ranked);
   if (!settings->takes_all && !settings->sample)

@@ -46,13 +46,13 @@ static void put_change(FILE *out, double ratio, const char *noun) {
   fprintf(out, "%.1f%% %s %s", 100 * fabs(ratio - 1), ratio < 1 ? "less" : "more", noun);
 }
 
-// " (95% interval +9.1% to +11.0%, p < 0.001; instructions +12.0%)"
+// " (95% interval +9.1% to +11.0%, corrected p < 0.001; instructions +12.0%)"
 static void put_certainty(FILE *out, const struct standing *standing) {
   const struct evidence *time = &standing->time;
   if (!time->has_interval)
     fputs(" (too few rounds for an interval", out);
   else
-    fprintf(out, " (95%% interval %+.1f%% to %+.1f%%, p %s %.3f", 100 * (time->low - 1),
+    fprintf(out, " (95%% interval %+.1f%% to %+.1f%%, corrected p %s %.3f", 100 * (time->low - 1),
             100 * (time->high - 1), time->p < 0.001 ? "<" : "=", fmax(time->p, 0.001));
   if (standing->work > 0)
     fprintf(out, "; instructions %+.1f%%", 100 * (standing->work - 1));
@@ -181,7 +181,7 @@ static void put_result(FILE *out, const struct race *race, const struct result *
   put_names(out, result->names);
   fprintf(out, " %s on %s", is_tie ? "tie" : "wins", race->is_for_time ? "time" : "memory");
   if (json_array_size(result->level)) {
-    fputs(", level with its own setting ", out);
+    fprintf(out, ", level with its own setting%s ", json_array_size(result->level) > 1 ? "s" : "");
     put_names(out, result->level);
   }
   if (is_tie && result->is_unsure)
@@ -239,7 +239,7 @@ static void conclude_table(const struct field *field, size_t control, size_t are
   const struct standing *standing = standing_of(field, control, arena);
   struct sentence sentence;
   FILE *out = sentence_open(&sentence);
-  fputs("The table itself is no allocator's doing: through it, the same arena takes ", out);
+  fputs("The table's cost is no allocator's fault: through it, the same arena takes ", out);
   put_change(out, standing->time.ratio, "time");
   put_certainty(out, standing);
   fputc('.', out);
