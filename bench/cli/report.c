@@ -87,9 +87,10 @@ static enum exit_status report_main(const struct command *command, int argc, cha
 const struct command report_command = {
     .name = "report",
     .operands = "[FILE...]",
-    .summary = "Writes runs, comparisons and history as one HTML file that works offline.",
-    .details = "A FILE is a run file, a comparison file or a history database. Two run files are\n"
-               "also compared, the first as the base. With no FILE: this repository's history.",
+    .summary = "Writes results and history as one HTML file that works offline.",
+    .details = "A FILE is a run, a comparison, a history database, or the JSON of structs,\n"
+               "allocators or micro. Two run files are also compared, the first as the base.\n"
+               "With no FILE: this repository's history.",
     .example = "base.json new.json --out change.html",
     .main = report_main,
 };

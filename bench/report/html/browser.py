@@ -111,8 +111,9 @@ class Browser:
         return reply["result"].get("value")
 
     def settle(self) -> None:
-        """Waits for two frames, by when events have run and charts know their width."""
-        self.evaluate("new Promise((r) => requestAnimationFrame(() => requestAnimationFrame(r)))")
+        """Waits for the end of a frame, by when events have run and charts know their width."""
+        self.evaluate("new Promise((done) => "
+                      "setTimeout(() => requestAnimationFrame(() => setTimeout(done))))")
 
     def resize(self, width: int) -> None:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=900,
