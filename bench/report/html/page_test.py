@@ -300,9 +300,24 @@ def test_every_shape_of_struct_is_found_among_many_and_drawn(browser: Browser) -
     same(len(browser.texts(".cacheline")), 50)
 
 
+def test_runs_draw_their_structs_and_comparisons_their_price(browser: Browser) -> None:
+    base, new = samples.run(), samples.run()
+    for run, size in [(base, 16), (new, 24)]:
+        run["structs"] = [samples.layout("sn_src", size, samples.field(FIELD, 0, size))]
+        for shader in run["shaders"]:
+            shader["nodes"] = [{"name": "sn_src", "count": 128, "bytes": 128 * size}]
+    show(browser, base, new)
+    assert browser.texts(".prices li")[0].startswith("▲ sn_src 16 -> 24: +3")
+    same(browser.texts("[aria-label=prices] td")[:4], ["sn_src", "16 → 24", "384", "+3.00 KiB"])
+    browser.click("nav a[href='#3']")
+    browser.click("[aria-label=structs] [aria-expanded]")
+    same(drawn_bits(browser, "figure"), [[FIELD, 0, 192]])
+
+
 def test_allocators_are_plotted_beside_the_control(browser: Browser) -> None:
     show(browser, samples.allocators())
-    same(browser.texts("h1, .findings li"), ["✕ Fail wins" + MARKUP, "unprovenodd: " + MARKUP])
+    same(browser.texts("h1"), [f"✕ Fail arena and control tie on time; {MARKUP} wins on memory"])
+    same(browser.texts(".banner li"), ["quick", "lean", "aside", "unprovenodd: " + MARKUP])
     plot = "svg[aria-label='Time against memory']"
     same(browser.texts(f"{plot} .named"), ["arena", "control", MARKUP])
     arena, control, other = browser.each(f"{plot} .interval", "[e.getBBox().x, e.getBBox().y]")

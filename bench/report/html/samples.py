@@ -95,7 +95,7 @@ def structs(filler: int = 0) -> Record:
     new = layout(STRUCT, 24, field("key", 0, 8, **heat(100, 650)),
                  field(FIELD, 8, 2, is_cold=True, **heat(0, 0)),
                  field("next", 16, 8, **heat(100, 150)), holes=1, hole_bytes=6,
-                 size_classes={"gc": 32}, heat={"reads": 1000, "writes": 0})
+                 size_classes={"gc": 32}, heat={"reads": 1000, "writes": 0, "is_hot": True})
     shapes = [
         layout("packet", 8, field("kind", 0, 4, bit_offset=0, bit_size=3),
                field("length", 0, 4, bit_offset=3, bit_size=9), field("sum", 4, 4),
@@ -136,8 +136,11 @@ def allocators() -> Record:
 
     rows = [strategy("arena", 900, 4096), strategy("control", 1000, 4096),
             strategy(MARKUP, 2000, 2048), {"name": "odd", "status": "unproven", "message": MARKUP}]
+    winners = {"time": {"names": ["arena", "control"], "text": "quick"},
+               "memory": {"names": [MARKUP], "text": "lean"}}
     return {"format": "sinter-allocators", "version": 1, "verdict": "fail", "baseline": "arena",
-            "summary": "wins" + MARKUP, "conclusions": ["wins" + MARKUP], "strategies": rows}
+            "summary": "aside quick lean", "conclusions": ["aside", "quick", "lean"],
+            "winners": {"overall": winners}, "strategies": rows}
 
 
 def micro() -> Record:

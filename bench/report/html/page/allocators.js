@@ -61,7 +61,7 @@ function timeTable(rows, baseline) {
     },
   });
   /** @param {Strategy} row */
-  const plot = (row) => row.time && whisker(row.time, reach);
+  const plot = (row) => row.name !== baseline && row.time && whisker(row.time, reach);
   return strategyTable("times", rows, [
     numberColumn("Time", time, (row) => row.time_ns),
     numberColumn(`Against ${baseline}`, (value) => signed(percent, value - 1),
@@ -77,8 +77,12 @@ function timeTable(rows, baseline) {
 /** @param {Strategy[]} rows */
 function timeAgainstMemory(rows) {
   /** @type {[string, (row: Strategy) => Measure][]} */
-  const all = [["Held at the peaks", (row) => row.held_bytes],
-    ["Peak RSS", (row) => row.peak_rss_bytes], ["The compiler's peaks", (row) => row.peak_bytes]];
+  const all = [
+    ["Peak bytes and table, summed", ({ peak_bytes: peak, table_bytes: handles = 0 }) =>
+      peak && peak + handles],
+    ["Held for nodes, summed", (row) => row.held_bytes],
+    ["Peak RSS", (row) => row.peak_rss_bytes],
+  ];
   const measures = all.filter(([, value]) => rows.some(value));
   /** @param {typeof all[0]} measure */
   const draw = ([title, value]) => plotFigure({
@@ -223,15 +227,33 @@ function proofTable(rows) {
   ]);
 }
 
-/** @param {AllocatorReport} report */
-function allocatorBanner({ verdict, summary, conclusions = [], strategies }) {
-  const [headline = summary, ...rest] = conclusions;
+/** @param {Winner} winner @param {string} race */
+function winnerClause({ names }, race) {
+  const others = names.slice(0, -1).join(", ");
+  return `${others && `${others} and `}${names[names.length - 1]} ` +
+    `${others ? "tie" : "wins"} on ${race}`;
+}
+
+/**
+ * Who wins, then by how much and how surely, and then the other conclusions.
+ * @param {AllocatorReport} report
+ */
+function allocatorBanner({ verdict, summary, conclusions = [], winners = {}, strategies }) {
+  const races = ["time", "memory"].flatMap((race) => {
+    const winner = (winners.overall || {})[race];
+    return winner && winner.names.length ? { ...winner, race } : [];
+  });
+  const headline = races.map((winner) => winnerClause(winner, winner.race)).join("; ") || summary;
+  const main = races.map(({ text }) => text);
+  const rest = main.length ? conclusions.filter((text) => !main.includes(text)) : [];
+  /** @param {string} style @param {string[]} texts */
+  const list = (style, texts) =>
+    texts.length > 0 && h("ul", `sentences ${style}`, ...texts.map((text) => h("li", "", text)));
   const failures = strategies.filter(({ status }) => status !== "ok").map((row) =>
     h("li", "", h("span", "tag", row.status), h("span", "", `${row.name}: ${row.message || ""}`)));
   /** @type {[Tone, string]} */
   const badge = verdict === "fail" ? ["bad", "Fail"] : ["plain", "Allocators"];
-  return banner(...badge, headline,
-    rest.length > 0 && h("ul", "sentences", ...rest.map((text) => h("li", "", text))),
+  return banner(...badge, headline, list("", main), list("note", rest),
     failures.length > 0 && h("ul", "findings", ...failures));
 }
 
@@ -246,7 +268,7 @@ function allocatorsView(report) {
   /** @param {string} title @param {string} note @param {Child[]} parts */
   const part = (title, note, ...parts) => parts.some(Boolean) && section(title, note, ...parts);
   /** @param {string} key */
-  const sample = (key) => (samples[key] ? ` ${plural(samples[key], "shader")}.` : "");
+  const sample = (key) => (samples[key] ? ` ${plural(samples[key], "shader")} ${key}.` : "");
   const hasControl = rows.some(({ name }) => name === CONTROL);
   return h("div", "", allocatorBanner(report),
     part("Time against memory", "Lower left is better. Whiskers are 95% intervals." +
@@ -256,7 +278,8 @@ function allocatorsView(report) {
     part("Requested against held", "At each shader's peak, summed. Solid is what the nodes asked " +
       "for; hatched is what the allocator held beyond that.", memoryTable(rows)),
     strategyPassSection(rows),
-    part("Work", `Counts are exact, and misses simulated.${sample("counted")}`, workTable(rows)),
+    part("Work", `Counts are exact, and cache misses simulated.${sample("counted")}`,
+      workTable(rows)),
     part("A long stream", "One process, compile after compile.", streamEvidence(rows)),
     h("div", "columns sections",
       part("One cold compile", "The first in a new process.", coldTable(rows)),

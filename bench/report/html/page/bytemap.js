@@ -138,12 +138,13 @@ function spanBox(span, row, pixels, drawing) {
   const width = (pixels * (shown.to - shown.from)) / (row.to - row.from);
   const change = field && drawing.changes.get(field.name);
   const share = field && drawing.share(field);
-  const heat = isCold ? "cold" : typeof share === "number" && shareText(share);
+  const heat = typeof share === "number" && shareText(share);
   const name = (span.from < row.from ? "… " : "") + span.name + (isFlexible ? "[]" : "");
   const longest = Math.max(...name.split("_").map((word) => word.length + 1));
   const isUpright = width < 48 && width < LETTER_PIXELS * longest - 4;
-  const facts = [sizeText(span), heat].filter(Boolean);
-  const caption = isUpright ? width >= 28 && heat : facts.slice(width < 76 ? -1 : 0).join(" · ");
+  const facts = [sizeText(span), heat, isCold && "cold"].filter(Boolean);
+  const caption = (isUpright ? width >= 28 && heat : true) &&
+    facts.slice(-Math.max(1, Math.floor(width / 40))).join(" · ");
   const classes = ["cell", span.kind, change, isUpright && "upright", isCold && "cold",
     isFlexible && "flexible", typeof share === "number" && `heat${heatLevel(share)}`];
   const title = [span.name, type, `at ${offsetText(span.from)}`, ...facts, change];

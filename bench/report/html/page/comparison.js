@@ -6,7 +6,7 @@ import { banner, defineView, h, menu, section, tile } from "./dom.js";
 import { brief, bytes, count, factor, fromTo, isWorse, plural, trend } from "./format.js";
 import { wantsMore } from "./format.js";
 import { provenanceSection } from "./provenance.js";
-import { changedStructTable, priceList, priceSection, structEntries } from "./structs.js";
+import { priceList, priceSection } from "./structs.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
 const FIRST_FINDINGS = 4;
@@ -88,7 +88,6 @@ export function shaderListSection(title, rows) {
  */
 function detailSections(target) {
   const { code = [], structs = [], growth = [], simulated, hardware, findings = [] } = target;
-  const { changed, byName } = structEntries([], target.layouts || []);
   /** @type {[string[], Child][]} */
   const sections = [
     [["lost"], shaderListSection("Lost shaders", target.lost)],
@@ -105,8 +104,7 @@ function detailSections(target) {
       section("Code quality", "Statistics of the output.", codeTable(code))],
     [["growth"], growth.length > 0 &&
       section("Growth", "The cost of ten times the input; 10× is linear.", growthTable(growth))],
-    [["struct"], section("Structs", "Sizes in bytes.", changed.length
-      ? changedStructTable(changed, byName) : changeTable("Struct", count, structs))],
+    [["struct"], section("Structs", "Sizes in bytes.", changeTable("Struct", count, structs))],
     [["struct"], priceSection(target.prices || [])],
   ];
   /** @param {[string[], Child]} entry */

@@ -35,9 +35,12 @@ function heatedPasses(fields) {
     .filter(({ total }) => total > 0).sort((a, b) => b.total - a.total);
 }
 
-/** @param {Layout} layout */
-export function coldFields({ fields = [] }) {
-  return fields.filter((field) => field.is_cold);
+/**
+ * Cold fields matter only in a hot struct.
+ * @param {Layout} layout
+ */
+export function coldFields({ fields = [], heat }) {
+  return heat && heat.is_hot ? fields.filter((field) => field.is_cold) : [];
 }
 
 /** @param {Layout} layout */
@@ -75,11 +78,13 @@ function suggestionNote({ suggestion, size }) {
 function coldNote(layout) {
   const cold = coldFields(layout);
   const taken = cold.reduce((sum, field) => sum + (field.bit_size || 8 * field.size) / 8, 0);
-  const share = allAccesses(cold, "") / (allAccesses(layout.fields || [], "") || 1);
+  /** @param {Field[]} fields */
+  const reads = (fields) => fields.reduce((sum, field) => sum + (field.reads || 0), 0);
+  const share = reads(cold) / (reads(layout.fields || []) || 1);
   return cold.length > 0 && h("p", "callout", h("strong", "", "Cold in a hot struct: "),
     h("code", "", cold.map(({ name }) => name).join(", ")),
     ` ${cold.length > 1 ? "take" : "takes"} ${count(taken)} of its ${plural(layout.size, "byte")}` +
-    ` for ${share ? percent(share) : "none"} of its accesses.`);
+    ` for ${share ? percent(share) : "none"} of its reads.`);
 }
 
 /** @param {Layout} layout @param {Layout | undefined} base @param {Drawing} drawing */

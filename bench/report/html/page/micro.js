@@ -26,35 +26,51 @@ function groupsOf(rows, key) {
 
 /**
  * A variant has its own colour and shape; scattered order is hollow and dashed.
- * @param {Benchmark[]} benchmarks of one operation
+ * @param {number} index of the variant @param {string | undefined} order
  */
+function orderInk(index, order) {
+  return { index, isHollow: order === "scattered", isDashed: order === "scattered" };
+}
+
+/** @param {Benchmark[]} benchmarks of one operation */
 function benchmarkSeries(benchmarks) {
   const variants = [...new Set(benchmarks.map(({ variant }) => variant))];
   /** @param {Benchmark} row */
   const nameOf = (row) => [row.variant, row.order].filter(Boolean).join(", ") || row.operation;
   return groupsOf(benchmarks, nameOf).map(([name, rows]) => {
-    const isScattered = rows[0].order === "scattered";
     const points = rows.map(({ working_set_bytes: x = 0, time_ns: y, spread_ns: spread = 0 }) =>
       ({ x, y, low: Math.max(y - spread, y / 2), high: y + spread }));
-    const index = variants.indexOf(rows[0].variant);
-    return { name, points, ink: { index, isHollow: isScattered, isDashed: isScattered } };
+    return { name, points, ink: orderInk(variants.indexOf(rows[0].variant), rows[0].order) };
   });
+}
+
+/**
+ * A key for each variant and each order, not for each pair of them.
+ * @param {Benchmark[]} benchmarks of one operation
+ */
+function benchmarkKeys(benchmarks) {
+  const variants = [...new Set(benchmarks.map(({ variant }) => variant))];
+  const orders = [...new Set(benchmarks.flatMap(({ order }) => order || []))];
+  const index = variants.length > 1 ? -1 : 0;
+  return [...variants.flatMap((name, i) => (name && index ? { name, ink: { index: i } } : [])),
+    ...orders.map((name) => ({ name, ink: orderInk(index, name) }))];
 }
 
 /** @param {string} operation @param {Benchmark[]} benchmarks @param {MicroReport} report */
 function operationFigure(operation, benchmarks, { caches = [] }) {
-  const series = benchmarkSeries(benchmarks);
   const plot = plotFigure({
     label: `${operation}: time against working set`,
     x: { title: "Working set", unit: bytes, isBytes: true, isLog: true },
     y: { title: "", unit: fineTime, isLog: true },
     guides: caches.map(({ name, bytes: x }) => ({ name, x })).filter(({ x }) => x > 0),
-    series,
+    series: benchmarkSeries(benchmarks), height: 290,
   });
-  const item = ` time for each ${benchmarks[0].item || "item"}`;
+  const { item = "item", variant } = benchmarks[0];
+  const sole = variant && benchmarks.every((row) => row.variant === variant) ? `/${variant}` : "";
   return plot && h("figure", "",
-    h("figcaption", "", h("code", "title", operation), h("span", "note", item)),
-    plot, series.length > 1 && seriesLegend(series));
+    h("figcaption", "", h("code", "title", operation + sole),
+      h("span", "note", ` time for each ${item}`)),
+    plot, seriesLegend(benchmarkKeys(benchmarks)));
 }
 
 /**

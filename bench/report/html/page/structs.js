@@ -1,6 +1,6 @@
 // The view of struct layouts: the verdict and its price, what changed, and a list of them all.
 import { banner, defineView, h, section, tile } from "./dom.js";
-import { brief, bytes, count, percent, plural, signed } from "./format.js";
+import { brief, bytes, count, measured, percent, plural, signed } from "./format.js";
 import { accesses, coldFields, layoutDetail } from "./layout.js";
 import { barColumn, numberColumn, table, textColumn } from "./table.js";
 
@@ -94,7 +94,7 @@ function growthVerdict(entry) {
  * What fails comes first, and a cause before the structs that embed it. The first is open.
  * @param {StructEntry[]} changed @param {Map<string, StructEntry>} byName
  */
-export function changedStructTable(changed, byName) {
+function changedStructTable(changed, byName) {
   /** @param {StructEntry} entry */
   const rank = ({ change, base, layout }) => (change && change.is_over ? 4 : 0) +
     (base && layout ? 2 : 0) + (change && change.through ? 0 : 1);
@@ -126,6 +126,12 @@ function savedBytes({ suggestion, size }) {
   return suggestion && size - suggestion.size;
 }
 
+/** @param {StructEntry} entry */
+function budgetText({ layout }) {
+  const text = measured(count, layout && layout.budget);
+  return layout && layout.is_over ? h("span", "worse", `✕ ${text}`) : text;
+}
+
 /**
  * Hottest first if there is heat, else the most wasteful.
  * @param {StructEntry[]} rows @param {Map<string, StructEntry>} byName @param {boolean} opensFirst
@@ -144,6 +150,8 @@ function structList(rows, byName, opensFirst) {
     columns: [
       structNameColumn(),
       numberColumn("Size", count, of(({ size }) => size)),
+      rows.some(of(({ budget }) => budget)) &&
+        { title: "Budget", value: of(({ budget }) => budget), show: budgetText, style: "" },
       numberColumn("Cache lines", count, of(({ cache_lines: lines }) => lines), "minor"),
       numberColumn("Holes", count, of(({ holes }) => holes), "minor"),
       numberColumn("Wasted", count, of(wastedBytes)),

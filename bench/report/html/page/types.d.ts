@@ -222,7 +222,6 @@ interface Target {
   shaders?: ShaderChange[];
   structs?: Change[];
   prices?: Price[];
-  layouts?: StructChange[];
   simulated?: Change[];
   hardware?: Change[];
   growth?: (Change & { pass: string })[];
@@ -308,7 +307,9 @@ interface Layout {
   fields?: Field[];
   units?: string[];
   suggestion?: { size: number; order: string[]; confirmed_by: string };
-  heat?: Heat;
+  heat?: Heat & { is_hot?: boolean };
+  budget?: number;
+  is_over?: boolean;
 }
 
 interface StructChange {
@@ -349,6 +350,7 @@ interface StrategyCosts {
   peak_bytes?: number;
   requested_bytes?: number;
   held_bytes?: number;
+  table_bytes?: number;
   peak_rss_bytes?: number;
   page_faults?: number;
   sweep_ns?: number;
@@ -381,7 +383,13 @@ interface Strategy extends StrategyCosts {
   threads?: { speedup: number; cpu_ratio: number; peak_rss_bytes: number };
 }
 
+interface Winner {
+  names: string[];
+  text: string;
+}
+
 interface AllocatorReport extends Origin {
+  winners?: { overall?: Record<string, Winner> };
   verdict: string;
   summary: string;
   conclusions?: string[];
