@@ -101,7 +101,7 @@ static void set_up(struct bed *bed) {
     }
   }
   bed->state = values;
-  bed->working_set_bytes = bed->instructions * (node_bytes + sizeof *values);
+  bed->working_set_bytes = bed->instructions * (node_bytes + sizeof(void *));
   bed->items = program_uses(bed);
   bed->expected = bed->instructions;
   bed->counter = (struct shim_figure){"source_bytes", (double)source_bytes};

@@ -131,6 +131,9 @@ static bool check_allocators(const json_t *report, struct error *error) {
 }
 
 static bool check_micro(const json_t *report, struct error *error) {
+  FOR_EACH (benchmark, json_object_get(report, "benchmarks"))
+    if (json_object_get(benchmark, "message"))
+      return FAIL_WITH(error, "a benchmark failed, so there is no page; filter it out, or mend it");
   return is_named_list(json_object_get(report, "benchmarks"), "time_ns") ||
          FAIL_WITH(error, "damaged: it has no list of timed benchmarks");
 }
