@@ -290,6 +290,8 @@ def test_every_shape_of_struct_is_found_among_many_and_drawn(browser: Browser) -
                           ["sum", 32, 32], ["data", 64, 64]])
     same(draw("either"), [["whole", 0, 96], ["real", 0, 64], ["padding", 96, 32]])
     same(len(set(browser.each(".track .field", "e.offsetTop"))), 2)
+    same(draw("tailed"), [["n", 0, 40], ["tail", 40, 64], ["padding", 40, 24]])
+    same(browser.each(".track .cell", "e.offsetTop > 0"), [False, True, False])
     same(draw("holder")[2:4], [["held", 448, 64], ["held", 0, 128]])
     same(browser.each(".inner i", "e.className"), ["field", "field", "hole", "field"])
     assert f"80 bytes, 8 fewer, as confirmed by {MARKUP}" in browser.texts(".callout")[0]

@@ -107,6 +107,7 @@ def structs(filler: int = 0) -> Record:
         layout("huge", 1 << 30, field("pool", 0, (1 << 30) - 8), field("end", (1 << 30) - 8, 8)),
         layout("crowded", 64 * 50, *[field(f"f{i}", 64 * i, 64) for i in range(50)]),
         layout("empty", 1),
+        layout("tailed", 8, field("n", 0, 5), field("tail", 5, 0, is_flexible=True)),
     ]
     others = [layout(f"node<pair<{i}, b>>", 4, field("x", 0, 4)) for i in range(filler)]
     edits = [{"name": FIELD, "change": "added"}, {"name": "next", "change": "moved"}]

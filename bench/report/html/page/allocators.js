@@ -38,7 +38,7 @@ function strategyTable(name, rows, figures) {
   const show = (row) => h("span", "keyed", seriesKey(row.ink), row.name);
   const known = figures.filter((column) =>
     column && rows.some((row) => column.value(row) !== undefined));
-  const columns = [{ ...textColumn("Strategy", (row) => row.name), show }, ...known];
+  const columns = [{ ...textColumn("Strategy", (row) => row.name, "name whole"), show }, ...known];
   return known.length > 0 && table({ name, rows, columns, limit: rows.length });
 }
 

@@ -51,7 +51,9 @@ export function layoutSpans({ fields = [], size }) {
   for (const span of fields.map(fieldSpan).sort((a, b) => a.from - b.from)) {
     spans.push(...gapSpans("hole", covered, span.from), span);
     covered = Math.max(covered, span.to);
-    const free = laneEnds.findIndex((end) => end <= span.from);
+    // A flexible array that starts in the padding goes below it.
+    const isInPadding = span.field && span.field.is_flexible && span.from < 8 * size;
+    const free = laneEnds.findIndex((end, lane) => end <= span.from && (lane > 0 || !isInPadding));
     span.lane = free >= 0 ? free : Math.min(laneEnds.length, MOST_LANES);
     laneEnds[span.lane] = span.to;
   }
