@@ -37,6 +37,8 @@ void report_prices(const struct page *page, const json_t *document) {
   FOR_EACH (price, json_object_get(document, "prices"))
     page_line(page, "%s (%s nodes)", get_text(price, "text"),
               count_label(get_integer(price, "nodes")).text);
+  if (page->markdown)
+    fputc('\n', page->out); // or the list would swallow the table
   const json_t *sum = json_object_get(prediction, "sum");
   const json_t *largest = json_object_get(prediction, "largest");
   struct table table = table_create(json_object_get(sum, "measured")
