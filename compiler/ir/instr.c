@@ -40,9 +40,23 @@ void sn_truncate_srcs(struct sn_module *m, sn_value v, uint32_t count) {
   instr->num_srcs = count;
 }
 
+// The list moves as a whole, so only its two ends are relinked.
 void sn_replace_uses(struct sn_module *m, sn_value v, sn_ref ref) {
-  sn_for_uses (m, use, v)
-    sn_link_use(m, use, sn_swizzled(m, ref, sn_src_node(m, use)->swizzle));
+  sn_use first = sn_first_use(m, v);
+  if (!first)
+    return;
+  sn_use last = first;
+  for (sn_use use = first; use; use = sn_next_use(m, use)) {
+    struct sn_src *src = sn_src_node(m, use);
+    src->value = ref.value;
+    if (ref.swizzle)
+      src->swizzle = sn_swizzled(m, ref, src->swizzle).swizzle;
+    last = use;
+  }
+  sn_use rest = sn_first_use(m, ref.value);
+  sn_src_node(m, last)->next_use = rest;
+  sn_src_node(m, rest)->prev_use = last;
+  sn_instr_node(m, ref.value)->first_use = first;
   sn_instr_node(m, v)->first_use = SN_NO_USE;
 }
 
