@@ -84,7 +84,9 @@ export function sizeText({ field, from, to }) {
  * @param {number} share of the struct's accesses
  */
 export function heatLevel(share) {
-  return share > 0 ? HEAT_FLOORS.filter((floor) => share >= floor).length : 0;
+  // Rounded as the text is, so that equal figures have equal colours.
+  const shown = Math.round(100 * share) / 100;
+  return share > 0 ? HEAT_FLOORS.filter((floor) => shown >= floor).length : 0;
 }
 
 /** @param {number} share */

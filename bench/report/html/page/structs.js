@@ -51,7 +51,7 @@ export function priceSection(rows) {
     numberColumn("Predicted peak", bytes, (price) => price.predicted_peak_bytes, "minor"),
   ];
   return rows.length > 0 && section("Price of struct changes",
-    "Bytes times the nodes live at each shader's peak, summed over shaders.",
+    "Bytes times the nodes held at each shader's peak, summed over shaders.",
     table({ name: "prices", rows, columns, sortBy: "Price" }));
 }
 
