@@ -62,7 +62,8 @@ struct inquiry {
 static bool open_subject(struct inquiry *inquiry, struct subject *subject, const char *name,
                          struct error *error) {
   struct stat status;
-  if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode)) {
+  bool exists = stat(name, &status) == 0;
+  if (exists && !S_ISDIR(status.st_mode)) {
     subject->elf = format_string("%s", name);
     subject->label = format_string("%s", name);
     return true;
@@ -70,7 +71,8 @@ static bool open_subject(struct inquiry *inquiry, struct subject *subject, const
   if ((!inquiry->repository.root &&
        !repository_open(&inquiry->repository, inquiry->settings->repository, error)) ||
       !revision_resolve(&inquiry->repository, name, &subject->revision, error))
-    return FAIL_WITH(error, "%s: no such file, and not a revision either (%s)", name, error->text);
+    return FAIL_WITH(error, "%s: %s, and not a revision either (%s)", name,
+                     exists ? "a folder, not an ELF file" : "no such file", error->text);
   subject->is_revision = true;
   subject->is_ours = true;
   subject->label = format_string("%s", revision_label(&subject->revision).text);
@@ -143,7 +145,7 @@ static json_t *select_layouts(const struct inquiry *inquiry, const json_t *layou
   json_t *chosen = must(json_array());
   FOR_EACH (layout, layouts) {
     const char *name = get_text(layout, "name");
-    if (layout_name_matches(inquiry->names, name) ||
+    if (layout_matches(inquiry->names, layout) ||
         (!inquiry->settings->match && json_object_get(inquiry->budgets, name)))
       json_array_append(chosen, layout);
   }
@@ -186,12 +188,12 @@ static bool read_layouts(struct inquiry *inquiry, struct error *error) {
   if (inquiry->base.elf && !(base = layouts_read(inquiry->base.elf, NULL, error)))
     return false;
   bool needs_all = base || json_object_size(inquiry->budgets);
-  json_t *new = layouts_read(inquiry->new.elf, needs_all ? NULL : inquiry->names, error);
-  bool good = new &&fill_document(inquiry, base, new, error);
+  json_t *layouts = layouts_read(inquiry->new.elf, needs_all ? NULL : inquiry->names, error);
+  bool good = layouts && fill_document(inquiry, base, layouts, error);
   if (good)
-    add_price(inquiry, base, new);
+    add_price(inquiry, base, layouts);
   json_decref(base);
-  json_decref(new);
+  json_decref(layouts);
   return good;
 }
 

@@ -65,6 +65,7 @@ TEST(nothing_to_judge_is_status_two) {
   CHECK_EQ(stage_run((const char *[]){"strip", "old", "-o", "bare", NULL}).status, 0);
   check_refused(BENCH("structs", "--base", "old", "bare"), "bare: no debug information");
   check_refused(BENCH("structs", "--base", "absent", "old"), "absent: no such file");
+  check_refused(BENCH("structs", "--base", ".", "old"), ".: a folder, not an ELF file");
   check_refused(BENCH("structs", "old", "--match=pack"), "no struct in old matches pack");
   check_refused(BENCH("structs", "old", "--json=old"), "old is an input");
   write_budgets("b.json", "\"pakcet\": 24");

@@ -107,6 +107,40 @@ static json_t *pair_variants(const json_t *bases, const json_t *news) {
   return pairs;
 }
 
+// The pair that `lost`, {name or typedef: pair}, has under the name or a typedef of `new`.
+static json_t *former_self(const json_t *lost, const json_t *new) {
+  json_t *pair = json_object_get(lost, get_text(new, "name"));
+  FOR_EACH (alias, json_object_get(new, "typedefs"))
+    pair = pair ? pair : json_object_get(lost, json_string_value(alias));
+  return pair;
+}
+
+// A lost struct and a new one are the same if a typedef names both: only the tag has changed.
+static json_t *join_retagged(const json_t *pairs) {
+  json_t *lost = must(json_object());
+  FOR_EACH (pair, pairs) {
+    if (json_object_get(pair, "new"))
+      continue;
+    json_object_set(lost, get_text(pair, "name"), pair);
+    FOR_EACH (alias, json_object_get(json_object_get(pair, "base"), "typedefs"))
+      json_object_set(lost, json_string_value(alias), pair);
+  }
+  FOR_EACH (pair, pairs) {
+    json_t *former =
+        json_object_get(pair, "base") ? NULL : former_self(lost, json_object_get(pair, "new"));
+    if (!former)
+      continue;
+    json_object_set(pair, "base", json_object_get(former, "base"));
+    json_object_set_new(former, "is_joined", json_true());
+  }
+  json_t *kept = must(json_array());
+  FOR_EACH (pair, pairs)
+    if (!get_flag(pair, "is_joined"))
+      json_array_append(kept, pair);
+  json_decref(lost);
+  return kept;
+}
+
 static json_t *pair_layouts(const json_t *base, const json_t *new) {
   json_t *bases = group_by_name(base);
   json_t *news = group_by_name(new);
@@ -122,7 +156,9 @@ static json_t *pair_layouts(const json_t *base, const json_t *new) {
   }
   json_decref(bases);
   json_decref(news);
-  return pairs;
+  json_t *joined = join_retagged(pairs);
+  json_decref(pairs);
+  return joined;
 }
 
 // Takes over `text`.
@@ -274,18 +310,33 @@ static json_t *embedding_links(const json_t *layouts, bool is_outward) {
 static json_t *matching_names(const json_t *pairs, const char *const *names, const json_t *links) {
   json_t *set = must(json_object());
   FOR_EACH (pair, pairs)
-    if (layout_name_matches(names, get_text(pair, "name")))
+    if (layout_matches(names, json_object_get(pair, "base")) ||
+        layout_matches(names, json_object_get(pair, "new")))
       set_integer(set, get_text(pair, "name"), 0);
   spread(set, links);
   return set;
 }
 
-// Where a flexible array starts; 0 without one. Objects are often allocated from there on, so they
-// grow when it moves, even into padding that `sizeof` had counted.
-static int64_t tail_offset(const json_t *layout) {
+static const json_t *flexible_array_of(const json_t *layout) {
   const json_t *fields = json_object_get(layout, "fields");
   const json_t *last = json_array_get(fields, json_array_size(fields) - 1);
-  return get_flag(last, "is_flexible") ? get_integer(last, "offset") : 0;
+  return get_flag(last, "is_flexible") ? last : NULL;
+}
+
+// Objects that end in a flexible array can grow where `sizeof` does not show it. Says how, or
+// returns null. An element that is the same struct as before answers for its own growth.
+static const char *hidden_growth(const json_t *base, const json_t *new) {
+  const json_t *before = flexible_array_of(base);
+  const json_t *after = flexible_array_of(new);
+  if (!before || !after)
+    return NULL;
+  if (get_integer(after, "offset") > get_integer(before, "offset"))
+    return ", but its flexible array starts later";
+  const char *element = get_text(after, "embeds");
+  bool is_same_struct = *element && has_text(before, "embeds", element);
+  return !is_same_struct && get_integer(after, "element_size") > get_integer(before, "element_size")
+             ? ", but its flexible array has larger elements"
+             : NULL;
 }
 
 // The field that best explains a change: of those that did more than move, the one that grew most.
@@ -313,14 +364,15 @@ static char *cause_text(json_t *change) {
   if (!row)
     return format_string("its alignment or padding changed");
   copy_field(change, row, "through");
-  char *others = count > 1 ? format_string(" and %zu more", count - 1) : NULL;
+  char others[40] = "";
+  if (count > 1)
+    snprintf(others, sizeof others, " and %zu more", count - 1);
   const char *through = get_text(row, "through");
-  char *text = *through ? format_string("%s embeds %s%s", get_text(row, "name"), through,
-                                        others ? others : "")
-                        : format_string("%s %s%s", get_text(row, "change"), get_text(row, "name"),
-                                        others ? others : "");
-  free(others);
-  return text;
+  if (!*through)
+    return format_string("%s %s%s", get_text(row, "change"), get_text(row, "name"), others);
+  if (get_flag(json_object_get(row, "new"), "is_base"))
+    return format_string("derives from %s%s", through, others);
+  return format_string("%s embeds %s%s", get_text(row, "name"), through, others);
 }
 
 static void judge(json_t *change, const json_t *budgets, bool is_watched) {
@@ -329,9 +381,8 @@ static void judge(json_t *change, const json_t *budgets, bool is_watched) {
   const json_t *new = json_object_get(change, "new");
   int64_t before = get_integer(base, "size");
   int64_t after = get_integer(new, "size");
-  bool has_later_tail =
-      before == after && tail_offset(base) && tail_offset(new) > tail_offset(base);
-  bool has_grown = base && (after > before || has_later_tail);
+  const char *hidden = before == after ? hidden_growth(base, new) : NULL;
+  bool has_grown = base && (after > before || hidden);
   json_object_set_new(change, "has_grown", json_boolean(has_grown));
   json_object_set_new(
       change, "is_over",
@@ -344,12 +395,10 @@ static void judge(json_t *change, const json_t *budgets, bool is_watched) {
     return;
   }
   char *cause = cause_text(change);
-  put_text(change,
-           before != after
-               ? format_string("%s %" PRId64 " -> %" PRId64 ": %s", name, before, after, cause)
-               : format_string("%s stays %" PRId64 "%s: %s", name, after,
-                               has_later_tail ? ", but its flexible array starts later" : "",
-                               cause));
+  put_text(change, before != after ? format_string("%s %" PRId64 " -> %" PRId64 ": %s", name,
+                                                   before, after, cause)
+                                   : format_string("%s stays %" PRId64 "%s: %s", name, after,
+                                                   hidden ? hidden : "", cause));
   free(cause);
 }
 

@@ -186,6 +186,25 @@ static void read_untagged(struct reader *reader, Dwarf_Die *user) {
   free(name);
 }
 
+// A typedef outlasts a change of tag. Those within classes and functions, of which templates make
+// thousands, are left out.
+static void read_typedef(struct reader *reader, const struct scope_table *table,
+                         struct scope_entry *entry) {
+  if (entry->parent >= 0 && dwarf_tag(&table->entries[entry->parent].die) != DW_TAG_namespace)
+    return;
+  struct type_shape shape = type_shape_of(&reader->types, &entry->die);
+  Dwarf_Die *type = &shape.element;
+  if (shape.is_array || !is_aggregate_tag(dwarf_tag(type)) || !dwarf_diename(type))
+    return;
+  struct record *record = read_record(reader, type, qualified_name(&reader->types, type), 0);
+  const char *name = qualified_name(&reader->types, &entry->die);
+  if (!record || strcmp(name, record->name) == 0)
+    return;
+  if (!record->typedefs)
+    record->typedefs = must(json_object());
+  json_object_set_new(record->typedefs, name, json_true());
+}
+
 static void read_table(struct reader *reader, struct scope_table *table, int depth) {
   table->was_visited = true;
   for (size_t i = 0; i < table->count && !reader->types.fault; i++) {
@@ -194,6 +213,8 @@ static void read_table(struct reader *reader, struct scope_table *table, int dep
     Dwarf_Die imported;
     if (tag == DW_TAG_typedef || tag == DW_TAG_variable) {
       read_untagged(reader, die);
+      if (tag == DW_TAG_typedef)
+        read_typedef(reader, table, &table->entries[i]);
     } else if (is_aggregate_tag(tag) && dwarf_hasattr(die, DW_AT_byte_size) && dwarf_diename(die)) {
       read_record(reader, die, qualified_name(&reader->types, die), 0);
     } else if (tag == DW_TAG_imported_unit && depth < RECORD_MOST_DEPTH &&

@@ -19,6 +19,13 @@ bool layout_name_matches(const char *const *names, const char *name) {
   return !names;
 }
 
+bool layout_matches(const char *const *names, const json_t *layout) {
+  FOR_EACH (alias, json_object_get(layout, "typedefs"))
+    if (layout_name_matches(names, json_string_value(alias)))
+      return true;
+  return layout && layout_name_matches(names, get_text(layout, "name"));
+}
+
 json_t *layout_size_classes(int64_t size) {
   json_t *classes = must(json_object());
   const char *allocator = NULL;
@@ -123,6 +130,13 @@ static json_t *describe_field(const struct field *field) {
   return object;
 }
 
+static json_t *keys_of(json_t *set) {
+  json_t *keys = must(json_array());
+  for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
+    json_array_append_new(keys, json_string(json_object_iter_key(at)));
+  return keys;
+}
+
 static json_t *describe(const struct record *record) {
   struct coverage reserved = cover(record, reserved_span);
   json_t *layout = must(json_object());
@@ -140,6 +154,8 @@ static json_t *describe(const struct record *record) {
   set_flag_if(layout, "is_inferred", record->is_inferred);
   if (record->has_variants)
     json_object_set(layout, "units", record->units);
+  if (record->typedefs)
+    json_object_set_new(layout, "typedefs", keys_of(record->typedefs));
   json_t *fields = must(json_array());
   for (size_t i = 0; i < record->field_count; i++)
     json_array_append_new(fields, describe_field(&record->fields[i]));
@@ -151,19 +167,28 @@ static int compare_names(const void *left, const void *right) {
   return strcmp((*(struct record *const *)left)->name, (*(struct record *const *)right)->name);
 }
 
+static bool record_matches(const char *const *names, const struct record *record) {
+  json_t *set = record->typedefs;
+  for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
+    if (layout_name_matches(names, json_object_iter_key(at)))
+      return true;
+  return layout_name_matches(names, record->name);
+}
+
 static json_t *describe_matches(const struct catalogue *catalogue, const char *const *names) {
   struct record **firsts = allocate(catalogue->count, sizeof(struct record *));
   size_t count = 0;
   for (size_t i = 0; i < catalogue->count; i++) {
     struct record *record = catalogue->records[i];
-    if (catalogue_find(catalogue, record->name) == record &&
-        layout_name_matches(names, record->name))
+    if (catalogue_find(catalogue, record->name) == record)
       firsts[count++] = record;
   }
   qsort(firsts, count, sizeof(struct record *), compare_names);
   json_t *layouts = must(json_array());
   for (size_t i = 0; i < count; i++) {
     for (struct record *record = firsts[i]; record; record = record->variant) {
+      if (!record_matches(names, record))
+        continue;
       record_settle(catalogue, record);
       json_array_append_new(layouts, describe(record));
     }

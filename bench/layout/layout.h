@@ -27,6 +27,9 @@ json_t *layouts_read(const char *elf, const char *const *names, struct error *er
 // Whether such a list takes this name.
 bool layout_name_matches(const char *const *names, const char *name);
 
+// The same for the name or any typedef of a layout; false for null.
+bool layout_matches(const char *const *names, const json_t *layout);
+
 // {allocator: the bytes that it sets aside for a request of `size`}.
 json_t *layout_size_classes(int64_t size);
 

@@ -144,6 +144,50 @@ TEST(namesakes_are_matched_by_unit) {
     json_decref(spent[i]);
 }
 
+// The text of each change between two sources, with a "!" before those that fail.
+static const char *changes_between(const char *before, const char *after, const char *match) {
+  enter_with("old.cc", before);
+  stage_write("new.cc", after);
+  shell("g++ -g -c old.cc new.cc");
+  json_t *old = read_all("old.o");
+  json_t *new = read_all("new.o");
+  json_t *changes = layouts_compare(old, new, (const char *[]){match, NULL}, NULL);
+  const char *text = "";
+  FOR_EACH (change, changes)
+    text = test_format("%s%s%s; ", text, get_flag(change, "is_over") ? "!" : "",
+                       get_text(change, "text"));
+  json_decref(old);
+  json_decref(new);
+  json_decref(changes);
+  return text;
+}
+
+TEST(a_change_of_tag_hides_no_growth) {
+  CHECK_STR(changes_between("typedef struct { int x; } a; typedef struct b1 { int x; } b;"
+                            "typedef struct c1 { int x; } c; typedef struct d1 { int x; } d;"
+                            "a i; b j; c k; d l;",
+                            "typedef struct a2 { int x, y; } a; typedef struct b2 { int x, y; } b;"
+                            "typedef struct { int x, y; } c; typedef struct d2 { int x; } d;"
+                            "a i; b j; c k; d l;",
+                            "[a-d]"),
+            "!a2 4 -> 8: added y; !b2 4 -> 8: added y; !c 4 -> 8: added y; ");
+  CHECK_STR(sketch("new.o", "b"), "8/4 0+0: x@0+4 y@4+4");
+}
+
+TEST(larger_elements_of_a_flexible_array_are_growth) {
+  CHECK_STR(changes_between("struct a { long n; int d[]; } a; struct b { long n; int d[]; } b;",
+                            "struct a { long n; long d[]; } a; struct b { long n; char d[]; } b;",
+                            "*"),
+            "!a stays 8, but its flexible array has larger elements: resized d; "
+            "b stays 8: resized d; ");
+}
+
+TEST(growth_is_followed_through_a_base) {
+  CHECK_STR(changes_between("struct a { int x; }; struct b : a {} b;",
+                            "struct a { int x, y; }; struct b : a {} b;", "*"),
+            "!a 4 -> 8: added y; !b 4 -> 8: derives from a; ");
+}
+
 static const char *advice(const json_t *layouts, const char *name) {
   const json_t *layout = find_row(layouts, name);
   const json_t *suggestion = json_object_get(layout, "suggestion");
@@ -153,6 +197,17 @@ static const char *advice(const json_t *layouts, const char *name) {
   FOR_EACH (field, json_object_get(suggestion, "order"))
     text = test_format("%s %s", text, json_string_value(field));
   return text;
+}
+
+TEST(a_vtable_pointer_before_the_bases_stays_there) {
+  enter_with("a.cc", "struct b { long x; };\n"
+                     "struct d : b { virtual void f() {} char p; long q; char r; } d;\n");
+  shell("g++ -g -c a.cc");
+  json_t *layouts = read_all("a.o");
+  struct error error;
+  CHECK(layouts_suggest(layouts, &error));
+  CHECK_STR(advice(layouts, "d"), "32: (vtable pointer) b q p r");
+  json_decref(layouts);
 }
 
 TEST(suggestions_are_confirmed) {

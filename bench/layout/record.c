@@ -11,6 +11,7 @@ static void record_free(struct record *record) {
     free(record->fields[i].embeds);
   }
   json_decref(record->units);
+  json_decref(record->typedefs);
   free(record->fields);
   free(record->name);
   free(record);

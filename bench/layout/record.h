@@ -37,6 +37,7 @@ struct record {
   struct field *fields;
   size_t field_count;
   json_t *units;          // the names of those that use it
+  json_t *typedefs;       // the set of the typedefs of its tag, or null
   struct record *variant; // the next different type of this name
   bool has_variants;
   bool is_settled;

@@ -50,9 +50,14 @@ static bool goes_before(const json_t *a, const json_t *b, int64_t end) {
   return get_integer(a, "bit_size") > get_integer(b, "bit_size");
 }
 
+// DWARF lists the bases first, but the vtable pointer may lie before them.
+static json_t *present_order(const json_t *layout) {
+  return sorted_by(json_object_get(layout, "fields"), "offset", false);
+}
+
 // Returns the fields in a tighter order, and the size that it should give.
 static json_t *tight_order(const json_t *layout, int64_t *size) {
-  json_t *left = must(json_copy(json_object_get(layout, "fields")));
+  json_t *left = present_order(layout);
   json_t *order = must(json_array());
   size_t held_back = must_stay_last(json_array_get(left, json_array_size(left) - 1));
   int64_t end = 0;
@@ -109,7 +114,7 @@ static void write_model(FILE *out, const char *prefix, size_t index, const json_
   fprintf(out, "} *%s%zu;\n", prefix, index);
 }
 
-// Writes both models of each struct that an order may shrink. Returns [{layout, order}].
+// Writes both models of each struct that an order may shrink. Returns [{layout, present, order}].
 static json_t *propose(json_t *layouts, FILE *source) {
   json_t *proposals = must(json_array());
   FOR_EACH (layout, layouts) {
@@ -123,9 +128,11 @@ static json_t *propose(json_t *layouts, FILE *source) {
     const char *why = obstacle(layout);
     json_t *order = why ? NULL : tight_order(layout, &size);
     if (size < get_integer(layout, "size")) {
-      write_model(source, "present", json_array_size(proposals), layout, fields);
+      json_t *present = present_order(layout);
+      write_model(source, "present", json_array_size(proposals), layout, present);
       write_model(source, "proposed", json_array_size(proposals), layout, order);
-      json_array_append_new(proposals, json_pack("{s:O, s:O}", "layout", layout, "order", order));
+      json_array_append_new(proposals, json_pack("{s:O, s:o, s:O}", "layout", layout, "present",
+                                                 present, "order", order));
     } else {
       set_text(layout, "no_suggestion", why ? why : "no smaller order was found");
     }
@@ -169,13 +176,13 @@ static json_t *compile_models(const struct bytes *source, struct error *error) {
   return models;
 }
 
-static bool is_faithful(const json_t *model, const json_t *layout) {
-  FOR_EACH (field, json_object_get(layout, "fields")) {
+static bool is_faithful(const json_t *model, const json_t *proposal) {
+  FOR_EACH (field, json_object_get(proposal, "present")) {
     const json_t *twin = json_array_get(json_object_get(model, "fields"), field_index);
     if (!twin || (bits_of(field) && first_bit(twin) != first_bit(field)))
       return false;
   }
-  return get_integer(model, "size") == get_integer(layout, "size");
+  return get_integer(model, "size") == get_integer(json_object_get(proposal, "layout"), "size");
 }
 
 static const json_t *model_named(const json_t *by_name, const char *prefix, size_t index) {
@@ -191,7 +198,7 @@ static void confirm(const json_t *proposals, const json_t *models, const char *c
   FOR_EACH (proposal, proposals) {
     json_t *layout = json_object_get(proposal, "layout");
     int64_t size = get_integer(model_named(by_name, "proposed", proposal_index), "size");
-    if (!is_faithful(model_named(by_name, "present", proposal_index), layout) || size == 0 ||
+    if (!is_faithful(model_named(by_name, "present", proposal_index), proposal) || size == 0 ||
         size >= get_integer(layout, "size")) {
       set_text(layout, "no_suggestion",
                "cc does not reproduce its layout from the debug information, which leaves out "
