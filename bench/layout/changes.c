@@ -8,6 +8,7 @@
 
 #include "bench/layout/budgets.h"
 #include "bench/layout/layout.h"
+#include "bench/support/text.h"
 
 // The array that `groups` keeps under `name`, made if need be.
 static json_t *group_of(json_t *groups, const char *name) {
@@ -128,7 +129,7 @@ static json_t *join_retagged(const json_t *pairs) {
   FOR_EACH (pair, pairs) {
     json_t *former =
         json_object_get(pair, "base") ? NULL : former_self(lost, json_object_get(pair, "new"));
-    if (!former)
+    if (!former || has_text(former, "name", get_text(pair, "name"))) // namesakes were found unlike
       continue;
     json_object_set(pair, "base", json_object_get(former, "base"));
     json_object_set_new(former, "is_joined", json_true());
@@ -390,8 +391,8 @@ static void judge(json_t *change, const json_t *budgets, bool is_watched) {
   if (json_object_get(budgets, name))
     set_integer(change, "budget", get_integer(budgets, name));
   if (!base || !new) {
-    put_text(change, format_string("%s is %s (%" PRId64 " bytes)", name, new ? "new" : "gone",
-                                   before + after));
+    put_text(change, format_string("%s is %s (%s)", name, new ? "new" : "gone",
+                                   plural_label((size_t)(before + after), "byte").text));
     return;
   }
   char *cause = cause_text(change);

@@ -125,32 +125,10 @@ TEST(cplusplus_classes) {
   CHECK_STR(sketch("out", "near"), "40/8 7+0: c@0+1 f@8+16 m@24+16");
 }
 
-// The first `node` becomes the very image of the second, which must not hide its growth.
-TEST(namesakes_are_matched_by_unit) {
-  enter_with("b.c", "struct node { long x, y; } b;\n");
-  stage_write("c.c", "struct node { char other; } c;\n");
-  stage_write("a.c", "struct node { long x; } a;\n");
-  shell("gcc -g -r a.c b.c c.c -o old; sed -i 's/x;/x, y;/' a.c; gcc -g -r c.c b.c a.c -o new");
-  json_t *old = read_all("old");
-  json_t *new = read_all("new");
-  CHECK_EQ(json_array_size(old), 3);
-  json_t *none = layouts_compare(old, old, NULL, NULL);
-  json_t *changes = layouts_compare(old, new, NULL, NULL);
-  CHECK_EQ(json_array_size(none), 0);
-  CHECK_EQ(json_array_size(changes), 1);
-  CHECK_STR(get_text(json_array_get(changes, 0), "text"), "node 8 -> 16: added y");
-  json_t *spent[] = {old, new, none, changes};
-  for (size_t i = 0; i < COUNT_OF(spent); i++)
-    json_decref(spent[i]);
-}
-
-// The text of each change between two sources, with a "!" before those that fail.
-static const char *changes_between(const char *before, const char *after, const char *match) {
-  enter_with("old.cc", before);
-  stage_write("new.cc", after);
-  shell("g++ -g -c old.cc new.cc");
-  json_t *old = read_all("old.o");
-  json_t *new = read_all("new.o");
+// The text of each change, with a "!" before those that fail.
+static const char *changes_between_files(const char *before, const char *after, const char *match) {
+  json_t *old = read_all(before);
+  json_t *new = read_all(after);
   json_t *changes = layouts_compare(old, new, (const char *[]){match, NULL}, NULL);
   const char *text = "";
   FOR_EACH (change, changes)
@@ -160,6 +138,35 @@ static const char *changes_between(const char *before, const char *after, const 
   json_decref(new);
   json_decref(changes);
   return text;
+}
+
+static const char *changes_between(const char *before, const char *after, const char *match) {
+  enter_with("old.cc", before);
+  stage_write("new.cc", after);
+  shell("g++ -g -c old.cc new.cc");
+  return changes_between_files("old.o", "new.o", match);
+}
+
+// The first `node` becomes the very image of the second, which must not hide its growth.
+TEST(namesakes_are_matched_by_unit) {
+  enter_with("b.c", "struct node { long x, y; } b;\n");
+  stage_write("c.c", "struct node { char other; } c;\n");
+  stage_write("a.c", "struct node { long x; } a;\n");
+  shell("gcc -g -r a.c b.c c.c -o old; sed -i 's/x;/x, y;/' a.c; gcc -g -r c.c b.c a.c -o new");
+  json_t *old = read_all("old");
+  CHECK_EQ(json_array_size(old), 3);
+  json_decref(old);
+  CHECK_STR(changes_between_files("old", "old", "*"), "");
+  CHECK_STR(changes_between_files("old", "new", "*"), "!node 8 -> 16: added y; ");
+}
+
+TEST(unrelated_namesakes_are_lost_and_new) {
+  enter_with("a.c", "struct node { char p; } a;\n");
+  stage_write("b.c", "struct node { long q; } b;\n");
+  stage_write("c.c", "struct node { int r; } c;\n");
+  shell("gcc -g -r a.c c.c -o old; gcc -g -r b.c c.c -o new");
+  CHECK_STR(changes_between_files("old", "new", "*"),
+            "node is new (8 bytes); node is gone (1 byte); ");
 }
 
 TEST(a_change_of_tag_hides_no_growth) {
