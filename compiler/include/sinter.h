@@ -175,15 +175,15 @@ const sinter_entry_point *sinter_entry_point_at(const sinter_context *context, s
 // and returns how many types there are. No byte is counted in two rows.
 size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows, size_t capacity);
 
-// Fills the first `size` bytes of `weight`; meant for `pass_end`. Calls `weigh` for each block of
-// malloc's that holds nodes, of which the shipped build has none.
-void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
-                       sinter_heap_weight *weight, size_t size);
-
 // The same for the nodes made since the IR's heap was last emptied, live or dead, which is what the
 // arena holds; in constant time. The row "odd_nodes" has no bytes: it counts the nodes that end in
 // an odd number of words, and so take one more when nodes are aligned to 8 bytes.
 size_t sinter_count_held(const sinter_context *context, sinter_node_count *rows, size_t capacity);
+
+// Fills the first `size` bytes of `weight`; meant for `pass_end`. Calls `weigh` for each block of
+// malloc's that holds nodes, of which the shipped build has none.
+void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
+                       sinter_heap_weight *weight, size_t size);
 
 #ifdef __cplusplus
 }
