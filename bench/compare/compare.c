@@ -19,7 +19,41 @@ static json_t *describe_side(const json_t *run) {
   return side;
 }
 
-static void price_structs(const struct pairing *pairing, json_t *result) {
+// Returns whether `budgets` allow any of the growth.
+static bool mark_budgeted(json_t *result, const json_t *budgets) {
+  bool has_any = false;
+  FOR_EACH (row, json_object_get(result, "structs")) {
+    if (change_rise(row) > 0 &&
+        budgets_allow(budgets, get_text(row, "name"), get_integer(row, "new"))) {
+      json_object_set_new(row, "is_budgeted", json_true());
+      has_any = true;
+    }
+  }
+  return has_any;
+}
+
+// Structs that shrank are priced too, so that their saving does not hide a rise from elsewhere.
+static void allow_for_budgeted(json_t *result, const struct priced_build builds[SIDES]) {
+  json_t *structs = must(json_array());
+  FOR_EACH (layout, builds[NEW].structs) {
+    const json_t *row = find_row(json_object_get(result, "structs"), get_text(layout, "name"));
+    if (get_flag(row, "is_budgeted") || change_rise(row) < 0)
+      json_array_append(structs, layout);
+  }
+  json_t *rises = price_by_shader(&builds[BASE], &builds[NEW], structs);
+  FOR_EACH (shader, json_object_get(result, "shaders")) {
+    json_t *peak = json_object_get(shader, "peak_bytes");
+    int64_t rise = get_integer(rises, get_text(shader, "name"));
+    if (rise > 0) {
+      set_integer(peak, "budgeted", rise);
+      add_field(json_object_get(result, "peak_bytes"), peak, "budgeted");
+    }
+  }
+  json_decref(rises);
+  json_decref(structs);
+}
+
+static void price_structs(const struct pairing *pairing, const json_t *budgets, json_t *result) {
   json_t *shaders[SIDES];
   struct priced_build builds[SIDES];
   for (enum side side = BASE; side < SIDES; side++) {
@@ -30,11 +64,14 @@ static void price_structs(const struct pairing *pairing, json_t *result) {
         (struct priced_build){json_object_get(pairing->run[side], "structs"), shaders[side]};
   }
   price_add(result, &builds[BASE], &builds[NEW], NULL);
+  if (mark_budgeted(result, budgets))
+    allow_for_budgeted(result, builds);
   json_decref(shaders[BASE]);
   json_decref(shaders[NEW]);
 }
 
-json_t *compare_runs(const json_t *base, const json_t *new, const struct thresholds *thresholds) {
+json_t *compare_budgeted_runs(const json_t *base, const json_t *new, const json_t *budgets,
+                              const struct thresholds *thresholds) {
   json_t *result = must(json_object());
   copy_field(result, json_object_get(new, "options"), "target");
   json_object_set_new(result, "base", describe_side(base));
@@ -42,7 +79,7 @@ json_t *compare_runs(const json_t *base, const json_t *new, const struct thresho
   struct pairing pairing = pairing_create(base, new, result);
   check_conditions(&pairing, result);
   compare_costs(&pairing, result);
-  price_structs(&pairing, result);
+  price_structs(&pairing, budgets, result);
   compare_growth(&pairing, result);
   compare_code(&pairing, result);
   json_t *stored = pairing.shares_clocks ? clocks_from_runs(base, new) : NULL;
@@ -52,13 +89,8 @@ json_t *compare_runs(const json_t *base, const json_t *new, const struct thresho
   return result;
 }
 
-void compare_allow_budgets(json_t *result, const json_t *budgets,
-                           const struct thresholds *thresholds) {
-  FOR_EACH (row, json_object_get(result, "structs"))
-    if (change_rise(row) > 0 &&
-        budgets_allow(budgets, get_text(row, "name"), get_integer(row, "new")))
-      json_object_set_new(row, "is_budgeted", json_true());
-  gate_judge(result, thresholds);
+json_t *compare_runs(const json_t *base, const json_t *new, const struct thresholds *thresholds) {
+  return compare_budgeted_runs(base, new, NULL, thresholds);
 }
 
 json_t *compare_lost_target(const char *target) {

@@ -14,9 +14,9 @@
 // "targets". If the runs have no shader in common, its "verdict" is "none".
 json_t *compare_runs(const json_t *base, const json_t *new, const struct thresholds *thresholds);
 
-// Judges a target again, without the struct findings that `budgets` allow.
-void compare_allow_budgets(json_t *result, const json_t *budgets,
-                           const struct thresholds *thresholds);
+// The same, but growth that `budgets` allow is no finding, nor is its price in peak memory.
+json_t *compare_budgeted_runs(const json_t *base, const json_t *new, const json_t *budgets,
+                              const struct thresholds *thresholds);
 
 // What compare_runs gives for a target that only BASE has, which is a failure.
 json_t *compare_lost_target(const char *target);

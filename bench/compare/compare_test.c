@@ -65,15 +65,19 @@ static void change_code(size_t shader, const char *figure, int64_t amount) {
 }
 
 // The kinds of the findings, each followed by a space.
-static const char *judge(void) {
+static const char *judge_within(const json_t *budgets) {
   struct thresholds thresholds = thresholds_default();
   json_decref(result);
-  result = compare_runs(runs[BASE], runs[NEW], &thresholds);
+  result = compare_budgeted_runs(runs[BASE], runs[NEW], budgets, &thresholds);
   const char *kinds = "";
   FOR_EACH (finding, json_object_get(result, "findings"))
     kinds = test_format("%s%s ", kinds, get_text(finding, "kind"));
   CHECK_EQ(comparison_failed(result), *kinds != '\0');
   return kinds;
+}
+
+static const char *judge(void) {
+  return judge_within(NULL);
 }
 
 static const char *warning(size_t index) {
@@ -324,20 +328,46 @@ TEST(thresholds_are_read_strictly) {
   CHECK(thresholds_choose(&limits, THRESHOLDS_PATH, NULL, NULL, &error));
 }
 
-TEST(a_grown_struct_is_priced_and_its_budget_lifts_the_finding) {
+// Each shader holds 1,000 sources at its peak, so the price is 8,000 bytes a shader.
+static void grow_sources(void) {
   start();
   set_integer(row_of(runs[NEW], "structs", 0), "size", 24);
   FOR_EACH (shader, json_object_get(runs[BASE], "shaders"))
     json_object_set_new(shader, "peaks",
                         json_pack("[{s:i, s:{s:i}}]", "peak_bytes", 50000, "held", "sn_src", 1000));
+}
+
+static void raise_peaks(size_t shaders, int64_t bytes) {
+  for (size_t i = 0; i < shaders; i++)
+    bump(shader_at(i), "peak_bytes", bytes);
+}
+
+static const char *judge_with_budget(int bytes) {
+  json_t *budgets = json_pack("{s:i}", "sn_src", bytes);
+  const char *kinds = judge_within(budgets);
+  json_decref(budgets);
+  return kinds;
+}
+
+TEST(only_the_rise_beyond_the_price_of_budgeted_growth_is_a_peak_finding) {
+  grow_sources();
+  raise_peaks(100, 8000);
+  CHECK_STR(judge_with_budget(20), "struct peak ");
+  CHECK_STR(judge_with_budget(24), "");
+  CHECK_EQ(get_integer(json_object_get(result, "peak_bytes"), "budgeted"), 800000);
+  raise_peaks(1, 6000);
+  CHECK_STR(judge_with_budget(24), "peak ");
+  CHECK_CONTAINS(get_text(result, "summary"), "s0 needs more memory: +28.00% (+12.00% beyond");
+  raise_peaks(100, 940);
+  CHECK_STR(judge_with_budget(24), "peak ");
+  CHECK_CONTAINS(get_text(result, "summary"), "regressed: +18.00% (+2.00% beyond the price");
+}
+
+TEST(a_grown_struct_is_priced_and_its_budget_lifts_the_finding) {
+  grow_sources();
   CHECK_STR(judge(), "struct ");
   CHECK_CONTAINS(get_text(result, "summary"), "sn_src 16 -> 24: +781.2 KiB, +16% of the peak");
-  struct thresholds thresholds = thresholds_default();
-  for (int budget = 20; budget <= 24; budget += 4) {
-    json_t *budgets = json_pack("{s:i}", "sn_src", budget);
-    compare_allow_budgets(result, budgets, &thresholds);
-    CHECK_EQ(comparison_failed(result), budget < 24);
-    json_decref(budgets);
-  }
+  CHECK_STR(judge_with_budget(20), "struct ");
+  CHECK_STR(judge_with_budget(24), "");
   CHECK_EQ(get_integer(row_of(result, "prices", 0), "bytes"), 800000);
 }

@@ -158,9 +158,8 @@ static json_t *compare_target(struct contest *contest, const char *target) {
   contest->request.target = target;
   json_t *base = take_run(contest, &contest->sides[BASE]);
   json_t *new = base ? take_run(contest, &contest->sides[NEW]) : NULL;
-  json_t *result = new ? compare_runs(base, new, &contest->thresholds) : NULL;
-  if (result)
-    compare_allow_budgets(result, contest->budgets, &contest->thresholds);
+  json_t *result =
+      new ? compare_budgeted_runs(base, new, contest->budgets, &contest->thresholds) : NULL;
   json_decref(base);
   json_decref(new);
   return result;

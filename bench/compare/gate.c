@@ -97,6 +97,17 @@ static void check_passes(const struct gate *gate) {
   }
 }
 
+// A peak's "budgeted" bytes are the price of struct growth that NEW's budgets allow.
+static double unbudgeted_rise(const json_t *change) {
+  return change_rise(change) - get_number(change, "budgeted");
+}
+
+static double unbudgeted_percent(const json_t *change) {
+  return get_number(change, "budgeted") > 0
+             ? 100 * unbudgeted_rise(change) / get_number(change, "base")
+             : change_percent(change);
+}
+
 // The shader whose figure rose by the largest share, of those past both limits. `key` is the
 // figure's place in a shader's row, or null for the row itself.
 static const json_t *worst_shader(const struct gate *gate, const char *key, double percent,
@@ -105,12 +116,12 @@ static const json_t *worst_shader(const struct gate *gate, const char *key, doub
   double worst_percent = percent;
   FOR_EACH (shader, part(gate, "shaders")) {
     const json_t *change = key ? json_object_get(shader, key) : shader;
-    if (change_percent(change) <= percent || change_rise(change) <= floor)
+    if (unbudgeted_percent(change) <= percent || unbudgeted_rise(change) <= floor)
       continue;
     ++*count;
-    if (change_percent(change) > worst_percent) {
+    if (unbudgeted_percent(change) > worst_percent) {
       worst = shader;
-      worst_percent = change_percent(change);
+      worst_percent = unbudgeted_percent(change);
     }
   }
   return worst;
@@ -201,21 +212,32 @@ static const char *pass_behind_peak(const struct gate *gate) {
   return get_text(worst, "name");
 }
 
+static char *describe_peak_rise(const json_t *peak) {
+  return get_number(peak, "budgeted") > 0
+             ? format_string("%s (%+.2f%% beyond the price of budgeted structs)",
+                             change_percent_label(peak).text, unbudgeted_percent(peak))
+             : format_string("%s", change_percent_label(peak).text);
+}
+
 static void check_peak(const struct gate *gate) {
   const json_t *peak = part(gate, "peak_bytes");
   size_t count = 0;
   const json_t *shader = worst_shader(gate, "peak_bytes", gate->limits->shader_peak_percent,
                                       gate->limits->shader_floor_bytes, &count);
-  if (change_percent(peak) > gate->limits->peak_percent) {
+  if (unbudgeted_percent(peak) > gate->limits->peak_percent) {
     const char *pass = pass_behind_peak(gate);
+    char *rise = describe_peak_rise(peak);
     add_finding(gate, "peak", peak,
-                format_string("peak memory regressed: %s%s%s", change_percent_label(peak).text,
+                format_string("peak memory regressed: %s%s%s", rise,
                               *pass ? ", first of all in " : "", pass));
+    free(rise);
   } else if (shader) {
     peak = json_object_get(shader, "peak_bytes");
+    char *rise = describe_peak_rise(peak);
     add_finding(gate, "peak", peak,
                 format_string("%s%s needs more memory: %s at its peak", get_text(shader, "name"),
-                              others_label(count).text, change_percent_label(peak).text));
+                              others_label(count).text, rise));
+    free(rise);
   }
 }
 

@@ -288,23 +288,46 @@ static bool all_have(const struct priced_build *build, const char *key) {
   return true;
 }
 
-void price_add(json_t *document, const struct priced_build *base, const struct priced_build *new,
-               const struct priced_build *stand_in) {
+static bool start_pricing(struct pricing *pricing, const struct priced_build *base,
+                          const struct priced_build *new, const struct priced_build *stand_in) {
   const struct priced_build *builds[] = {base, new, stand_in};
   const struct priced_build *counted = NULL;
   for (size_t i = 0; i < COUNT_OF(builds) && !counted; i++)
     counted = all_have(builds[i], "peaks") ? builds[i] : NULL;
-  const char *nodes = counted ? "held" : "live";
   for (size_t i = 0; i < COUNT_OF(builds) && !counted; i++)
     counted = all_have(builds[i], "nodes") ? builds[i] : NULL;
   if (!counted || !price_applies(base->structs, new->structs))
+    return false;
+  *pricing = (struct pricing){base,
+                              new,
+                              counted,
+                              sizes_of(base, new->structs),
+                              sizes_of(new, base->structs),
+                              sizes_of(counted, base->structs)};
+  return true;
+}
+
+json_t *price_by_shader(const struct priced_build *base, const struct priced_build *new,
+                        const json_t *structs) {
+  struct pricing pricing;
+  if (!start_pricing(&pricing, base, new, NULL))
+    return NULL;
+  struct sizes sizes = sizes_of(&(struct priced_build){structs, new->shaders}, base->structs);
+  json_t *rises = must(json_object());
+  FOR_EACH (shader, pricing.counted->shaders) {
+    struct forecast one = forecast_shader(&pricing, shader_index, &sizes);
+    set_whole(rises, get_text(shader, "name"), one.predicted - one.base);
+  }
+  return rises;
+}
+
+void price_add(json_t *document, const struct priced_build *base, const struct priced_build *new,
+               const struct priced_build *stand_in) {
+  struct pricing pricing;
+  if (!start_pricing(&pricing, base, new, stand_in))
     return;
-  struct pricing pricing = {base,
-                            new,
-                            counted,
-                            sizes_of(base, new->structs),
-                            sizes_of(new, base->structs),
-                            sizes_of(counted, base->structs)};
+  const struct priced_build *counted = pricing.counted;
+  const char *nodes = all_have(counted, "peaks") ? "held" : "live";
   struct forecast sum = forecast_sum(&pricing, &pricing.new_sizes);
   const char *from = counted == base ? "base" : counted == new ? "new" : "installed";
   json_object_set_new(document, "prices", list_prices(&pricing));

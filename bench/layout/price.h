@@ -23,4 +23,9 @@ bool price_applies(const json_t *base_structs, const json_t *new_structs);
 void price_add(json_t *document, const struct priced_build *base, const struct priced_build *new,
                const struct priced_build *stand_in);
 
+// Under each shader's name, the signed bytes that its peak gains if only `structs`, which are some
+// of NEW's, take their new sizes. Null where the price does not apply.
+json_t *price_by_shader(const struct priced_build *base, const struct priced_build *new,
+                        const json_t *structs);
+
 #endif
