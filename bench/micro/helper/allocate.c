@@ -69,9 +69,11 @@ static void prove_allocator(struct bed *bed) {
   int64_t half = (int64_t)(sn_heap_usage(&bed->module.heap).allocated_bytes - allocated) / 2;
   bed->working_set_bytes = weigh(&bed->module.heap) + bed->storage.top;
   proof_malloc_bytes(&during);
+  size_t glibc_pages_bytes = mallinfo2().arena;
   release_all(bed);
   proof_malloc_bytes(&after);
   sn_heap_reset(&bed->module.heap);
+  REQUIRE(bed, mallinfo2().arena >= glibc_pages_bytes);
   if (!has_account)
     return;
   bool is_arena = !strcmp(sn_heap_strategy(), "arena") || !strcmp(sn_heap_strategy(), "control");
@@ -80,7 +82,10 @@ static void prove_allocator(struct bed *bed) {
   bed->counter = (struct shim_figure){"malloc_bytes", (double)(during - before)};
 }
 
+// An arena keeps its pages when it is reset. glibc would return them whenever a step frees 128 KiB
+// of slabs, and the next step would time the kernel's page faults.
 static void set_up(struct bed *bed) {
+  mallopt(M_TRIM_THRESHOLD, -1);
   struct nodes *nodes = BED_ARRAY(bed, struct nodes, 1);
   nodes->handles = BED_ARRAY(bed, sn_value, bed->instructions);
   nodes->order = bed_order(bed, bed->instructions);
