@@ -131,10 +131,11 @@ static bool check_allocators(const json_t *report, struct error *error) {
 }
 
 static bool check_micro(const json_t *report, struct error *error) {
-  FOR_EACH (benchmark, json_object_get(report, "benchmarks"))
-    if (json_object_get(benchmark, "message"))
-      return FAIL_WITH(error, "a benchmark failed, so there is no page; filter it out, or mend it");
-  return is_named_list(json_object_get(report, "benchmarks"), "time_ns") ||
+  const json_t *benchmarks = json_object_get(report, "benchmarks");
+  FOR_EACH (benchmark, benchmarks)
+    if (!json_is_number(json_object_get(benchmark, "time_ns")) && !*get_text(benchmark, "message"))
+      return FAIL_WITH(error, "damaged: a benchmark has neither a time nor a message");
+  return is_named_list(benchmarks, NULL) ||
          FAIL_WITH(error, "damaged: it has no list of timed benchmarks");
 }
 

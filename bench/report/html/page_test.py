@@ -346,6 +346,14 @@ def test_micro_marks_the_caches(browser: Browser) -> None:
     check_every_tab(browser)
 
 
+def test_micro_leads_with_a_failed_benchmark(browser: Browser) -> None:
+    report = samples.micro()
+    report["benchmarks"].append({"name": "walk/lost", "operation": "walk", "message": MARKUP})
+    show(browser, report)
+    same(browser.texts(".banner.bad p"), [f"walk/lost: {MARKUP}"])
+    same(browser.texts(".plot .named"), ["L1", "L2"])
+
+
 def test_policy_refuses_other_scripts_and_styles(browser: Browser) -> None:
     show(browser, samples.run())
     browser.act("main", "e.setAttribute('style', 'display: none')")

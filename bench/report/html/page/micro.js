@@ -111,14 +111,18 @@ function benchmarkTable(rows) {
 
 /** @param {MicroReport} report */
 function microView(report) {
-  const { benchmarks, caches = [], shim } = report;
+  const { caches = [], shim } = report;
+  const benchmarks = report.benchmarks.filter((row) => !row.message);
+  const failed = report.benchmarks.filter((row) => row.message);
   const operations = groupsOf(benchmarks, (row) => row.operation);
   const figures = operations.map(([name, rows]) => operationFigure(name, rows, report));
   const facts = [caches.map(({ name, bytes: size }) => `${name} ${bytes(size)}`).join(", "),
     shim && `the shim's empty loop takes ${factor(shim.ratio)} google-benchmark's own, ` +
       `${shim.ratio > shim.limit ? "above" : "within"} the limit of ${factor(shim.limit)}`];
   return h("div", "",
-    banner("plain", "Micro",
+    failed.length > 0 && banner("bad", "Fail", `${plural(failed.length, "benchmark")} failed`,
+      ...failed.map((row) => h("p", "", h("code", "", row.name), `: ${row.message}`))),
+    benchmarks.length > 0 && banner("plain", "Micro",
       `${plural(benchmarks.length, "benchmark")} of ${plural(operations.length, "operation")}`,
       steepestText(benchmarks), h("p", "note", facts.filter(Boolean).join(" · "))),
     figures.some(Boolean) && section("Time against working set",

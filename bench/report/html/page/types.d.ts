@@ -409,6 +409,8 @@ interface Benchmark {
   time_ns: number;
   spread_ns?: number;
   instructions?: number;
+  /** Why it failed; it then has no figures. */
+  message?: string;
 }
 
 interface MicroReport extends Origin {
