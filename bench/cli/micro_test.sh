@@ -44,6 +44,21 @@ test_counts_repeat_whatever_the_filter_and_gate_a_comparison() {
   done
 }
 
+test_slabs_keep_their_pages_between_steps() {
+  install_suite
+  run 0 "$bench" micro --filter 'gc/sequential/L[12]' "${QUICK[@]}" --no-counts
+}
+
+test_a_failed_benchmark_is_named_and_the_others_are_still_shown() {
+  install_suite
+  run 0 "$bench" micro --filter 'clone/.*/L1' "${QUICK[@]}" --no-counts --out good.json
+  sed '0,/"time_ns": *[^,]*/s//"message": "lost a node"/' good.json >failed.json
+  run 0 "$bench" report failed.json --out m.html
+  check grep -q 'lost a node' m.html
+  run 1 "$bench" compare good.json failed.json
+  check_contains "$stdout" "1 benchmark of NEW failed"
+}
+
 test_a_filter_must_be_sound_and_match() {
   install_suite
   run 2 "$bench" micro --filter nothing --out m.json
@@ -60,6 +75,14 @@ test_the_wrong_allocator_is_refused() {
   cp -f "$DATA/bench/micro/helper/sinter-micro-malloc" "a prefix/libexec/sinter/sinter-micro-jemalloc"
   run 2 "$bench" micro --list
   check_contains "$stderr" "should take its nodes from jemalloc, and takes them from malloc"
+}
+
+test_a_missing_allocator_stops_only_its_own_benchmarks() {
+  install_suite
+  rm -f "a prefix/libexec/sinter/sinter-micro-jemalloc"
+  run 0 "$bench" micro --filter 'allocate/gc|clone' --list
+  run 2 "$bench" micro --filter allocate --list
+  check_contains "$stderr" "libjemalloc2, or leave out allocate/jemalloc by --filter"
 }
 
 run_tests

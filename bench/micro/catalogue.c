@@ -80,13 +80,32 @@ static void add_offer(struct catalogue *catalogue, const struct worker *helper, 
   }
 }
 
+// An allocator's program may lack its library. That stops only a run that asks for its benchmarks.
+static bool can_do_without(struct catalogue *catalogue, const struct worker *worker,
+                           const struct helper *helper, struct error *error) {
+  if (helper == &helpers[0])
+    return false;
+  json_t *offer = must(json_pack("{s:s, s:s, s:b}", "operation", "allocate", "variant",
+                                 helper->allocator, "has_sizes", true));
+  size_t before = json_array_size(json_object_get(catalogue->operations, "allocate"));
+  add_offer(catalogue, worker, offer, 0);
+  json_decref(offer);
+  return json_array_size(json_object_get(catalogue->operations, "allocate")) == before ||
+         FAIL_WITH(error, "%s; install %s, or leave out allocate/%s by --filter", error->text,
+                   strcmp(helper->allocator, "jemalloc") == 0 ? "the Debian package libjemalloc2"
+                                                              : "Sinter again",
+                   helper->allocator);
+}
+
 static bool add_helper(struct catalogue *catalogue, const struct helper *helper,
                        struct error *error) {
   char *relative = format_string("libexec/sinter/%s", helper->program);
   char *path = installed_path(relative);
   struct worker worker = {.argv = (const char *[]){path, NULL}, .timeout_seconds = 60};
   bool fine = worker_open(&worker, error);
-  if (fine && !has_text(worker.hello, "allocator", helper->allocator))
+  if (!fine)
+    fine = can_do_without(catalogue, &worker, helper, error);
+  else if (!has_text(worker.hello, "allocator", helper->allocator))
     fine = FAIL_WITH(error,
                      "%s should take its nodes from %s, and takes them from %s; unset "
                      "LD_PRELOAD, or install again",
