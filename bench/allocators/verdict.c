@@ -106,10 +106,18 @@ static double score(const struct race *race, size_t index) {
              : get_number(strategy, "peak_bytes") + get_number(strategy, "table_bytes");
 }
 
+// A library that waits may use the least CPU time. Were it to beat others by that while malloc
+// beats it, no strategy might be left unbeaten.
+static bool is_slowed_by_waits(const struct field *field, size_t index) {
+  size_t glibc = index_of(field, "malloc");
+  return glibc < field->count && standing_of(field, index, glibc)->is_elapsed;
+}
+
 static bool is_beaten(const struct race *race, size_t index) {
   for (size_t other = 0; other < race->field->count; other++) {
     bool beats = race->is_for_time
-                     ? standing_of(race->field, index, other)->verdict == STANDING_SLOWER
+                     ? standing_of(race->field, index, other)->verdict == STANDING_SLOWER &&
+                           !is_slowed_by_waits(race->field, other)
                      : score(race, index) > score(race, other) * (1 + MEMORY_MARGIN);
     if (enters(race, other) && beats)
       return true;
@@ -123,21 +131,32 @@ struct result {
   size_t first;
   size_t next; // the beaten one that the lead is measured against, or the count
   bool is_unsure;
+  double widest_unsure; // the largest ratio of two winners' times that the rounds cannot confirm
 };
+
+static void note_doubts(const struct race *race, size_t winner, struct result *result) {
+  for (size_t other = result->first; other < winner; other++) {
+    const struct standing *standing = standing_of(race->field, winner, other);
+    if (!enters(race, other) || is_beaten(race, other) || standing->verdict != STANDING_UNSURE)
+      continue;
+    result->is_unsure = true;
+    result->widest_unsure = fmax(result->widest_unsure, exp(fabs(log(standing->time.ratio))));
+  }
+}
 
 // The shipped arena and its settings are one allocator: where only they lead, that is no tie.
 static struct result run_race(const struct race *race) {
   const struct field *field = race->field;
-  struct result result = {must(json_array()), must(json_array()), field->count, field->count,
-                          false};
+  struct result result = {must(json_array()), must(json_array()), .first = field->count,
+                          .next = field->count};
   bool is_one_arena = true;
   for (size_t i = 0; i < field->count; i++) {
     if (!enters(race, i) || is_beaten(race, i))
       continue;
     result.first = i < result.first ? i : result.first;
     is_one_arena &= !get_flag(runner(field, i), "through_table");
-    result.is_unsure |= race->is_for_time && i != result.first &&
-                        standing_of(field, i, result.first)->verdict == STANDING_UNSURE;
+    if (race->is_for_time)
+      note_doubts(race, i, &result);
     json_array_append_new(result.names, json_string(name_of(field, i)));
   }
   while (is_one_arena && json_array_size(result.names) > 1) {
@@ -145,7 +164,8 @@ static struct result run_race(const struct race *race) {
     json_array_remove(result.names, 1);
   }
   for (size_t i = 0; i < field->count; i++) {
-    bool is_rival = !is_one_arena || get_flag(runner(field, i), "through_table");
+    bool is_rival = (!is_one_arena || get_flag(runner(field, i), "through_table")) &&
+                    !(race->is_for_time && is_slowed_by_waits(field, i));
     if (is_rival && enters(race, i) && is_beaten(race, i) &&
         (result.next == field->count || score(race, i) < score(race, result.next)))
       result.next = i;
@@ -175,17 +195,26 @@ static void put_lead(FILE *out, const struct race *race, const struct result *re
           bytes_label(get_number(runner(field, result->first), "peak_rss_bytes")).text);
 }
 
+static void put_doubt(FILE *out, const struct result *result) {
+  fputs(", as far as these rounds can tell", out);
+  if (result->widest_unsure > 1 + CLOCK_MARGIN)
+    fprintf(out, ", though their times lie up to %.1f%% apart", 100 * (result->widest_unsure - 1));
+  fputs(" (more --rounds may part them)", out);
+}
+
 static void put_result(FILE *out, const struct race *race, const struct result *result) {
   bool is_tie = json_array_size(result->names) > 1;
   fputs(race->is_table_only ? "Like for like, through the table, " : "Overall, ", out);
   put_names(out, result->names);
   fprintf(out, " %s on %s", is_tie ? "tie" : "wins", race->is_for_time ? "time" : "memory");
   if (json_array_size(result->level)) {
-    fprintf(out, ", level with its own setting%s ", json_array_size(result->level) > 1 ? "s" : "");
+    fprintf(out, ", %s its own setting%s ",
+            result->is_unsure ? "not told apart from" : "level with",
+            json_array_size(result->level) > 1 ? "s" : "");
     put_names(out, result->level);
   }
   if (is_tie && result->is_unsure)
-    fputs(", as far as these rounds can tell (more --rounds may part them)", out);
+    put_doubt(out, result);
   else if (is_tie)
     fprintf(out, ", within %.0f%%", 100 * (race->is_for_time ? CLOCK_MARGIN : MEMORY_MARGIN));
   if (result->next < race->field->count)

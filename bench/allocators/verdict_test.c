@@ -105,6 +105,44 @@ TEST(a_library_that_sleeps_is_slower) {
   CHECK_CONTAINS(summary, "malloc wins on time");
 }
 
+TEST(a_library_that_sleeps_cannot_leave_the_race_without_a_winner) {
+  struct trial trial = trial_create(1, 0.01);
+  enter(&trial, "control", 1, 1, 1);
+  json_t *glibc = enter(&trial, "malloc", 1.2, 1.2, 1);
+  json_t *sleeper = enter(&trial, "sleeper", 0.8, 0.8, 1);
+  set_text(sleeper, "library", "/sleeper.so");
+  json_object_set_new(glibc, "elapsed_rounds_ns", make_rounds(&trial, 1.2));
+  json_object_set_new(sleeper, "elapsed_rounds_ns", make_rounds(&trial, 2));
+  CHECK_CONTAINS(judge(&trial), "control wins on time; the next allocator, malloc, takes");
+}
+
+TEST(a_tie_claims_its_margin_only_if_every_pair_is_within_it) {
+  struct trial trial = trial_create(1, 0);
+  const char *names[] = {"control", "gc", "malloc"};
+  for (int side = 0; side < 3; side++) {
+    json_t *rounds = json_array();
+    int way = side == 2 ? -1 : side; // gc and malloc stray from control in opposite ways
+    for (int i = 0; i < ROUNDS; i++)
+      json_array_append_new(rounds, json_real(1e7 * (1 + way * 0.008 * (i - 14.5))));
+    json_object_set_new(enter(&trial, names[side], 1, 1, 1), "rounds_ns", rounds);
+  }
+  CHECK_CONTAINS(judge(&trial), "control, gc and malloc tie on time, as far as these rounds");
+}
+
+TEST(an_unsure_lead_over_a_setting_is_not_called_level) {
+  struct trial trial = trial_create(1, 1);
+  enter(&trial, "arena", 1, 1, 1);
+  enter(&trial, "arena-compact", 1, 1.1, 1);
+  CHECK_CONTAINS(judge(&trial), "on time, not told apart from its own setting arena-compact");
+}
+
+TEST(a_tie_for_want_of_rounds_admits_the_gap) {
+  struct trial trial = trial_create(1, 0);
+  json_object_set_new(enter(&trial, "arena", 1, 1, 1), "rounds_ns", json_pack("[ii]", 100, 100));
+  json_object_set_new(enter(&trial, "gc", 1, 1, 1), "rounds_ns", json_pack("[ii]", 126, 126));
+  CHECK_CONTAINS(judge(&trial), "can tell, though their times lie up to 26.0% apart (more");
+}
+
 TEST(noise_too_wide_for_a_verdict_is_admitted) {
   struct trial trial = trial_create(1, 1);
   enter(&trial, "malloc", 1, 1, 1);
