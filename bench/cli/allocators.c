@@ -47,17 +47,11 @@ static bool check_settings(const struct allocators_settings *settings, struct er
 static bool plan_outputs(const struct allocators_request *request, const struct roster *roster,
                          FILE **report, struct error *error) {
   const char *const outputs[] = {request->out, request->markdown, request->html};
-  *report = stdout;
-  for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-    FILE *stream = NULL;
-    if (!command_plan_outputs(outputs[i], outputs[(i + 1) % COUNT_OF(outputs)], &stream, error))
-      return false;
-    *report = stream == stderr ? stderr : *report;
+  for (size_t i = 0; i < COUNT_OF(outputs); i++)
     for (size_t j = 0; j < roster->count; j++)
       if (!command_spare_inputs(outputs[i], &roster->entrants[j].launch.strategy.library, 1, error))
         return false;
-  }
-  return true;
+  return command_plan_many_outputs(outputs, COUNT_OF(outputs), report, error);
 }
 
 static bool save_markdown(const json_t *document, const char *path, struct error *error) {

@@ -38,11 +38,22 @@ bool command_spare_inputs(const char *output, const char *const *inputs, size_t 
   return true;
 }
 
+bool command_plan_many_outputs(const char *const *paths, size_t count, FILE **report,
+                               struct error *error) {
+  *report = stdout;
+  for (size_t i = 0; i < count; i++) {
+    for (size_t j = 0; j < i && paths[i]; j++)
+      if (paths[j] && (strcmp(paths[j], paths[i]) == 0 || file_is_same(paths[j], paths[i])))
+        return FAIL_WITH(error, "two outputs cannot both go to %s", paths[j]);
+    if (!check_output(paths[i], error))
+      return false;
+    if (paths[i] && strcmp(paths[i], "-") == 0)
+      *report = stderr;
+  }
+  return true;
+}
+
 bool command_plan_outputs(const char *first, const char *second, FILE **report,
                           struct error *error) {
-  if (first && second && (strcmp(first, second) == 0 || file_is_same(first, second)))
-    return FAIL_WITH(error, "two outputs cannot both go to %s", first);
-  bool taken = (first && strcmp(first, "-") == 0) || (second && strcmp(second, "-") == 0);
-  *report = taken ? stderr : stdout;
-  return check_output(first, error) && check_output(second, error);
+  return command_plan_many_outputs((const char *[]){first, second}, 2, report, error);
 }

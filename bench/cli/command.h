@@ -37,6 +37,10 @@ bool command_parse(const struct command *command, const struct cli_option *optio
 bool command_plan_outputs(const char *first, const char *second, FILE **report,
                           struct error *error);
 
+// The same for any number of them.
+bool command_plan_many_outputs(const char *const *paths, size_t count, FILE **report,
+                               struct error *error);
+
 // Refuses an output that would replace one of the inputs. Any of these paths may be null.
 bool command_spare_inputs(const char *output, const char *const *inputs, size_t count,
                           struct error *error);

@@ -39,23 +39,13 @@ static bool save_markdown(const json_t *results, const char *path, struct error 
   return saved;
 }
 
-static bool plan_outputs(struct outputs *outputs, struct error *error) {
-  const char *paths[] = {outputs->json, outputs->markdown, outputs->html};
-  outputs->report = stdout;
-  for (size_t i = 0; i < COUNT_OF(paths); i++) {
-    FILE *report = NULL;
-    if (!command_plan_outputs(paths[i], paths[(i + 1) % COUNT_OF(paths)], &report, error))
-      return false;
-    if (report != stdout)
-      outputs->report = report;
-  }
-  return true;
-}
-
 // One output that cannot be written does not cost the others.
 static enum exit_status measure(const struct micro_settings *settings, struct outputs *outputs) {
   struct error error;
-  json_t *results = plan_outputs(outputs, &error) ? micro_measure(settings, &error) : NULL;
+  const char *paths[] = {outputs->json, outputs->markdown, outputs->html};
+  json_t *results = command_plan_many_outputs(paths, COUNT_OF(paths), &outputs->report, &error)
+                        ? micro_measure(settings, &error)
+                        : NULL;
   if (!results)
     return give_up(&error);
   enum exit_status status = micro_count_failures(results) ? EXIT_FAILED : EXIT_FINE;
