@@ -7,7 +7,7 @@ exports_files(
         "README.md",
         "docs/optimiser.md",
     ],
-    visibility = ["//tools/gate:__pkg__"],
+    visibility = ["//tools/trials:__pkg__"],
 )
 
 # What tools/install installs and tools/bench runs.

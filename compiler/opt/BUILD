@@ -8,7 +8,7 @@ exports_files(
 
 exports_files(
     ["rules.txt"],
-    visibility = ["//tools/gate:__pkg__"],
+    visibility = ["//tools/trials:__pkg__"],
 )
 
 genrule(

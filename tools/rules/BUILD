@@ -8,7 +8,7 @@ sn_binary(
     ]) + ["//compiler/opt:algebraic_table.h"],
     visibility = [
         "//compiler/opt:__pkg__",
-        "//tools/gate:__pkg__",
+        "//tools/trials:__pkg__",
     ],
     deps = ["//compiler/analysis"],
 )

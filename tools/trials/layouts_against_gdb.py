@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares every size that `sinter-bench structs` reports for an ELF file with gdb's.
 
-Usage: tools/check_layouts.py ELF [SINTER_BENCH]
+Usage: tools/trials/layouts_against_gdb.py ELF [SINTER_BENCH]
 
 gdb reads DWARF with its own code. It is asked for each struct by name; where several types share a
 name it may give any of them. Exit status: 0 all agree; 1 one differs; 2 nothing was compared.
@@ -106,7 +106,7 @@ def main() -> int:
         ours = our_sizes(sys.argv[2] if len(sys.argv) > 2 else "sinter-bench", elf)
         theirs = gdb_sizes(elf, list(ours))
     except (OSError, RuntimeError) as error:
-        print(f"check_layouts: {error}", file=sys.stderr)
+        print(f"layouts_against_gdb: {error}", file=sys.stderr)
         return 2
     unknown = [name for name in ours if theirs[name] is None]
     differing = [name for name in ours if theirs[name] not in ours[name] | {None}]

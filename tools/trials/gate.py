@@ -13,7 +13,7 @@ from load import CORES, busy_cores
 from pages import paragraph, table
 from rig import Broken, Rig, add_rig_options, processor, with_rig
 from source import NoPlace
-from trials import PARTS, Part, Section
+from gate_parts import PARTS, Part, Section
 from verdict import unless
 
 LEAST_BUSY_PERCENT = 95

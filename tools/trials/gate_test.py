@@ -11,7 +11,7 @@ from typing import Any
 import gate
 import load
 import plants
-import trials
+import gate_parts
 import verdict
 from source import NoPlace, Source
 from verdict import Answer
@@ -118,9 +118,9 @@ class Judges(unittest.TestCase):
         self.assertTrue(verdict.judge_bisection(0, "Nothing to find", "abc1234", "unroll"))
 
     def test_the_page_shows_a_wrong_trial(self) -> None:
-        section = trials.Section(columns=("trial",))
+        section = gate_parts.Section(columns=("trial",))
         section.add(["missed"], "a plant")
-        page = gate.write_page([gate.Outcome(trials.PARTS["faults"], section, 1, 100)], "abc", 1)
+        page = gate.write_page([gate.Outcome(gate_parts.PARTS["faults"], section, 1, 100)], "abc", 1)
         self.assertIn("- a plant: missed", page)
         self.assertNotIn("Every trial went right", page)
 

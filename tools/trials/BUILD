@@ -1,4 +1,4 @@
-# The trial of the gate, which `tools/report gate` runs. Only its quick test is Bazel's business.
+# The trials and studies that `tools/report` runs. Only their quick test is Bazel's business.
 load("//tools/build:defs.bzl", "sn_sh_test")
 load(":sources.bzl", "sn_sources")
 
