@@ -120,7 +120,8 @@ class Judges(unittest.TestCase):
     def test_the_page_shows_a_wrong_trial(self) -> None:
         section = gate_parts.Section(columns=("trial",))
         section.add(["missed"], "a plant")
-        page = gate.write_page([gate.Outcome(gate_parts.PARTS["faults"], section, 1, 100)], "abc", 1)
+        outcome = gate.Outcome(gate_parts.PARTS["faults"], section, 1, 100)
+        page = gate.write_page([outcome], "abc", 1)
         self.assertIn("- a plant: missed", page)
         self.assertNotIn("Every trial went right", page)
 
