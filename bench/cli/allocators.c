@@ -55,15 +55,9 @@ static bool plan_outputs(const struct allocators_request *request, const struct 
 }
 
 static bool save_markdown(const json_t *document, const char *path, struct error *error) {
-  if (!path)
-    return true;
-  struct bytes text = {0};
-  struct page page = {must(open_memstream(&text.data, &text.size)), true};
-  report_allocators(&page, document, true);
-  fclose(page.out);
-  bool saved = file_write(path, text.data, text.size, error);
-  bytes_free(&text);
-  return saved;
+  struct markdown_file file;
+  report_allocators(markdown_open(&file), document, true);
+  return markdown_save(&file, path, error);
 }
 
 static enum exit_status publish(const struct allocators_request *request, json_t *document,

@@ -46,16 +46,9 @@ static void print_comparison(const struct page *page, const json_t *comparison, 
 
 static bool save_markdown(const json_t *comparison, const struct outputs *outputs,
                           struct error *error) {
-  if (!outputs->markdown)
-    return true;
-  char *text = NULL;
-  size_t size = 0;
-  FILE *out = must(open_memstream(&text, &size));
-  print_comparison(&(struct page){out, true}, comparison, outputs->top);
-  fclose(out);
-  bool saved = file_write(outputs->markdown, text, size, error);
-  free(text);
-  return saved;
+  struct markdown_file file;
+  print_comparison(markdown_open(&file), comparison, outputs->top);
+  return markdown_save(&file, outputs->markdown, error);
 }
 
 // One output that cannot be written does not cost the others.

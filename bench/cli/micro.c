@@ -26,17 +26,11 @@ static enum exit_status list(const char *filter) {
 }
 
 static bool save_markdown(const json_t *results, const char *path, struct error *error) {
-  if (!path)
-    return true;
-  char *text = NULL;
-  size_t size = 0;
-  FILE *out = must(open_memstream(&text, &size));
-  micro_report(&(struct page){out, true}, results);
-  fputs("\nWritten by `sinter-bench micro --markdown`. docs/micro.md gives the method.\n", out);
-  fclose(out);
-  bool saved = file_write(path, text, size, error);
-  free(text);
-  return saved;
+  struct markdown_file file;
+  micro_report(markdown_open(&file), results);
+  fputs("\nWritten by `sinter-bench micro --markdown`. docs/micro.md gives the method.\n",
+        file.page.out);
+  return markdown_save(&file, path, error);
 }
 
 // One output that cannot be written does not cost the others.

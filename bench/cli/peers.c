@@ -24,16 +24,9 @@ struct peers_settings {
 
 static bool save_markdown(const struct peers_settings *settings, const json_t *peers,
                           struct error *error) {
-  if (!settings->markdown)
-    return true;
-  char *text = NULL;
-  size_t size = 0;
-  FILE *buffer = must(open_memstream(&text, &size));
-  report_peers(&(struct page){buffer, true}, peers, (size_t)settings->top);
-  fclose(buffer);
-  bool saved = file_write(settings->markdown, text, size, error);
-  free(text);
-  return saved;
+  struct markdown_file file;
+  report_peers(markdown_open(&file), peers, (size_t)settings->top);
+  return markdown_save(&file, settings->markdown, error);
 }
 
 static enum exit_status measure(const struct peers_settings *settings, const struct corpus *corpus,

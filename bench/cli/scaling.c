@@ -47,14 +47,9 @@ static bool check_request(const struct scaling_settings *settings, struct operan
 
 static bool save_markdown(const char *path, const struct scaling_report *report,
                           struct error *error) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *buffer = must(open_memstream(&text, &size));
-  report_scaling(&(struct page){buffer, true}, report);
-  fclose(buffer);
-  bool saved = file_write(path, text, size, error);
-  free(text);
-  return saved;
+  struct markdown_file file;
+  report_scaling(markdown_open(&file), report);
+  return markdown_save(&file, path, error);
 }
 
 static enum exit_status measure(const struct scaling_settings *settings, struct operands names,

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/support/memory.h"
+#include "bench/support/files.h"
 #include "bench/support/text.h"
 
 // The punctuation with which `text` would open a list, as in "- a" and "1. a", or null.
@@ -44,6 +44,19 @@ static void put_line(const struct page *page, const char *before, const char *fo
     put_line(page, before, format, arguments);                                                     \
     va_end(arguments);                                                                             \
   } while (0)
+
+const struct page *markdown_open(struct markdown_file *file) {
+  *file = (struct markdown_file){.page.markdown = true};
+  file->page.out = must(open_memstream(&file->text.data, &file->text.size));
+  return &file->page;
+}
+
+bool markdown_save(struct markdown_file *file, const char *path, struct error *error) {
+  fclose(file->page.out);
+  bool saved = !path || file_write(path, file->text.data, file->text.size, error);
+  bytes_free(&file->text);
+  return saved;
+}
 
 void page_title(const struct page *page, const char *format, ...) {
   PUT_LINE(page, page->markdown ? "# " : "", format);

@@ -5,12 +5,23 @@
 
 #include <stdio.h>
 
-#include "bench/support/error.h"
+#include "bench/support/memory.h"
 
 struct page {
   FILE *out;
   bool markdown;
 };
+
+// A Markdown page in memory. It must stay where it is from opening to saving.
+struct markdown_file {
+  struct page page;
+  struct bytes text;
+};
+
+const struct page *markdown_open(struct markdown_file *file);
+
+// Writes the page atomically, and frees it. A null path is an output that was not asked for.
+bool markdown_save(struct markdown_file *file, const char *path, struct error *error);
 
 void page_title(const struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_heading(const struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
