@@ -25,6 +25,7 @@ SMALL_BODY_INSTRUCTIONS = 1000
 VERY_LARGE = ("length:16000", "uses:16000", "switch-cases:16000", "nested-ifs:8000",
               "call-sites:8000")
 CLOCK_SECONDS = "6"
+FEWEST_MISSES_FOR_A_PERCENTAGE = 1000
 MIB = 1 << 20
 
 METHOD = """Written by `tools/report layout` at revision {revision}, on {processor}. Each size is a
@@ -33,8 +34,8 @@ commit that adds `-DSN_SRC_PADDING` to the build, and each row is one `sinter-be
 and *cold* is one whole `sinter` process; both are [interleaved](../docs/clocks.md), with 95%
 intervals. The first row compares the shipped build with itself, and so shows the noise. Misses are
 [simulated](../docs/counts.md), for a 32 KiB first level and a 1 MiB last level. *Peak* is summed
-over shaders. The padding is never read, so this prices the footprint alone: a struct whose extra
-fields are also written and followed costs more, as the use lists below show."""
+over shaders. The padding is never read, so this prices the footprint alone: what a source gains
+or loses by holding pointers in those bytes is the last section's question."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Row:
 
     def misses(self, name: str) -> str:
         change = next(event for event in self.target["simulated"] if event["name"] == name)
-        return f"{change['new']:,}" + (f" ({percent(change):+.0f}%)" if change["base"] else "")
+        is_telling = change["base"] >= FEWEST_MISSES_FOR_A_PERCENTAGE
+        return f"{change['new']:,}" + (f" ({percent(change):+.0f}%)" if is_telling else "")
 
     def peak(self) -> str:
         return f"{percent(self.target['peak_bytes']):+.0f}%"
@@ -77,10 +79,10 @@ def survey(rig: Rig, corpus: Path) -> Any:
 
 
 def gather_groups(rig: Rig, corpus: Path, run: Any) -> list[Group]:
-    small = Group("small shaders", f"the corpus's modules of under {SMALL_BODY_INSTRUCTIONS:,} "
+    small = Group("small shaders", f"those of the corpus with under {SMALL_BODY_INSTRUCTIONS:,} "
                   "body instructions", rig.folder / "small")
     large = Group("large shaders", "the rest of the corpus", rig.folder / "large")
-    generated = Group("very large shaders", "generated: " + ", ".join(VERY_LARGE),
+    generated = Group("very large shaders", "generated as " + ", ".join(VERY_LARGE),
                       rig.folder / "very-large")
     for group in (small, large, generated):
         shutil.rmtree(group.folder, ignore_errors=True)
@@ -132,7 +134,9 @@ def compare_use_lists(rig: Rig) -> list[str]:
         "## Handles against pointers",
         paragraph("From `sinter-bench micro --filter uses`: the time for each use with Sinter's "
                   "lists, and how many times as long [pointer-linked lists](../docs/micro.md) in "
-                  "NIR's manner take, by the size of their sources."),
+                  "NIR's manner take, by the size of their sources. Below 1x, pointers win: they "
+                  "need no base added and lead straight to the user. Handles win where their "
+                  "smaller nodes still fit a cache that the others have outgrown."),
         table(("operation", "order", "working set", ours, *others),
               [*rows, ("geometric mean", "", "", "", *(f"{mean:.2f}x" for mean in means))]),
     ]
@@ -159,7 +163,7 @@ def study(rig: Rig, corpus: Path) -> int:
     for group, rows in results.items():
         blocks += [
             f"## {group.name.capitalize()}",
-            paragraph(f"{rows[0].target['shared']} modules, {group.description}."),
+            paragraph(f"{rows[0].target['shared']} modules: {group.description}."),
             table(("bytes", "warm time", "cold time", "instructions", "L1 misses",
                    "last-level misses", "peak"), [row.cells() for row in rows]),
         ]
