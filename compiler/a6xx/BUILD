@@ -1,0 +1,27 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+sn_library(
+    name = "a6xx",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["*_test.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    textual_hdrs = glob(["*.def"]),
+    visibility = [
+        "//bench:__subpackages__",
+        "//compiler/driver:__pkg__",
+    ],
+    deps = [
+        "//compiler/analysis",
+        "//compiler/ir",
+        "//compiler/lower",
+        "//compiler/machine",
+    ],
+)
+
+[sn_test(
+    name = test[:-2],
+    srcs = [test],
+    deps = [":a6xx"],
+) for test in glob(["*_test.c"])]
