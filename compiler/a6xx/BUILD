@@ -25,3 +25,10 @@ sn_library(
     srcs = [test],
     deps = [":a6xx"],
 ) for test in glob(["*_test.c"])]
+
+# All that the emulator may know of the back end.
+sn_library(
+    name = "binary",
+    hdrs = ["binary.h"],
+    visibility = ["//bench:__subpackages__"],
+)

@@ -1,0 +1,30 @@
+load("//tools/build:defs.bzl", "sn_library", "sn_test")
+
+package(default_visibility = ["//bench:__subpackages__"])
+
+sn_library(
+    name = "wave",
+    srcs = glob(
+        [
+            "wave*.c",
+            "wave_*.h",
+        ],
+        allow_empty = True,
+        exclude = ["*_test.c"],
+    ),
+    hdrs = ["wave.h"],
+    linkopts = ["-lm"],
+    deps = [
+        "//bench/support",
+        "//compiler/a6xx:binary",
+    ],
+)
+
+[sn_test(
+    name = test[:-2],
+    srcs = [test],
+    deps = [":wave"],
+) for test in glob(
+    ["wave*_test.c"],
+    allow_empty = True,
+)]
