@@ -1,12 +1,15 @@
-// The table of operations.
+// The table of operations, and the immediates that arithmetic can hold.
 #include "compiler/a6xx/instr.h"
 
 static const struct operation {
-  char name[16];
+  char name[18];
   uint8_t category;
-  uint8_t traits;
+  uint8_t opcode;
+  uint8_t sources;
+  uint16_t traits;
 } operations[] = {
-#define X(enumerator, name, category, opcode, sources, traits) {name, category, traits},
+#define X(enumerator, name, category, opcode, sources, traits)                                     \
+  {name, category, opcode, sources, traits},
 #include "compiler/a6xx/ops.def"
 #undef X
 };
@@ -21,4 +24,35 @@ uint32_t sn_a6xx_traits(uint32_t op) {
 
 const char *sn_a6xx_op_name(uint32_t op) {
   return operations[op - SN_MOP_FIRST_TARGET].name;
+}
+
+uint32_t sn_a6xx_opcode(uint32_t op) {
+  return operations[op - SN_MOP_FIRST_TARGET].opcode;
+}
+
+uint32_t sn_a6xx_num_sources(uint32_t op) {
+  return operations[op - SN_MOP_FIRST_TARGET].sources;
+}
+
+// 0, 1/2, 1, 2, e, pi, 1/pi, ln 2, log2 e, log10 2, log2 10 and 4, in 32 bits and in 16.
+static const uint32_t float_table[2][12] = {
+    {0, 0x3f000000, 0x3f800000, 0x40000000, 0x402df854, 0x40490fdb, 0x3ea2f983, 0x3f317218,
+     0x3fb8aa3b, 0x3e9a209b, 0x40549a78, 0x40800000},
+    {0, 0x3800, 0x3c00, 0x4000, 0x4170, 0x4248, 0x3518, 0x398c, 0x3dc5, 0x34d1, 0x42a5, 0x4400},
+};
+
+int sn_a6xx_float_index(uint32_t bits, bool half) {
+  for (int i = 0; i < 12; i++) {
+    if (float_table[half][i] == bits)
+      return i;
+  }
+  return -1;
+}
+
+bool sn_a6xx_fits_immediate(struct sn_operand immediate, bool is_float) {
+  bool half = sn_is_half(immediate);
+  if (is_float)
+    return sn_a6xx_float_index(immediate.value & (half ? 0x7fff : 0x7fffffff), half) >= 0;
+  int32_t value = half ? (int16_t)immediate.value : (int32_t)immediate.value;
+  return value >= -511 && value <= 511;
 }

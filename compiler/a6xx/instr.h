@@ -35,14 +35,47 @@ enum {
   SN_A6XX_EI = 1 << 4
 };
 
-// The fields of `data`: X(name, first bit, bits). A branch's target is its last source.
+// An operand's flag: (r), a source that moves on by one register with each repeat.
+enum { SN_A6XX_ADVANCES = SN_TARGET_OPERAND_FLAG };
+
+// Fixed operands, after p0, a0 and a1: the shared registers, which hold one value for the whole
+// wave. Each names a vec4 from its x; a move's ELEMENT reads another component. Whatever writes one
+// is awaited with (ss). The workgroup's ID arrives in r48, so r49 is the first that is free.
+// A destination of kind SN_OPERAND_UNDEFINED is the dummy register, r63.x.
+enum { SN_A6XX_R48 = 3, SN_A6XX_R49, SN_A6XX_R50, SN_A6XX_R51, SN_A6XX_R52 };
+
+enum sn_a6xx_rounding { SN_A6XX_TO_ZERO, SN_A6XX_TO_EVEN, SN_A6XX_UP, SN_A6XX_DOWN };
+
+// The ORDERS of a barrier: .w, .r, .l and .g.
+enum {
+  SN_A6XX_ORDERS_WRITES = 1 << 0,
+  SN_A6XX_ORDERS_READS = 1 << 1,
+  SN_A6XX_ORDERS_LOCAL = 1 << 2,
+  SN_A6XX_ORDERS_GLOBAL = 1 << 3,
+};
+
+// The fields of `data`: X(name, first bit, bits); ops.def says which an operation has. Those of
+// different categories overlap, but none overlaps REPEAT or NOPS.
 #define SN_A6XX_FIELDS(X)                                                                          \
   X(TYPE, 0, 3)        /* of a move's result, or of what memory or a texture holds */              \
   X(SOURCE_TYPE, 3, 3) /* of a move's source */                                                    \
   X(CONDITION, 6, 3)                                                                               \
   X(ROUNDING, 9, 2)                                                                                \
   X(REPEAT, 11, 3)                                                                                 \
-  X(NOPS, 14, 2)
+  X(NOPS, 14, 2)                                                                                   \
+  X(ELEMENT, 16, 5)                                                                                \
+  X(MASK, 3, 4)                                                                                    \
+  X(BASE, 7, 3) /* the hardware's descriptor set */                                                \
+  X(NON_UNIFORM, 10, 1)                                                                            \
+  X(IS_3D, 21, 1)                                                                                  \
+  X(IS_ARRAY, 22, 1)                                                                               \
+  X(IS_SHADOW, 23, 1)                                                                              \
+  X(HAS_OFFSET, 24, 1)                                                                             \
+  X(IS_PROJECTED, 25, 1)                                                                           \
+  X(IS_TYPED, 26, 1)                                                                               \
+  X(CLUSTER, 27, 2)                                                                                \
+  X(DIMENSIONS, 29, 2)                                                                             \
+  X(ORDERS, 3, 4)
 
 enum sn_a6xx_field {
 #define X(name, first, bits) SN_A6XX_FIELD_##name = (first) << 8 | (bits),
@@ -67,6 +100,18 @@ enum sn_a6xx_trait {
   SN_A6XX_SIGNED = 1 << 1,   // they take them as integers
   SN_A6XX_COMMUTES = 1 << 2, // its first two sources
   SN_A6XX_COMPARES = 1 << 3,
+  // The flag that must come before its result is read or overwritten. Besides, categories 4 to 6
+  // read their sources late, so (ss) must come before one of those is overwritten.
+  SN_A6XX_AWAIT_SS = 1 << 4,
+  SN_A6XX_AWAIT_SY = 1 << 5,
+  SN_A6XX_BRANCHES = 1 << 6, // its last source is the block that it leads to
+  SN_A6XX_TEXTURE = 1 << 7,  // category 5, with a descriptor
+  SN_A6XX_SAMPLER = 1 << 8,
+  SN_A6XX_BINDLESS = 1 << 9, // category 6, with a descriptor
+  SN_A6XX_ATOMIC = 1 << 10,
+
+  SN_A6XX_SAMPLES = SN_A6XX_TEXTURE | SN_A6XX_SAMPLER | SN_A6XX_AWAIT_SY,
+  SN_A6XX_BINDLESS_ATOMIC = SN_A6XX_BINDLESS | SN_A6XX_ATOMIC | SN_A6XX_AWAIT_SY,
 };
 
 // An operation that every target has is in none of the hardware's categories.
@@ -75,8 +120,19 @@ enum { SN_A6XX_PSEUDO = 8 };
 uint32_t sn_a6xx_category(uint32_t op);
 uint32_t sn_a6xx_traits(uint32_t op);
 const char *sn_a6xx_op_name(uint32_t op);
+// These two are of the target's own operations only.
+uint32_t sn_a6xx_opcode(uint32_t op);
+uint32_t sn_a6xx_num_sources(uint32_t op);
 
-// Whether category 2 can encode this immediate, for an operation on floats or on integers.
+static inline bool sn_a6xx_is_half_type(uint32_t type) {
+  return type != SN_A6XX_F32 && type != SN_A6XX_U32 && type != SN_A6XX_S32;
+}
+
+// Where the hardware's table holds the float of these bits, or -1. It holds no negative ones.
+int sn_a6xx_float_index(uint32_t bits, bool half);
+
+// Whether category 2 can encode this immediate, for an operation on floats or on integers. A float
+// may be of either sign, which the encoder turns into a modifier.
 bool sn_a6xx_fits_immediate(struct sn_operand immediate, bool is_float);
 
 #endif
