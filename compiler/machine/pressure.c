@@ -1,0 +1,67 @@
+// Register pressure, in one forward sweep. Each temporary counts in full, though assignment may let
+// a vector share registers with its components; it can always fit what is counted here.
+#include "compiler/machine/liveness.h"
+
+bool sn_is_written_early(const struct sn_machine *p, const struct sn_minstr *instr,
+                         struct sn_operand dst) {
+  if (!(dst.flags & SN_TIED))
+    return dst.flags & SN_EARLY_CLOBBER;
+  const struct sn_operand *srcs = sn_srcs(p, instr);
+  struct sn_operand tied = srcs[instr->num_srcs - 1];
+  if (!sn_dies(tied) || sn_operand_units(tied) != sn_operand_units(dst) ||
+      sn_is_half(tied) != sn_is_half(dst))
+    return true;
+  for (uint32_t i = 0; (dst.flags & SN_EARLY_CLOBBER) && i + 1 < instr->num_srcs; i++)
+    if (sn_is_temp(srcs[i]) && srcs[i].value == tied.value)
+      return true;
+  return false;
+}
+
+struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_minstr *instr,
+                                    struct sn_pressure *pressure) {
+  const struct sn_operand *dsts = sn_dsts(p, instr);
+  if (instr->op == SN_MOP_PHI && !sn_dies(*dsts))
+    sn_pressure_add(pressure, *dsts);
+  if (instr->op == SN_MOP_PHI || instr->op == SN_MOP_DELETED)
+    return *pressure;
+  struct sn_pressure reading = *pressure;
+  struct sn_pressure writing = *pressure;
+  for (uint32_t i = instr->num_dsts; i < instr->num_dsts + instr->num_srcs; i++)
+    if (sn_dies(dsts[i]))
+      sn_pressure_remove(&writing, dsts[i]);
+  *pressure = writing;
+  for (uint32_t i = 0; i < instr->num_dsts; i++) {
+    if (!sn_is_temp(dsts[i]))
+      continue;
+    sn_pressure_add(&writing, dsts[i]);
+    if (!sn_dies(dsts[i]))
+      sn_pressure_add(pressure, dsts[i]);
+    if ((dsts[i].flags & (SN_TIED | SN_EARLY_CLOBBER)) && sn_is_written_early(p, instr, dsts[i]))
+      sn_pressure_add(&reading, dsts[i]);
+  }
+  return sn_pressure_max(reading, writing);
+}
+
+struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct sn_live_temps *live,
+                                       struct sn_pressure *peaks) {
+  struct sn_pressure most = {0};
+  struct sn_pressure now = {0};
+  struct sn_words changed = {0};
+  sn_temp_set before = 0;
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    sn_temp_set_difference(&live->sets, before, live->in[block], &changed);
+    for (uint32_t i = 0; i < changed.count; i++)
+      sn_pressure_remove(&now, sn_temp_operand(p, changed.items[i]));
+    sn_temp_set_difference(&live->sets, live->in[block], before, &changed);
+    for (uint32_t i = 0; i < changed.count; i++)
+      sn_pressure_add(&now, sn_temp_operand(p, changed.items[i]));
+    struct sn_pressure peak = now;
+    for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++)
+      peak = sn_pressure_max(peak, sn_pressure_step(p, &p->instrs.items[i], &now));
+    if (peaks)
+      peaks[block] = peak;
+    most = sn_pressure_max(most, peak);
+    before = live->out[block];
+  }
+  return most;
+}
