@@ -56,3 +56,14 @@ bool sn_a6xx_fits_immediate(struct sn_operand immediate, bool is_float) {
   int32_t value = half ? (int16_t)immediate.value : (int32_t)immediate.value;
   return value >= -511 && value <= 511;
 }
+
+struct sn_operand sn_a6xx_move(struct sn_machine *p, struct sn_operand source) {
+  enum sn_a6xx_type type = sn_is_half(source) ? SN_A6XX_U16 : SN_A6XX_U32;
+  struct sn_operand result = sn_new_temp(p, sn_is_half(source), 1);
+  if (source.kind == SN_OPERAND_UNDEFINED)
+    source.kind = SN_OPERAND_IMMEDIATE;
+  struct sn_minstr *move = sn_append(p, SN_A6XX_MOV, &result, 1, &source, 1);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_SOURCE_TYPE, type);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_TYPE, type);
+  return result;
+}

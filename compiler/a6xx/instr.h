@@ -117,6 +117,9 @@ enum sn_a6xx_trait {
 // An operation that every target has is in none of the hardware's categories.
 enum { SN_A6XX_PSEUDO = 8 };
 
+// Appends a move of a scalar, and gives its result.
+struct sn_operand sn_a6xx_move(struct sn_machine *p, struct sn_operand source);
+
 uint32_t sn_a6xx_category(uint32_t op);
 uint32_t sn_a6xx_traits(uint32_t op);
 const char *sn_a6xx_op_name(uint32_t op);

@@ -8,7 +8,10 @@
 
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/instr.h"
+#include "compiler/base/vector.h"
 #include "compiler/ir/ir.h"
+
+enum { SN_MAX_VECTOR = 16 };
 
 struct sn_selector {
   struct sn_module *m;
@@ -16,13 +19,18 @@ struct sn_selector {
   struct sn_machine *p; // out->code
   sn_value entry_point;
   sn_value function;
-  struct sn_operand *values; // SN_MAX_COMPONENTS for each value; a physical pointer takes two
-  struct sn_flow *flow;      // each part's own state
+  struct sn_operand *values;   // SN_MAX_COMPONENTS for each value; a physical pointer takes two
+  struct sn_words comparisons; // by temporary: one past the index of the cmps that makes it
+  struct sn_flow *flow;        // each part's own state
   struct sn_interface *interface;
   struct sn_resources *resources;
 };
 
 // ---- select.c ----
+
+// Whether a value lies in half registers. Refuses a type that the GPU cannot hold.
+bool sn_takes_half(struct sn_selector *s, sn_value v);
+uint32_t sn_num_parts(const struct sn_selector *s, sn_value v);
 
 struct sn_operand sn_get(struct sn_selector *s, sn_ref ref, uint32_t component);
 struct sn_operand sn_get_src(struct sn_selector *s, sn_value v, uint32_t slot); // a scalar

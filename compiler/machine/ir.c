@@ -73,6 +73,16 @@ void sn_rewrite_end(struct sn_machine *p) {
   p->blocks.items[p->blocks.count - 1].end = p->instrs.count;
 }
 
+void sn_drop_deleted(struct sn_machine *p) {
+  sn_rewrite_begin(p);
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    struct sn_minstrs old = sn_rewrite_block(p, block);
+    for (uint32_t i = 0; i < old.count; i++)
+      sn_keep(p, &old.items[i]);
+  }
+  sn_rewrite_end(p);
+}
+
 // ---- Blocks ----
 
 static void count_predecessors(struct sn_machine *p) {

@@ -245,6 +245,9 @@ void sn_rewrite_begin(struct sn_machine *p);
 struct sn_minstrs sn_rewrite_block(struct sn_machine *p, uint32_t block);
 void sn_rewrite_end(struct sn_machine *p);
 
+// A rewrite that only drops what is marked SN_MOP_DELETED.
+void sn_drop_deleted(struct sn_machine *p);
+
 static inline void sn_keep(struct sn_machine *p, const struct sn_minstr *instr) {
   if (instr->op != SN_MOP_DELETED)
     sn_marray_push(p, &p->instrs, *instr);

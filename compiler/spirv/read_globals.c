@@ -116,6 +116,8 @@ static void read_scalar(struct sn_reader *r, sn_opcode op, const uint32_t *instr
   const char *text = is_spec ? value_for_spec(r, entry, &spec_id) : NULL;
   if (text)
     sn_bind(entry, sn_whole(sn_parse_spec_value(m, shape, spec_id, text)));
+  else if (is_spec && r->options->ordinal && shape)
+    sn_bind(entry, sn_whole(sn_scalar(m, shape, (uint64_t)words[1] << 32 | words[0])));
   else
     define_global(r, entry, &expr);
 }

@@ -201,8 +201,9 @@ static bool is_wanted(struct sn_reader *r, sn_opcode op, const uint32_t *instr) 
     const struct sn_id *entry = sn_id_entry(r, instr[2]);
     if (entry->kind != SN_ID_FUNCTION && sn_op(r->m, entry->value) != SN_OP_FUNCTION)
       sn_malformed(r, "the file is cut short, or id %u is not a function", instr[2]);
-    return !r->options->entry ||
-           names_entry(instr + 3, sn_word_count(instr) - 3, r->options->entry);
+    if (r->options->entry && !names_entry(instr + 3, sn_word_count(instr) - 3, r->options->entry))
+      return false;
+    return ++r->num_entry_points == r->options->ordinal || !r->options->ordinal;
   }
   if (op != SN_OP_EXECUTION_MODE && op != SN_OP_EXECUTION_MODE_ID)
     return true;
@@ -260,7 +261,7 @@ static void refuse_recursion(struct sn_reader *r) {
 }
 
 static void read_functions(struct sn_reader *r) {
-  bool wants_all = !r->options->skip_dead_functions && !r->options->entry;
+  bool wants_all = !r->options->skip_dead_functions && !r->options->entry && !r->options->ordinal;
   for (uint32_t i = 0; wants_all && i < r->functions.count; i++)
     sn_want_function(r, r->words[r->functions.items[i].start + 2]);
   for (uint32_t i = 0; i < r->wanted_functions.count; i++) {
@@ -283,8 +284,8 @@ static void resolve_late_operands(struct sn_reader *r) {
   }
 }
 
-void sn_read_spirv(struct sn_module *m, const void *input, size_t size,
-                   const struct sn_read_options *options) {
+uint32_t sn_read_spirv(struct sn_module *m, const void *input, size_t size,
+                       const struct sn_read_options *options) {
   struct sn_reader r = {
       .b = {.m = m, .simplify = options->simplify}, .m = m, .env = m->env, .options = options};
   read_header(&r, input, size);
@@ -296,4 +297,5 @@ void sn_read_spirv(struct sn_module *m, const void *input, size_t size,
   read_preamble(&r, &preamble);
   read_functions(&r);
   resolve_late_operands(&r);
+  return r.num_entry_points;
 }

@@ -87,6 +87,7 @@ struct sn_reader {
   struct sn_module *m;
   struct sn_env *env;
   const struct sn_read_options *options;
+  uint32_t num_entry_points;
   const uint32_t *words;
   uint32_t num_words;
   uint32_t bound;
