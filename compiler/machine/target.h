@@ -5,9 +5,26 @@
 
 #include "compiler/machine/ir.h"
 
+enum { SN_MAX_QUEUES = 2 };
+
+// How an instruction meets the pipeline. A result comes either after a fixed delay, which other
+// instructions or nops must fill, or through a queue, where waiting for one result waits for all.
+struct sn_timing {
+  uint8_t cycles;       // that it fills of others' delays
+  uint8_t queue;        // of its result, from 1; 0 for a fixed delay
+  uint8_t result_delay; // the least that any reader of its result needs
+  uint8_t delay;        // the cycles between a fixed-delay producer and this instruction
+  uint8_t third_delay;  // the same, for its third source
+  uint8_t reads;        // memory kinds that it depends on, beyond those that it states
+};
+
 struct sn_machine_target {
   uint32_t half_units;                 // a half temporary must end at or below this unit
   const char *(*op_name)(uint32_t op); // of one of the target's own operations
+
+  struct sn_timing (*timing)(const struct sn_minstr *instr);
+  uint8_t queue_latency[SN_MAX_QUEUES]; // the cycles of other work that are worth putting first
+  uint32_t comfortable_units;           // a pressure below which registers cost no waves
 };
 
 #endif
