@@ -13,6 +13,13 @@ static inline bool sn_has_capability(const struct sn_module *m, uint32_t capabil
   return false;
 }
 
+static inline void sn_add_capability(struct sn_module *m, uint32_t capability) {
+  if (sn_has_capability(m, capability))
+    return;
+  struct sn_expr expr = {.op = SN_OP_CAPABILITY, .num_literals = 1, .literals = &capability};
+  sn_insert(m, sn_create(m, &expr), m->preamble, sn_first_instr(m, m->preamble));
+}
+
 // An 8- or 16-bit number that the module may load, store and convert, but nothing else: it can have
 // no constant, phi, select or swizzle.
 static inline bool sn_is_storage_only(const struct sn_module *m, sn_shape shape) {

@@ -16,6 +16,10 @@ bool sn_is_cooperative(const struct sn_module *m, sn_value v) {
 // and push constants are always there; a uniform buffer that is not in an array must be bound if
 // the shader names it at all.
 static bool is_always_there(const struct sn_module *m, sn_value pointer) {
+  if (sn_op(m, pointer) == SN_OP_OFFSET_POINTER) {
+    return sn_op(m, sn_src_value(m, pointer, 0)) == SN_OP_VARIABLE &&
+           sn_is_constant(m, sn_src_value(m, pointer, 1));
+  }
   sn_value last = SN_NO_VALUE;
   for (uint32_t index; sn_op(m, pointer) != SN_OP_VARIABLE; pointer = sn_src_value(m, pointer, 0)) {
     if (!sn_constant_step(m, pointer, &index))

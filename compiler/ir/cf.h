@@ -211,6 +211,10 @@ sn_region sn_wrap_in_scope(struct sn_module *m, sn_region region);
 // sn_delete_function. Its returns come along, for the caller to replace.
 void sn_move_body_into(struct sn_module *m, sn_value function, sn_region scope);
 
+// Moves the code of a case, which has no phis and no fallthrough, to the end of an unfinished block
+// that ends its own arm. The case is left as an empty block. Linear in the case's own blocks.
+void sn_move_case(struct sn_module *m, sn_block arm, sn_block to);
+
 // Exchanges the arms of an `if`, and its branch weights.
 void sn_swap_arms(struct sn_module *m, sn_region branch);
 

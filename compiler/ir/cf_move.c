@@ -59,3 +59,15 @@ void sn_sink_tail_into_if(struct sn_module *m, sn_region branch) {
   adopt_arm(m, tail, branch);
   sn_join_with_next(m, arm_end);
 }
+
+void sn_move_case(struct sn_module *m, sn_block arm, sn_block to) {
+  sn_block first = sn_next_block(m, arm);
+  sn_block last = sn_arm_end(m, arm);
+  adopt_arm(m, sn_next_in_arm(m, arm), sn_block_region(m, to));
+  sn_move_instrs(m, sn_first_instr(m, arm), sn_last_instr(m, arm), to, SN_NO_VALUE);
+  if (last == arm)
+    return;
+  link_blocks(m, arm, sn_next_block(m, last));
+  link_blocks(m, last, sn_next_block(m, to));
+  link_blocks(m, to, first);
+}

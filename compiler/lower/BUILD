@@ -12,7 +12,10 @@ sn_library(
         "//bench:__subpackages__",
         "//compiler:__subpackages__",
     ],
-    deps = ["//compiler/analysis"],
+    deps = [
+        "//compiler/analysis",
+        "//compiler/opt",
+    ],
 )
 
 sn_file_tests(srcs = glob(["*.sir"]))

@@ -14,6 +14,15 @@ bool sn_pass_widen_phis(struct sn_module *m);
 bool sn_pass_lower_indirect_derefs(struct sn_module *m);
 bool sn_pass_lower_indirect_io(struct sn_module *m);
 bool sn_pass_lower_explicit_offsets(struct sn_module *m);
+bool sn_pass_lower_pointer_results(struct sn_module *m);
+bool sn_pass_lower_outputs(struct sn_module *m);
+bool sn_pass_lower_switches(struct sn_module *m);
+bool sn_pass_split_aggregates(struct sn_module *m);
+bool sn_pass_indices_to_selects(struct sn_module *m);
+bool sn_pass_narrow_offsets(struct sn_module *m);
+bool sn_pass_flatten_ifs(struct sn_module *m);
+bool sn_pass_expand_arithmetic(struct sn_module *m);
+bool sn_pass_fuse_multiplies(struct sn_module *m);
 bool sn_pass_vec_to_moves(struct sn_module *m);
 bool sn_pass_leave_ssa(struct sn_module *m);
 

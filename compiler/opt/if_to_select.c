@@ -13,7 +13,7 @@ enum { FLATTEN = 1, DONT_FLATTEN = 2, MAX_COST = 8, MAX_HINTED_COST = 64 };
 // These only rename what is there.
 static bool is_free(const struct sn_module *m, sn_value v) {
   return sn_is(m, v, SN_DEREF) || sn_op(m, v) == SN_OP_VEC ||
-         sn_op(m, v) == SN_OP_COMPOSITE_EXTRACT;
+         sn_op(m, v) == SN_OP_COMPOSITE_EXTRACT || sn_op(m, v) == SN_OP_OFFSET_POINTER;
 }
 
 static bool fits(struct sn_flattener *f, sn_block arm, sn_region branch, uint32_t *budget) {
@@ -23,7 +23,8 @@ static bool fits(struct sn_flattener *f, sn_block arm, sn_region branch, uint32_
     return false;
   uint32_t free_budget = 2 * *budget;
   for (sn_value v = sn_first_instr(m, arm); v != last; v = sn_next(m, v)) {
-    uint32_t *left = is_free(m, v) ? &free_budget : budget;
+    bool is_operand = f->max_scalars && sn_op(m, v) == SN_OP_LOAD;
+    uint32_t *left = is_operand || is_free(m, v) ? &free_budget : budget;
     if (!*left || !sn_can_speculate(m, &f->memory, v))
       return false;
     --*left;
@@ -45,7 +46,8 @@ sn_block sn_if_to_select(struct sn_flattener *flattener, sn_region branch) {
   sn_block arms[] = {sn_first_arm(m, branch), sn_second_arm(m, branch)};
   sn_block merge = sn_merge_block(m, branch);
   uint32_t hint = sn_num_literals(m, branch) ? sn_literal(m, branch, 0) : 0;
-  uint32_t budget = hint & FLATTEN ? MAX_HINTED_COST : hint & DONT_FLATTEN ? 0 : MAX_COST;
+  uint32_t usual = flattener->max_scalars ? flattener->max_scalars : MAX_COST;
+  uint32_t budget = hint & FLATTEN ? MAX_HINTED_COST : hint & DONT_FLATTEN ? 0 : usual;
   if (!fits(flattener, arms[0], branch, &budget) || !fits(flattener, arms[1], branch, &budget))
     return SN_NO_BLOCK;
   sn_for_phis (m, phi, merge) {
@@ -71,18 +73,22 @@ sn_block sn_if_to_select(struct sn_flattener *flattener, sn_region branch) {
   return sn_delete_region(m, branch);
 }
 
-bool sn_pass_ifs_to_selects(struct sn_module *m) {
-  struct sn_flattener flattener = {.b = {.m = m}};
+bool sn_flatten_all(struct sn_flattener *flattener) {
+  const struct sn_module *m = flattener->b.m;
   bool changed = false;
   sn_for_functions (m, function) {
     for (sn_block block = sn_entry_block(m, function); block; block = sn_next_block(m, block)) {
       if (sn_block_role(m, block) != SN_ROLE_MERGE ||
           sn_op(m, sn_region_before(m, block)) != SN_OP_IF)
         continue;
-      sn_block after = sn_if_to_select(&flattener, sn_region_before(m, block));
+      sn_block after = sn_if_to_select(flattener, sn_region_before(m, block));
       block = after ? after : block;
       changed |= after != SN_NO_BLOCK;
     }
   }
   return changed;
+}
+
+bool sn_pass_ifs_to_selects(struct sn_module *m) {
+  return sn_flatten_all(&(struct sn_flattener){.b.m = m});
 }

@@ -133,7 +133,10 @@ void run_offset_pointer(struct machine *vm, struct step *step) {
     struct cell base =
         cell_tainted(step_in(step, 0, lane, 0), cell_taint(offset) & CELL_UNRELIABLE);
     base.matrix_layout = 0;
-    step->out[lane] = pointer_advanced(base, (int64_t)offset.bits, 1);
+    int64_t bytes = storage_class == SN_StorageClassPhysicalStorageBuffer
+                        ? sn_sign_extend(offset.bits, step->in[1].type->scalar)
+                        : (int64_t)offset.bits;
+    step->out[lane] = pointer_advanced(base, bytes, 1);
   }
 }
 
