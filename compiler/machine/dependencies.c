@@ -1,0 +1,156 @@
+// One walk forward adds the edges, and one back measures the heights. The tables are never
+// cleared: an entry from before the block's first instruction is simply out of date.
+#include "compiler/machine/dependencies.h"
+
+// Resources are the kinds of memory, the fixed operands, and then temporaries or register units.
+enum { MEMORY_KINDS = 4, FIRST_FIXED = MEMORY_KINDS, FIRST_VALUE = FIRST_FIXED + 8 };
+
+// Readers and writers are one more than an instruction's index, or 0.
+struct sn_resource_state {
+  uint32_t writer;
+  uint32_t reader;  // the latest since that write
+  uint32_t earlier; // the list of the other readers, in `reads`
+};
+
+struct sn_resource_read {
+  uint32_t reader;
+  uint32_t earlier;
+};
+
+struct range {
+  uint32_t first;
+  uint32_t end;
+};
+
+static struct range resources_of(const struct sn_dependencies *g, struct sn_operand operand) {
+  if (sn_is_temp(operand)) {
+    uint32_t first = FIRST_VALUE + (g->by_register ? operand.reg : operand.value);
+    return (struct range){first, first + (g->by_register ? sn_operand_units(operand) : 1)};
+  }
+  if (operand.kind == SN_OPERAND_FIXED)
+    return (struct range){FIRST_FIXED + operand.value, FIRST_FIXED + operand.value + 1};
+  return (struct range){0, 0};
+}
+
+void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p, bool by_register) {
+  *g = (struct sn_dependencies){.p = p, .by_register = by_register};
+  uint32_t num_resources = FIRST_VALUE;
+  size_t most_accesses = 0;
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    size_t accesses = 1;
+    for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++) {
+      const struct sn_minstr *instr = &p->instrs.items[i];
+      accesses += instr->writes || instr->reads ? 2 * MEMORY_KINDS : 1;
+      for (uint32_t slot = 0; slot < (uint32_t)instr->num_dsts + instr->num_srcs; slot++) {
+        struct range range = resources_of(g, sn_dsts(p, instr)[slot]);
+        num_resources = SN_MAX(num_resources, range.end);
+        accesses += range.end - range.first;
+      }
+    }
+    most_accesses = SN_MAX(most_accesses, accesses);
+  }
+  g->nodes = sn_scratch(p->env, struct sn_dependency_node, p->instrs.count);
+  g->resources = sn_scratch_zeroed(p->env, struct sn_resource_state, num_resources);
+  g->edges = sn_scratch(p->env, struct sn_dependency, 2 * most_accesses);
+  g->inflows = sn_scratch(p->env, struct sn_inflow, most_accesses);
+  g->reads = sn_scratch(p->env, struct sn_resource_read, most_accesses);
+}
+
+// The edges into one instruction are added together, so a repeated one is at the head of its list.
+static void add_edge(struct sn_dependencies *g, uint32_t from, uint32_t to, uint8_t delay,
+                     bool carries_value) {
+  struct sn_dependency_node *node = &g->nodes[from];
+  struct sn_dependency *head = &g->edges[node->successors];
+  if (node->successors && head->to == to) {
+    head->delay = SN_MAX(head->delay, delay);
+    head->carries_value |= carries_value;
+    return;
+  }
+  g->edges[g->num_edges] = (struct sn_dependency){to, node->successors, delay, carries_value};
+  node->successors = g->num_edges++;
+  g->nodes[to].waiting++;
+}
+
+static void read_resource(struct sn_dependencies *g, uint32_t resource, uint32_t at,
+                          uint8_t delay) {
+  struct sn_resource_state *state = &g->resources[resource];
+  bool is_value = resource >= FIRST_FIXED;
+  if (state->writer > g->first) {
+    struct sn_timing producer = g->nodes[state->writer - 1].timing;
+    add_edge(g, state->writer - 1, at, SN_MAX(delay, producer.result_delay), is_value);
+  } else if (state->writer && is_value) {
+    g->inflows[g->num_inflows++] = (struct sn_inflow){state->writer - 1, at, delay};
+  }
+  if (resource >= FIRST_VALUE && !g->by_register)
+    return; // a temporary is never written again
+  if (state->reader > g->first) {
+    g->reads[g->num_reads] = (struct sn_resource_read){state->reader, state->earlier};
+    state->earlier = g->num_reads++;
+  } else {
+    state->earlier = 0;
+  }
+  state->reader = at + 1;
+}
+
+static void write_resource(struct sn_dependencies *g, uint32_t resource, uint32_t at) {
+  struct sn_resource_state *state = &g->resources[resource];
+  if (state->reader > g->first) {
+    if (state->reader != at + 1)
+      add_edge(g, state->reader - 1, at, 0, false);
+    for (uint32_t i = state->earlier; i; i = g->reads[i].earlier)
+      if (g->reads[i].reader != at + 1)
+        add_edge(g, g->reads[i].reader - 1, at, 0, false);
+  } else if (state->writer > g->first && state->writer != at + 1) {
+    add_edge(g, state->writer - 1, at, 0, false);
+  }
+  *state = (struct sn_resource_state){.writer = at + 1};
+}
+
+static void add_instruction(struct sn_dependencies *g, const struct sn_minstr *instr, uint32_t at) {
+  g->nodes[at] = (struct sn_dependency_node){0};
+  if (instr->op == SN_MOP_DELETED)
+    return;
+  struct sn_timing timing = g->nodes[at].timing = g->p->target->timing(instr);
+  const struct sn_operand *dsts = sn_dsts(g->p, instr);
+  for (uint32_t slot = 0; instr->op != SN_MOP_PHI && slot < instr->num_srcs; slot++) {
+    struct range range = resources_of(g, dsts[instr->num_dsts + slot]);
+    for (uint32_t resource = range.first; resource < range.end; resource++)
+      read_resource(g, resource, at, slot == 2 ? timing.third_delay : timing.delay);
+  }
+  // Whatever has an effect depends on which lanes are alive.
+  uint32_t reads = instr->reads | timing.reads | (instr->writes ? SN_LANES : 0);
+  for (uint32_t kind = 0; reads >> kind; kind++) {
+    if (instr->writes >> kind & 1)
+      write_resource(g, kind, at);
+    else if (reads >> kind & 1)
+      read_resource(g, kind, at, 0);
+  }
+  for (uint32_t slot = 0; slot < instr->num_dsts; slot++) {
+    struct range range = resources_of(g, dsts[slot]);
+    for (uint32_t resource = range.first; resource < range.end; resource++)
+      write_resource(g, resource, at);
+  }
+}
+
+static void measure_height(struct sn_dependencies *g, struct sn_dependency_node *node) {
+  uint32_t queue = node->timing.queue;
+  uint32_t latency = queue ? g->p->target->queue_latency[queue - 1] : 0;
+  uint32_t height = 0;
+  for (uint32_t i = node->successors; i; i = g->edges[i].next) {
+    struct sn_dependency edge = g->edges[i];
+    uint32_t delay = queue && edge.carries_value ? latency : edge.delay;
+    height = SN_MAX(height, g->nodes[edge.to].height + delay);
+  }
+  node->height = height + node->timing.cycles;
+}
+
+void sn_find_dependencies(struct sn_dependencies *g, const struct sn_minstr *instrs, uint32_t first,
+                          uint32_t end) {
+  g->first = first;
+  g->num_edges = g->num_reads = 1;
+  g->num_inflows = 0;
+  for (uint32_t at = first; at < end; at++)
+    add_instruction(g, &instrs[at], at);
+  for (uint32_t at = end; at-- > first;)
+    measure_height(g, &g->nodes[at]);
+}

@@ -1,0 +1,291 @@
+// The list scheduler, which runs before assignment and again after it.
+//
+// It fills a block from the top. Of the instructions whose predecessors are placed it takes one
+// that would not stall, and among those the one with the longest path to the block's end: so
+// independent chains interleave, and loads start early. Before assignment it also follows the
+// pressure. Once that would cost waves it prefers what frees registers, and else the original
+// order; once it nears the limit, it no longer minds stalls.
+//
+// Only the oldest WINDOW of the ready instructions compete, so a choice takes constant time, and
+// the pass n log n for the heap that holds the rest.
+#include "compiler/machine/dependencies.h"
+#include "compiler/machine/passes.h"
+
+enum { WINDOW = 24, START = 256 };
+
+// What an instruction waits for; once it is placed, what a reader of its results does.
+struct arrival {
+  uint32_t cycle;
+  uint32_t ticket[SN_MAX_QUEUES]; // the latest result in each queue
+};
+
+struct queue {
+  uint32_t issued; // tickets
+  uint32_t awaited;
+  uint32_t done_at; // when the latest result is expected, on the clock that includes waits
+};
+
+struct scheduler {
+  struct sn_machine *p;
+  struct sn_dependencies graph;
+  struct arrival *arrivals;
+  uint32_t cycle; // as delays count them
+  uint32_t clock; // with the time spent waiting for queues
+  struct queue queues[SN_MAX_QUEUES];
+
+  uint32_t window[WINDOW];
+  uint32_t window_size;
+  uint32_t *heap; // the other ready instructions, oldest first
+  uint32_t heap_size;
+  uint32_t *instant; // ready, and to be placed at once
+  uint32_t num_instant;
+  uint32_t last; // the block's terminator
+
+  // Before assignment only. A temporary counts as live until its last use in layout order.
+  uint32_t *uses;
+  int32_t pressure;
+  bool changed;
+};
+
+// ---- The ready instructions ----
+
+static void push_heap(struct scheduler *s, uint32_t at) {
+  uint32_t i = s->heap_size++;
+  for (; i && s->heap[(i - 1) / 2] > at; i = (i - 1) / 2)
+    s->heap[i] = s->heap[(i - 1) / 2];
+  s->heap[i] = at;
+}
+
+static uint32_t pop_heap(struct scheduler *s) {
+  uint32_t oldest = s->heap[0];
+  uint32_t moved = s->heap[--s->heap_size];
+  uint32_t i = 0;
+  for (uint32_t child = 1; child < s->heap_size; i = child, child = 2 * i + 1) {
+    child += child + 1 < s->heap_size && s->heap[child + 1] < s->heap[child];
+    if (moved < s->heap[child])
+      break;
+    s->heap[i] = s->heap[child];
+  }
+  s->heap[i] = moved;
+  return oldest;
+}
+
+static void enter_window(struct scheduler *s, uint32_t at) {
+  if (s->window_size == WINDOW) {
+    if (at > s->window[WINDOW - 1]) {
+      push_heap(s, at);
+      return;
+    }
+    push_heap(s, s->window[--s->window_size]);
+  }
+  uint32_t i = s->window_size++;
+  for (; i && s->window[i - 1] > at; i--)
+    s->window[i] = s->window[i - 1];
+  s->window[i] = at;
+}
+
+static uint32_t leave_window(struct scheduler *s, uint32_t index) {
+  uint32_t at = s->window[index];
+  for (s->window_size--; index < s->window_size; index++)
+    s->window[index] = s->window[index + 1];
+  if (s->heap_size)
+    s->window[s->window_size++] = pop_heap(s);
+  return at;
+}
+
+static void make_ready(struct scheduler *s, uint32_t at) {
+  if (at == s->last)
+    return;
+  if (s->p->old.items[at].op == SN_MOP_SPLIT)
+    s->instant[s->num_instant++] = at;
+  else
+    enter_window(s, at);
+}
+
+// ---- Pressure ----
+
+static void count_uses(struct scheduler *s) {
+  const struct sn_machine *p = s->p;
+  s->uses = sn_scratch_zeroed(p->env, uint32_t, p->temps.count);
+  for (uint32_t at = 0; at < p->instrs.count; at++) {
+    const struct sn_minstr *instr = &p->instrs.items[at];
+    const struct sn_operand *srcs = sn_srcs(p, instr);
+    for (uint32_t slot = 0; instr->op != SN_MOP_DELETED && slot < instr->num_srcs; slot++)
+      if (sn_is_temp(srcs[slot]))
+        s->uses[srcs[slot].value]++;
+  }
+}
+
+static int32_t growth(const struct scheduler *s, const struct sn_minstr *instr) {
+  const struct sn_operand *operand = sn_dsts(s->p, instr);
+  int32_t units = 0;
+  for (uint32_t i = 0; i < instr->num_dsts; i++, operand++)
+    if (sn_is_temp(*operand))
+      units += (int32_t)sn_operand_units(*operand);
+  for (uint32_t i = 0; i < instr->num_srcs; i++, operand++)
+    if (sn_is_temp(*operand) && s->uses[operand->value] == 1)
+      units -= (int32_t)sn_operand_units(*operand);
+  return units;
+}
+
+// A phi's source from a backward edge is used before it is defined, and so never counted.
+static void follow_pressure(struct scheduler *s, const struct sn_minstr *instr) {
+  const struct sn_operand *operand = sn_dsts(s->p, instr);
+  for (uint32_t i = 0; i < instr->num_dsts; i++, operand++)
+    if (sn_is_temp(*operand) && s->uses[operand->value])
+      s->pressure += (int32_t)sn_operand_units(*operand);
+  for (uint32_t i = 0; i < instr->num_srcs; i++, operand++)
+    if (sn_is_temp(*operand) && !--s->uses[operand->value])
+      s->pressure -= (int32_t)sn_operand_units(*operand);
+  s->pressure = SN_MAX(s->pressure, 0);
+}
+
+// ---- Time ----
+
+static bool is_transparent(struct sn_timing timing) {
+  return !timing.cycles && !timing.delay;
+}
+
+static void receive(struct scheduler *s, uint32_t from, uint32_t to, uint32_t delay) {
+  const struct arrival *result = &s->arrivals[from];
+  struct arrival *arrival = &s->arrivals[to];
+  arrival->cycle = SN_MAX(arrival->cycle, result->cycle + delay);
+  for (uint32_t i = 0; i < SN_MAX_QUEUES; i++)
+    arrival->ticket[i] = SN_MAX(arrival->ticket[i], result->ticket[i]);
+}
+
+static void pass_time(struct scheduler *s, uint32_t at) {
+  struct sn_timing timing = s->graph.nodes[at].timing;
+  struct arrival *arrival = &s->arrivals[at];
+  if (is_transparent(timing))
+    return; // its readers wait for its sources
+  uint32_t cycle = SN_MAX(s->cycle, arrival->cycle) + timing.cycles;
+  s->clock += cycle - s->cycle;
+  s->cycle = cycle;
+  for (uint32_t i = 0; i < SN_MAX_QUEUES; i++) {
+    struct queue *queue = &s->queues[i];
+    if (arrival->ticket[i] > queue->awaited) {
+      queue->awaited = queue->issued;
+      s->clock = SN_MAX(s->clock, queue->done_at);
+    }
+  }
+  *arrival = (struct arrival){.cycle = timing.queue ? 0 : cycle};
+  if (timing.queue) {
+    struct queue *queue = &s->queues[timing.queue - 1];
+    arrival->ticket[timing.queue - 1] = ++queue->issued;
+    queue->done_at = s->clock + s->p->target->queue_latency[timing.queue - 1];
+  }
+}
+
+// ---- Choosing ----
+
+// Nops are instructions, while other waves can use the time spent waiting for a queue.
+static uint32_t stall(const struct scheduler *s, uint32_t at) {
+  const struct arrival *arrival = &s->arrivals[at];
+  if (is_transparent(s->graph.nodes[at].timing))
+    return 0;
+  uint32_t cost = arrival->cycle > s->cycle ? (arrival->cycle - s->cycle) << SN_MAX_QUEUES : 0;
+  for (uint32_t i = 0; i < SN_MAX_QUEUES; i++)
+    if (arrival->ticket[i] > s->queues[i].awaited && s->queues[i].done_at > s->clock)
+      cost |= 1U << i;
+  return cost;
+}
+
+static uint32_t choose_for_latency(const struct scheduler *s) {
+  uint64_t least = UINT64_MAX;
+  uint32_t best = 0;
+  for (uint32_t i = 0; i < s->window_size; i++) {
+    uint32_t at = s->window[i];
+    uint64_t cost = (uint64_t)stall(s, at) << 32 | (UINT32_MAX - s->graph.nodes[at].height);
+    best = cost < least ? i : best;
+    least = SN_MIN(least, cost);
+  }
+  return best;
+}
+
+static uint32_t choose_for_pressure(const struct scheduler *s, bool minds_stalls) {
+  uint32_t least = UINT32_MAX;
+  uint32_t best = 0;
+  for (uint32_t i = 0; i < s->window_size && least; i++) {
+    uint32_t at = s->window[i];
+    uint32_t cost = (minds_stalls ? stall(s, at) >> SN_MAX_QUEUES << 1 : 0) +
+                    (growth(s, &s->p->old.items[at]) > 0);
+    best = cost < least ? i : best;
+    least = SN_MIN(least, cost);
+  }
+  return best;
+}
+
+static uint32_t choose(const struct scheduler *s) {
+  uint32_t pressure = (uint32_t)s->pressure;
+  uint32_t tight = s->p->register_limit / 2;
+  if (s->window_size == 1)
+    return 0;
+  if (!s->uses || pressure < SN_MIN(s->p->target->comfortable_units, tight))
+    return choose_for_latency(s);
+  return choose_for_pressure(s, pressure < tight);
+}
+
+static void place(struct scheduler *s, uint32_t at) {
+  const struct sn_minstr *instr = &s->p->old.items[at];
+  if (instr->op == SN_MOP_DELETED)
+    return;
+  s->changed |= s->p->instrs.count != at;
+  sn_keep(s->p, instr);
+  if (s->uses)
+    follow_pressure(s, instr);
+  pass_time(s, at);
+  for (uint32_t i = s->graph.nodes[at].successors; i; i = s->graph.edges[i].next) {
+    struct sn_dependency edge = s->graph.edges[i];
+    if (edge.carries_value)
+      receive(s, at, edge.to, edge.delay);
+    if (!--s->graph.nodes[edge.to].waiting)
+      make_ready(s, edge.to);
+  }
+}
+
+static void schedule_block(struct scheduler *s, uint32_t first, uint32_t end) {
+  const struct sn_minstr *instrs = s->p->old.items;
+  sn_find_dependencies(&s->graph, instrs, first, end);
+  for (uint32_t i = 0; i < s->graph.num_inflows; i++)
+    receive(s, s->graph.inflows[i].from, s->graph.inflows[i].to, s->graph.inflows[i].delay);
+  s->last = end - 1;
+  uint32_t body = first;
+  while (instrs[body].op == SN_MOP_INPUTS || instrs[body].op == SN_MOP_PHI ||
+         instrs[body].op == SN_MOP_DELETED)
+    body++;
+  for (uint32_t at = body; at < end; at++)
+    if (!s->graph.nodes[at].waiting)
+      make_ready(s, at);
+  for (uint32_t at = first; at < body; at++)
+    place(s, at);
+  while (s->num_instant || s->window_size)
+    place(s, s->num_instant ? s->instant[--s->num_instant] : leave_window(s, choose(s)));
+  place(s, s->last);
+}
+
+static bool schedule(struct sn_machine *p, bool is_assigned) {
+  struct scheduler s = {.p = p, .cycle = START};
+  sn_dependencies_init(&s.graph, p, is_assigned);
+  s.arrivals = sn_scratch_zeroed(p->env, struct arrival, p->instrs.count);
+  s.heap = sn_scratch(p->env, uint32_t, p->instrs.count);
+  s.instant = sn_scratch(p->env, uint32_t, p->instrs.count);
+  if (!is_assigned)
+    count_uses(&s);
+  sn_rewrite_begin(p);
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    struct sn_minstrs old = sn_rewrite_block(p, block);
+    uint32_t first = (uint32_t)(old.items - p->old.items);
+    schedule_block(&s, first, first + old.count);
+  }
+  sn_rewrite_end(p);
+  return s.changed;
+}
+
+bool sn_machine_schedule_pressure(struct sn_machine *p) {
+  return schedule(p, false);
+}
+
+bool sn_machine_schedule_latency(struct sn_machine *p) {
+  return schedule(p, true);
+}
