@@ -41,6 +41,7 @@ enum sn_a6xx_program_flag {
   SN_A6XX_HAS_BARRIER = 1 << 4,
   SN_A6XX_WRITES_MEMORY = 1 << 5,
   SN_A6XX_ZEROES_SHARED = 1 << 6, // the shader itself clears what the module initialises
+  SN_A6XX_FINE_DERIVATIVES = 1 << 7,
 };
 
 struct sn_a6xx_program {

@@ -1,0 +1,229 @@
+// Storage images and storage texel buffers: typed accesses of category 6, which convert texels by
+// the descriptor's format. They pass by the texture cache, so a read sees earlier writes.
+// A cube is an array of its faces here, and an image of one dimension needs no second coordinate.
+#include "compiler/a6xx/select_texture.h"
+
+enum { CUBE_FACES = 6 };
+
+struct texel {
+  struct sn_image_type image;
+  struct sn_descriptor descriptor;
+  struct sn_operand where;
+};
+
+static struct sn_descriptor encodable_descriptor(struct sn_selector *s, sn_value image) {
+  struct sn_descriptor descriptor = sn_descriptor_of(s, image);
+  if (descriptor.slot.kind != SN_OPERAND_IMMEDIATE || descriptor.slot.value > UINT8_MAX)
+    descriptor.slot = sn_in_register(s, descriptor.slot);
+  return descriptor;
+}
+
+// The texel that an instruction's first two sources name.
+static struct texel texel_of(struct sn_selector *s, sn_value v) {
+  sn_value source = sn_src_value(s->m, v, 0);
+  struct sn_image_type image = sn_image_type_of(s, source);
+  if (image.is_multisampled)
+    sn_refuse(s, "the Adreno 630 has no multisampled storage images");
+  if (sn_image_operands(s->m, v) & SN_ImageOperandsLod)
+    sn_refuse(s, "the Adreno 630 has no levels in storage images");
+  if (sn_image_operands(s->m, v) & (SN_ImageOperandsConstOffset | SN_ImageOperandsOffset))
+    sn_refuse(s, "the Adreno 630 has no offsets in storage images");
+  struct sn_operand coordinates[3];
+  uint32_t count = SN_MIN(image.axes + image.is_array, SN_COUNT(coordinates));
+  for (uint32_t i = 0; i < count; i++)
+    coordinates[i] = sn_get_full(s, sn_src(s->m, v, 1), i);
+  struct sn_operand where = sn_collect(s, coordinates, count);
+  return (struct texel){image, encodable_descriptor(s, source), where};
+}
+
+static void describe(struct sn_minstr *instr, struct sn_descriptor descriptor,
+                     enum sn_a6xx_type type) {
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, type);
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_BASE, descriptor.base);
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_NON_UNIFORM,
+                    descriptor.is_non_uniform && sn_is_temp(descriptor.slot));
+}
+
+// Either of `result` and `data` may be null.
+static void emit_access(struct sn_selector *s, uint32_t op, const struct texel *texel,
+                        enum sn_a6xx_type type, const struct sn_operand *result,
+                        const struct sn_operand *data) {
+  struct sn_operand srcs[] = {texel->descriptor.slot, texel->where, data ? *data : texel->where};
+  struct sn_minstr *instr = sn_append(s->p, op, result, result ? 1 : 0, srcs, data ? 3 : 2);
+  describe(instr, texel->descriptor, type);
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_IS_TYPED, 1);
+  instr->reads = result ? SN_GLOBAL : 0;
+  instr->writes = data ? SN_GLOBAL : 0;
+  if (data)
+    s->out->program.flags |= SN_A6XX_WRITES_MEMORY;
+}
+
+// ---- Reads and writes ----
+
+static void load(struct sn_selector *s, sn_value v, const struct texel *texel) {
+  uint32_t used = sn_used_components(s->m, v);
+  sn_takes_half(s, v);
+  enum sn_a6xx_type type = sn_texel_type(s->m, v, sn_shape_of(s->m, v));
+  struct sn_operand result =
+      sn_new_temp(s->p, sn_a6xx_is_half_type(type), 32 - __builtin_clz(used | 1));
+  emit_access(s, SN_A6XX_LDIB, texel, type, &result, NULL);
+  sn_define_all(s, v, result);
+}
+
+static uint32_t format_channels(uint32_t format) {
+  switch (format) {
+  case SN_ImageFormatR32f:
+  case SN_ImageFormatR16f:
+  case SN_ImageFormatR16:
+  case SN_ImageFormatR8:
+  case SN_ImageFormatR16Snorm:
+  case SN_ImageFormatR8Snorm:
+  case SN_ImageFormatR32i:
+  case SN_ImageFormatR16i:
+  case SN_ImageFormatR8i:
+  case SN_ImageFormatR32ui:
+  case SN_ImageFormatR16ui:
+  case SN_ImageFormatR8ui:
+    return 1;
+  case SN_ImageFormatRg32f:
+  case SN_ImageFormatRg16f:
+  case SN_ImageFormatRg16:
+  case SN_ImageFormatRg8:
+  case SN_ImageFormatRg16Snorm:
+  case SN_ImageFormatRg8Snorm:
+  case SN_ImageFormatRg32i:
+  case SN_ImageFormatRg16i:
+  case SN_ImageFormatRg8i:
+  case SN_ImageFormatRg32ui:
+  case SN_ImageFormatRg16ui:
+  case SN_ImageFormatRg8ui:
+    return 2;
+  case SN_ImageFormatR11fG11fB10f:
+    return 3;
+  default:
+    return 4;
+  }
+}
+
+static void store(struct sn_selector *s, sn_value v, const struct texel *texel, sn_ref value) {
+  struct sn_operand zero = sn_make_operand(SN_OPERAND_IMMEDIATE, 0, sn_takes_half(s, value.value));
+  struct sn_operand channels[SN_MAX_COMPONENTS];
+  uint32_t count = format_channels(texel->image.format);
+  for (uint32_t i = 0; i < count; i++)
+    channels[i] = i < sn_ref_components(s->m, value) ? sn_get(s, value, i) : zero;
+  struct sn_operand data = sn_collect(s, channels, count);
+  emit_access(s, SN_A6XX_STIB, texel, sn_texel_type(s->m, v, sn_ref_shape(s->m, value)), NULL,
+              &data);
+}
+
+// ---- Sizes ----
+
+// Exact below 98,304, which is far more faces than an image can have.
+static struct sn_operand count_cubes(struct sn_selector *s, struct sn_operand faces) {
+  enum { SHIFT = 18, FACTOR = (1 << SHIFT) / CUBE_FACES + 1 };
+  struct sn_operand product = sn_alu2(s, SN_A6XX_MUL_U24, faces, sn_immediate(FACTOR));
+  return sn_alu2(s, SN_A6XX_SHR_B, product, sn_immediate(SHIFT));
+}
+
+static void select_size(struct sn_selector *s, sn_value v, struct sn_image_type image) {
+  struct sn_descriptor descriptor = encodable_descriptor(s, sn_src_value(s->m, v, 0));
+  struct sn_operand sizes[3];
+  uint32_t count = SN_MIN(sn_components(s->m, v), SN_COUNT(sizes));
+  struct sn_operand result = sn_new_temp(s->p, false, SN_COUNT(sizes));
+  struct sn_minstr *instr = sn_append(s->p, SN_A6XX_RESINFO, &result, 1, &descriptor.slot, 1);
+  describe(instr, descriptor, SN_A6XX_U32);
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_DIMENSIONS, count);
+  sn_split(s, result, sizes);
+  if (image.dim == SN_DimCube && image.is_array)
+    sizes[2] = count_cubes(s, sizes[2]);
+  enum sn_a6xx_type type = sn_takes_half(s, v) ? SN_A6XX_U16 : SN_A6XX_U32;
+  for (uint32_t i = 0; i < count; i++)
+    sn_define(s, v, i, sn_convert(s, sizes[i], SN_A6XX_U32, type));
+}
+
+// ---- Atomics ----
+
+static uint32_t atomic_op(sn_opcode op) {
+  switch (op) {
+  case SN_OP_ATOMIC_EXCHANGE:
+    return SN_A6XX_ATOMIC_B_XCHG;
+  case SN_OP_ATOMIC_COMPARE_EXCHANGE:
+  case SN_OP_ATOMIC_COMPARE_EXCHANGE_WEAK:
+    return SN_A6XX_ATOMIC_B_CMPXCHG;
+  case SN_OP_ATOMIC_SMIN:
+  case SN_OP_ATOMIC_UMIN:
+    return SN_A6XX_ATOMIC_B_MIN;
+  case SN_OP_ATOMIC_SMAX:
+  case SN_OP_ATOMIC_UMAX:
+    return SN_A6XX_ATOMIC_B_MAX;
+  case SN_OP_ATOMIC_AND:
+    return SN_A6XX_ATOMIC_B_AND;
+  case SN_OP_ATOMIC_OR:
+    return SN_A6XX_ATOMIC_B_OR;
+  case SN_OP_ATOMIC_XOR:
+    return SN_A6XX_ATOMIC_B_XOR;
+  default:
+    return SN_A6XX_ATOMIC_B_ADD;
+  }
+}
+
+static struct sn_operand atomic_value(struct sn_selector *s, sn_value v) {
+  sn_opcode op = sn_op(s->m, v);
+  if (op == SN_OP_ATOMIC_IINCREMENT || op == SN_OP_ATOMIC_IDECREMENT)
+    return sn_immediate(op == SN_OP_ATOMIC_IINCREMENT ? 1 : UINT32_MAX);
+  struct sn_operand value = sn_get_src(s, v, atomic_op(op) == SN_A6XX_ATOMIC_B_CMPXCHG ? 4 : 3);
+  return op == SN_OP_ATOMIC_ISUB ? sn_alu2(s, SN_A6XX_SUB_U, sn_immediate(0), value) : value;
+}
+
+static void modify(struct sn_selector *s, sn_value v, const struct texel *texel) {
+  sn_opcode op = sn_op(s->m, v);
+  if (sn_takes_half(s, v))
+    sn_refuse(s, "the Adreno 630 has no 16-bit atomics");
+  struct sn_operand parts[3] = {sn_make_operand(SN_OPERAND_UNDEFINED, 0, false)};
+  uint32_t count = 1;
+  if (atomic_op(op) == SN_A6XX_ATOMIC_B_CMPXCHG)
+    parts[count++] = sn_get_src(s, v, 5);
+  parts[count++] = atomic_value(s, v);
+  struct sn_operand data = sn_collect(s, parts, count);
+  struct sn_operand result = sn_new_temp(s->p, false, count);
+  struct sn_operand tied = result;
+  tied.flags |= SN_TIED;
+  bool is_signed = op == SN_OP_ATOMIC_SMIN || op == SN_OP_ATOMIC_SMAX;
+  emit_access(s, atomic_op(op), texel, is_signed ? SN_A6XX_S32 : SN_A6XX_U32, &tied, &data);
+  sn_define_all(s, v, result);
+}
+
+static bool select_atomic(struct sn_selector *s, sn_value v) {
+  sn_value pointer = sn_src_value(s->m, v, 0);
+  if (sn_op(s->m, pointer) != SN_OP_IMAGE_TEXEL_POINTER)
+    return false;
+  struct texel texel = texel_of(s, pointer);
+  if (sn_op(s->m, v) == SN_OP_ATOMIC_LOAD)
+    load(s, v, &texel);
+  else if (sn_op(s->m, v) == SN_OP_ATOMIC_STORE)
+    store(s, v, &texel, sn_src(s->m, v, 3));
+  else
+    modify(s, v, &texel);
+  return true;
+}
+
+bool sn_select_storage_image(struct sn_selector *s, sn_value v) {
+  sn_opcode op = sn_op(s->m, v);
+  if (op >= SN_OP_ATOMIC_LOAD && op <= SN_OP_ATOMIC_XOR)
+    return select_atomic(s, v);
+  if (op != SN_OP_IMAGE_READ && op != SN_OP_IMAGE_WRITE && op != SN_OP_IMAGE_QUERY_SIZE)
+    return op == SN_OP_IMAGE_TEXEL_POINTER;
+  struct sn_image_type image = sn_image_type_of(s, sn_src_value(s->m, v, 0));
+  if (!image.is_storage)
+    return false;
+  if (op == SN_OP_IMAGE_QUERY_SIZE) {
+    select_size(s, v, image);
+    return true;
+  }
+  struct texel texel = texel_of(s, v);
+  if (op == SN_OP_IMAGE_READ)
+    load(s, v, &texel);
+  else
+    store(s, v, &texel, sn_src(s->m, v, 2));
+  return true;
+}
