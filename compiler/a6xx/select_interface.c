@@ -1,0 +1,410 @@
+// A shader's inputs and outputs, and the registers that the hardware fills before it starts.
+//
+// SN_MOP_INPUTS begins empty. Attributes and system values get a temporary when they are first
+// asked for, and their registers at the end, so those that nothing reads cost none.
+#include "compiler/a6xx/select_memory.h"
+#include "compiler/analysis/memory.h"
+
+enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, MAX_VECTORS = 2 * MAX_LOCATIONS };
+enum { FLAT = 1 << 0, LINEAR = 1 << 1, CENTROID = 1 << 2, PER_SAMPLE = 1 << 3, LOCATED = 1 << 4 };
+
+// What a pointer into an input or output names.
+struct port {
+  uint32_t location; // or SN_A6XX_BUILT_IN plus the built-in
+  uint32_t component;
+  uint32_t index;
+  uint32_t qualifiers;
+};
+
+// Four components of a location, from a multiple of four.
+struct vector {
+  struct port port;
+  uint32_t used;
+  struct sn_operand parts[4];
+};
+
+struct vectors {
+  struct vector items[MAX_VECTORS];
+  uint32_t count;
+};
+
+struct sn_interface {
+  struct vectors inputs; // varying vector i has the slots from 4 * i
+  struct vectors outputs;
+  struct sn_operand system_values[SN_A6XX_SYSTEM_VALUE_COUNT][4];
+  bool has_workgroup_id;
+  bool has_hoisted; // the varyings that later blocks load
+  sn_block entry;
+};
+
+static bool is_fragment(const struct sn_selector *s) {
+  return s->out->program.stage == SN_ExecutionModelFragment;
+}
+
+// ---- From a pointer to its port ----
+
+// Inner decorations are met first, and win.
+static void apply_decoration(struct port *port, const uint32_t *words) {
+  switch (words[0]) {
+  case SN_DecorationBuiltIn:
+    port->component += port->location; // an array of built-ins is packed
+    port->location = SN_A6XX_BUILT_IN + words[1];
+    port->qualifiers |= LOCATED;
+    break;
+  case SN_DecorationLocation:
+    port->location += port->qualifiers & LOCATED ? 0 : SN_MIN(words[1], MAX_LOCATIONS);
+    port->qualifiers |= LOCATED;
+    break;
+  case SN_DecorationComponent:
+    port->component += words[1];
+    break;
+  case SN_DecorationIndex:
+    port->index = words[1] != 0;
+    break;
+  case SN_DecorationFlat:
+    port->qualifiers |= FLAT;
+    break;
+  case SN_DecorationNoPerspective:
+    port->qualifiers |= LINEAR;
+    break;
+  case SN_DecorationCentroid:
+    port->qualifiers |= CENTROID;
+    break;
+  case SN_DecorationSample:
+    port->qualifiers |= PER_SAMPLE;
+    break;
+  default:
+    break;
+  }
+}
+
+static void pass_locations(struct sn_selector *s, struct port *port, uint64_t count) {
+  if (port->location + count >= MAX_LOCATIONS)
+    sn_refuse(s, "the Adreno 630 has only %d locations for inputs or outputs", MAX_LOCATIONS);
+  port->location += (uint32_t)count;
+}
+
+// A member without a location follows the one before it.
+static void enter_member(struct sn_selector *s, struct port *port, sn_type type, uint32_t member) {
+  const struct sn_module *m = s->m;
+  sn_for_notes (m, note, type) {
+    if (sn_op(m, note) == SN_OP_MEMBER_DECORATE && sn_literal(m, note, 0) == member)
+      apply_decoration(port, sn_literals(m, note) + 1);
+  }
+  while (!(port->qualifiers & LOCATED) && member-- > 0) {
+    pass_locations(s, port, sn_vectors_in(s, sn_element_type(m, type, member)));
+    const uint32_t *location = sn_member_decoration(m, type, member, SN_DecorationLocation);
+    if (location)
+      apply_decoration(port, location - 1);
+  }
+}
+
+static struct port port_of(struct sn_selector *s, sn_value step) {
+  const struct sn_module *m = s->m;
+  struct port port = {0};
+  sn_value variable = sn_variable_of(s, step);
+  for (sn_value parent; (parent = sn_deref_parent(m, step)); step = parent) {
+    sn_type outer = sn_pointee(m, sn_type_of(m, parent));
+    uint64_t index;
+    if (sn_op(m, step) == SN_OP_DEREF_STRUCT)
+      enter_member(s, &port, outer, sn_literal(m, step, 0));
+    else if (!sn_scalar_constant(m, sn_src(m, step, 1), &index))
+      sn_refuse(s, "an input or output that is indexed at run time is not supported here");
+    else if (sn_components(m, outer))
+      port.component += index % SN_MAX_COMPONENTS;
+    else if (port.location < SN_A6XX_BUILT_IN)
+      pass_locations(s, &port,
+                     (uint32_t)index * (uint64_t)sn_vectors_in(s, sn_element_type(m, outer, 0)));
+  }
+  sn_for_notes (m, note, variable) {
+    if (sn_op(m, note) == SN_OP_DECORATE)
+      apply_decoration(&port, sn_literals(m, note));
+  }
+  if (!(port.qualifiers & LOCATED))
+    sn_refuse(s, "an input or output has no Location");
+  if (port.location < SN_A6XX_BUILT_IN)
+    pass_locations(s, &port, 0);
+  return port;
+}
+
+static struct vector *vector_of(struct sn_selector *s, struct vectors *all, struct port port) {
+  if (port.component >= (port.location < SN_A6XX_BUILT_IN ? 4 : MAX_DISTANCES))
+    sn_refuse(s, "the Adreno 630 has no component %u of an input or output", port.component);
+  port.component &= ~3U;
+  for (struct vector *vector = all->items; vector < all->items + all->count; vector++) {
+    if (vector->port.location == port.location && vector->port.component == port.component &&
+        vector->port.index == port.index)
+      return vector;
+  }
+  if (all->count == (all == &s->interface->inputs ? MAX_LOCATIONS : MAX_VECTORS))
+    sn_refuse(s, "the shader has more inputs or outputs than the Adreno 630 can pass");
+  all->items[all->count] = (struct vector){.port = port};
+  return &all->items[all->count++];
+}
+
+// ---- System values ----
+
+static bool is_barycentric(uint32_t kind) {
+  return kind >= SN_A6XX_IJ_PIXEL && kind <= SN_A6XX_IJ_LINEAR_SAMPLE;
+}
+
+struct sn_operand sn_barycentrics(struct sn_selector *s, enum sn_a6xx_system_value_kind kind) {
+  struct sn_operand *pair = s->interface->system_values[kind];
+  if (!sn_is_temp(*pair))
+    *pair = sn_new_temp(s->p, false, 2);
+  return *pair;
+}
+
+static struct sn_operand workgroup_id(struct sn_selector *s, uint32_t component) {
+  struct sn_operand shared = sn_make_operand(SN_OPERAND_FIXED, SN_A6XX_R48, false);
+  struct sn_operand id = sn_new_temp(s->p, false, 1);
+  struct sn_minstr *move = sn_append(s->p, SN_A6XX_MOV, &id, 1, &shared, 1);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_TYPE, SN_A6XX_U32);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_SOURCE_TYPE, SN_A6XX_U32);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_ELEMENT, component);
+  s->interface->has_workgroup_id = true;
+  return id;
+}
+
+struct sn_operand sn_system_value(struct sn_selector *s, enum sn_a6xx_system_value_kind kind,
+                                  uint32_t component) {
+  if (kind == SN_A6XX_WORKGROUP_ID)
+    return workgroup_id(s, component);
+  if (is_barycentric(kind)) {
+    struct sn_operand pair[2];
+    sn_split(s, sn_barycentrics(s, kind), pair);
+    return pair[component];
+  }
+  struct sn_operand *parts = s->interface->system_values[kind];
+  if (sn_is_temp(parts[0]))
+    return parts[component];
+  uint32_t count = kind == SN_A6XX_FRAG_COORD ? 4 : 1 + 2 * (kind == SN_A6XX_LOCAL_ID);
+  for (uint32_t i = 0; i < count; i++)
+    parts[i] = sn_new_temp(s->p, kind == SN_A6XX_FRONT_FACE || kind == SN_A6XX_SAMPLE_ID, 1);
+  return parts[component];
+}
+
+// ---- Inputs ----
+
+static struct sn_operand attribute(struct sn_selector *s, struct port port) {
+  struct vector *vector = vector_of(s, &s->interface->inputs, port);
+  if (!(vector->used >> port.component & 1))
+    vector->parts[port.component] = sn_new_temp(s->p, false, 1);
+  vector->used |= 1U << port.component;
+  return vector->parts[port.component];
+}
+
+static uint32_t varying_slot(struct sn_selector *s, struct port port) {
+  struct vector *vector = vector_of(s, &s->interface->inputs, port);
+  uint32_t slot = 4 * (uint32_t)(vector - s->interface->inputs.items) + port.component % 4;
+  if (!(vector->used >> slot % 4 & 1)) {
+    sn_marray_push(
+        s->p, &s->out->inputs,
+        (struct sn_a6xx_input){port.location, port.component, slot, (port.qualifiers & FLAT) != 0});
+  }
+  vector->used |= 1U << slot % 4;
+  return slot;
+}
+
+// Some built-ins reach a fragment shader as varyings; those that are integers are flat.
+static bool is_varying(const struct sn_selector *s, struct port *port) {
+  switch (port->location - SN_A6XX_BUILT_IN) {
+  case SN_BuiltInPrimitiveId:
+  case SN_BuiltInLayer:
+  case SN_BuiltInViewportIndex:
+  case SN_BuiltInViewIndex:
+    port->qualifiers |= FLAT;
+    return is_fragment(s);
+  case SN_BuiltInPointCoord:
+  case SN_BuiltInClipDistance:
+  case SN_BuiltInCullDistance:
+    return is_fragment(s);
+  default:
+    return port->location < SN_A6XX_BUILT_IN && is_fragment(s);
+  }
+}
+
+static struct sn_operand barycentrics_for(struct sn_selector *s, sn_value v, uint32_t qualifiers) {
+  if (sn_op(s->m, v) != SN_OP_LOAD)
+    return sn_barycentrics_at(s, v, qualifiers & LINEAR);
+  uint32_t kind = qualifiers & CENTROID ? SN_A6XX_IJ_CENTROID : SN_A6XX_IJ_PIXEL;
+  if (qualifiers & PER_SAMPLE)
+    kind = SN_A6XX_IJ_SAMPLE;
+  return sn_barycentrics(
+      s, kind + (qualifiers & LINEAR ? SN_A6XX_IJ_LINEAR_PIXEL - SN_A6XX_IJ_PIXEL : 0));
+}
+
+// Without barycentrics, it is flat.
+static struct sn_operand read_varying(struct sn_selector *s, struct port port,
+                                      struct sn_operand barycentrics) {
+  struct sn_operand srcs[] = {sn_immediate(varying_slot(s, port)), barycentrics};
+  struct sn_operand result = sn_new_temp(s->p, false, 1);
+  if (sn_is_absent(barycentrics))
+    sn_a6xx_set_field(sn_append(s->p, SN_A6XX_LDLV, &result, 1, srcs, 1), SN_A6XX_FIELD_TYPE,
+                      SN_A6XX_U32);
+  else
+    sn_append(s->p, SN_A6XX_BARY_F, &result, 1, srcs, 2);
+  return result;
+}
+
+void sn_load_input(struct sn_selector *s, sn_value v) {
+  const struct sn_module *m = s->m;
+  struct port first = port_of(s, sn_src_value(m, v, 0));
+  bool varies = is_varying(s, &first);
+  if (varies && s->interface->has_hoisted && sn_op(m, v) == SN_OP_LOAD &&
+      sn_block_of(m, v) != s->interface->entry)
+    return;
+  if (sn_shape_bits(sn_shape_of(m, v)) == 16)
+    sn_refuse(s, "the Adreno 630 has no 16-bit storage");
+  if (first.qualifiers & PER_SAMPLE)
+    s->out->program.flags |= SN_A6XX_PER_SAMPLE;
+  struct sn_operand barycentrics = sn_absent();
+  if (varies && !(first.qualifiers & FLAT))
+    barycentrics = barycentrics_for(s, v, first.qualifiers);
+  for (uint32_t used = sn_used_components(m, v); used; used &= used - 1) {
+    uint32_t i = __builtin_ctz(used);
+    struct port port = first;
+    port.component += i;
+    if (varies)
+      sn_define(s, v, i, read_varying(s, port, barycentrics));
+    else if (port.location < SN_A6XX_BUILT_IN)
+      sn_define(s, v, i, attribute(s, port));
+    else
+      sn_define(s, v, i, sn_built_in(s, port.location - SN_A6XX_BUILT_IN, port.component));
+  }
+}
+
+// The last read of a varying frees their storage for the next wave, and every lane must run it. So
+// all are read in the first block.
+static void hoist_varyings(struct sn_selector *s) {
+  const struct sn_module *m = s->m;
+  for (sn_block block = s->interface->entry; (block = sn_next_block(m, block));) {
+    sn_for_instrs (m, v, block) {
+      if (sn_op(m, v) != SN_OP_LOAD || !sn_components(m, v) ||
+          sn_class_of(m, sn_src_value(m, v, 0)) != SN_StorageClassInput)
+        continue;
+      struct port port = port_of(s, sn_src_value(m, v, 0));
+      if (is_varying(s, &port))
+        sn_load_input(s, v);
+    }
+  }
+  s->interface->has_hoisted = true;
+}
+
+void sn_select_inputs(struct sn_selector *s) {
+  s->interface = sn_scratch(s->m->env, struct sn_interface, 1);
+  s->interface->inputs.count = s->interface->outputs.count = 0;
+  memset(s->interface->system_values, 0, sizeof s->interface->system_values);
+  s->interface->has_workgroup_id = s->interface->has_hoisted = false;
+  s->interface->entry = sn_entry_block(s->m, s->function);
+  sn_read_execution_modes(s);
+  sn_append(s->p, SN_MOP_INPUTS, NULL, 0, NULL, 0);
+  if (is_fragment(s))
+    hoist_varyings(s);
+  else if (s->out->program.stage == SN_ExecutionModelGLCompute)
+    sn_zero_shared_memory(s);
+}
+
+// ---- Registers for the inputs ----
+
+// Adds a destination to SN_MOP_INPUTS, whose operands are the last.
+static void place_input(struct sn_selector *s, struct sn_operand temp, uint32_t unit) {
+  temp.reg = unit;
+  sn_marray_push(s->p, &s->p->operands, temp);
+  s->p->instrs.items[0].num_dsts++;
+}
+
+static uint32_t place_system_value(struct sn_selector *s, uint32_t kind, uint32_t unit) {
+  const struct sn_operand *parts = s->interface->system_values[kind];
+  if (!sn_is_temp(parts[0]))
+    return unit;
+  uint32_t reg = sn_is_half(parts[0]) ? unit | SN_A6XX_HALF_REGISTER : unit / 2;
+  sn_marray_push(s->p, &s->out->system_values, (struct sn_a6xx_system_value){kind, reg});
+  for (uint32_t i = 0; i < 4 && sn_is_temp(parts[i]); i++) {
+    place_input(s, parts[i], unit);
+    unit += sn_operand_units(parts[i]);
+  }
+  return (unit + 1) & ~1U;
+}
+
+// The fetch writes an attribute from its first component to the last that is used.
+static uint32_t place_attribute(struct sn_selector *s, const struct vector *vector, uint32_t unit) {
+  for (uint32_t i = 0; vector->used >> i; i++, unit += 2) {
+    if (!(vector->used >> i & 1))
+      continue;
+    place_input(s, vector->parts[i], unit);
+    sn_marray_push(s->p, &s->out->inputs,
+                   (struct sn_a6xx_input){vector->port.location, i, unit / 2, false});
+  }
+  return unit;
+}
+
+static void place_inputs(struct sn_selector *s) {
+  const struct sn_interface *interface = s->interface;
+  s->p->instrs.items[0].operands = s->p->operands.count;
+  uint32_t unit = place_system_value(s, SN_A6XX_IJ_PIXEL, 0);
+  for (uint32_t kind = 0; kind < SN_A6XX_SYSTEM_VALUE_COUNT; kind++)
+    unit = kind == SN_A6XX_IJ_PIXEL ? unit : place_system_value(s, kind, unit);
+  for (uint32_t i = 0; !is_fragment(s) && i < interface->inputs.count; i++)
+    unit = place_attribute(s, &interface->inputs.items[i], unit);
+  if (interface->has_workgroup_id)
+    sn_marray_push(s->p, &s->out->system_values,
+                   (struct sn_a6xx_system_value){SN_A6XX_WORKGROUP_ID, 4 * 48});
+}
+
+// ---- Outputs ----
+
+static void check_built_in_output(struct sn_selector *s, uint32_t built_in) {
+  switch (built_in) {
+  case SN_BuiltInPosition:
+  case SN_BuiltInPointSize:
+  case SN_BuiltInClipDistance:
+  case SN_BuiltInCullDistance:
+  case SN_BuiltInLayer:
+  case SN_BuiltInViewportIndex:
+  case SN_BuiltInFragDepth:
+  case SN_BuiltInSampleMask:
+  case SN_BuiltInFragStencilRefEXT:
+    return;
+  default:
+    sn_refuse_built_in(s, built_in);
+  }
+}
+
+void sn_store_output(struct sn_selector *s, sn_value store) {
+  struct port port = port_of(s, sn_src_value(s->m, store, 0));
+  sn_ref value = sn_src(s->m, store, 1);
+  if (port.location >= SN_A6XX_BUILT_IN)
+    check_built_in_output(s, port.location - SN_A6XX_BUILT_IN);
+  for (uint32_t i = 0; i < sn_ref_components(s->m, value); i++, port.component++) {
+    struct sn_operand part = sn_get(s, value, i);
+    if (sn_is_absent(part))
+      continue;
+    struct vector *vector = vector_of(s, &s->interface->outputs, port);
+    vector->parts[port.component % 4] = part;
+    vector->used |= 1U << port.component % 4;
+  }
+}
+
+static struct sn_operand gather_output(struct sn_selector *s, struct vector *vector,
+                                       uint32_t source) {
+  uint32_t count = 0;
+  for (; vector->used >> count; count++) {
+    if (vector->used >> count & 1)
+      sn_marray_push(s->p, &s->out->outputs,
+                     (struct sn_a6xx_output){vector->port.location, vector->port.component + count,
+                                             16 * source + count, vector->port.index});
+    else
+      vector->parts[count] = sn_absent();
+  }
+  return sn_collect(s, vector->parts, count);
+}
+
+void sn_select_outputs(struct sn_selector *s) {
+  struct vectors *outputs = &s->interface->outputs;
+  struct sn_operand srcs[MAX_VECTORS];
+  for (uint32_t i = 0; i < outputs->count; i++)
+    srcs[i] = gather_output(s, &outputs->items[i], i);
+  place_inputs(s);
+  sn_append(s->p, SN_MOP_END, NULL, 0, srcs, outputs->count);
+}

@@ -1,0 +1,115 @@
+// What the files that select memory, descriptors and the shader's interface share among themselves.
+// docs/a6xx-interface.md describes what they ask of a driver.
+//
+// A logical pointer never becomes an operand. Each access walks its chain back to the variable, and
+// value numbering later shares the arithmetic.
+#ifndef SN_A6XX_SELECT_MEMORY_H
+#define SN_A6XX_SELECT_MEMORY_H
+
+#include "compiler/a6xx/select.h"
+#include "compiler/lower/layout.h"
+
+enum {
+  SN_A6XX_DATA_BASE = 4,      // the hardware set after those that the application binds
+  SN_A6XX_MAX_PROMOTED = 256, // vec4s of uniform buffers in the constant file
+};
+
+struct sn_resources {
+  // By a variable's index, one more than its binding or its place in memory; 0 until it has one.
+  uint32_t *places;
+  uint32_t *type_vectors; // by a global type's index: see sn_vectors_in
+  struct sn_layouts layouts;
+  bool has_tables;
+
+  uint32_t push_start; // in words: the first that is in the constant file, and where it is
+  uint32_t push_word;
+  // Which vec4 of which buffer each promoted vec4 is, in order; the first lies at `promoted_word`.
+  uint64_t promoted[SN_A6XX_MAX_PROMOTED];
+  uint32_t num_promoted;
+  uint32_t promoted_word;
+  uint32_t parameter_words[(SN_A6XX_PARAMETER_WORDS + 3) / 4]; // one more than where each vec4 is
+};
+
+static inline bool sn_is_absent(struct sn_operand operand) {
+  return operand.kind == SN_OPERAND_UNDEFINED;
+}
+
+static inline struct sn_operand sn_absent(void) {
+  return sn_make_operand(SN_OPERAND_UNDEFINED, 0, false);
+}
+
+static inline uint32_t sn_class_of(const struct sn_module *m, sn_value pointer) {
+  return sn_storage_class(m, sn_type_of(m, pointer));
+}
+
+// ---- select_offsets.c ----
+
+// A number of bytes.
+struct sn_offset {
+  sn_ref dynamic; // or none
+  uint32_t constant;
+};
+
+// The same once it is selected, in some unit.
+struct sn_address {
+  struct sn_operand dynamic; // or absent
+  uint32_t constant;
+};
+
+struct sn_offset sn_offset_of(const struct sn_module *m, sn_value offset_pointer);
+// Is the dynamic part known to be a multiple of 1 << shift?
+bool sn_offset_is_aligned(const struct sn_module *m, struct sn_offset offset, uint32_t shift);
+// Both parts over 1 << shift. Into memory that `is_small`, 24-bit multiplies are enough.
+struct sn_address sn_scale_offset(struct sn_selector *s, struct sn_offset offset, uint32_t shift,
+                                  bool is_small);
+// Adds index * stride to an address in small memory.
+void sn_add_index(struct sn_selector *s, struct sn_address *address, sn_ref index, uint32_t stride);
+// An immediate or the sum.
+struct sn_operand sn_sum(struct sn_selector *s, struct sn_address address);
+
+// ---- select_descriptors.c ----
+
+// The variable that a pointer leads into. Refuses one that is chosen at run time.
+sn_value sn_variable_of(struct sn_selector *s, sn_value pointer);
+bool sn_is_uniform_buffer(struct sn_selector *s, sn_value pointer);
+// The same as sn_descriptor_of if the slot is known, and false if not. Adds no instruction.
+bool sn_known_descriptor(struct sn_selector *s, sn_value v, struct sn_descriptor *descriptor);
+// Appends an instruction of category 6. Its first source, the slot, is filled in here.
+struct sn_minstr *sn_append_bindless(struct sn_selector *s, uint32_t op,
+                                     struct sn_descriptor descriptor, const struct sn_operand *dst,
+                                     struct sn_operand *srcs, uint32_t num_srcs);
+// The vec4s that a type takes when each scalar, vector and column has its own. Saturates.
+uint32_t sn_vectors_in(const struct sn_selector *s, sn_type type);
+
+// ---- select_constants.c ----
+
+void sn_plan_constants(struct sn_selector *s);
+const struct sn_layouts *sn_layouts_of(struct sn_selector *s); // computed when first asked for
+uint64_t sn_block_bytes(struct sn_selector *s, sn_type block); // to the end of its last word
+void sn_load_push_constant(struct sn_selector *s, sn_value load);
+void sn_load_uniform(struct sn_selector *s, sn_value load);
+void sn_load_table(struct sn_selector *s, sn_value load);
+
+// ---- select_memory.c ----
+
+// The components of a value that anything reads; a physical pointer has two.
+uint32_t sn_used_components(const struct sn_module *m, sn_value v);
+void sn_zero_shared_memory(struct sn_selector *s);
+
+// ---- select_interface.c ----
+
+void sn_load_input(struct sn_selector *s, sn_value v); // or an interpolation
+void sn_store_output(struct sn_selector *s, sn_value store);
+// A pair of barycentrics, as one temporary.
+struct sn_operand sn_barycentrics(struct sn_selector *s, enum sn_a6xx_system_value_kind kind);
+
+// ---- select_built_ins.c ----
+
+void sn_read_execution_modes(struct sn_selector *s);
+// A component of a built-in input that is no varying.
+struct sn_operand sn_built_in(struct sn_selector *s, uint32_t built_in, uint32_t component);
+_Noreturn void sn_refuse_built_in(struct sn_selector *s, uint32_t built_in);
+// The barycentrics for one of the three interpolate_at operations.
+struct sn_operand sn_barycentrics_at(struct sn_selector *s, sn_value v, bool is_linear);
+
+#endif
