@@ -69,7 +69,7 @@ static void promote(struct sn_selector *s, sn_value load, uint32_t limit) {
   struct sn_descriptor buffer;
   if (offset.dynamic.value || !sn_known_descriptor(s, pointer, &buffer))
     return;
-  for (uint32_t used = sn_used_components(s->m, load); used; used &= used - 1) {
+  for (uint32_t used = sn_used_parts(s->m, load); used; used &= used - 1) {
     uint64_t key = key_of(buffer, offset.constant + 4 * __builtin_ctz(used));
     uint32_t rank = rank_of(r, key);
     if (r->num_promoted >= limit || (rank < r->num_promoted && r->promoted[rank] == key))
@@ -120,7 +120,7 @@ static void widen_push_range(struct sn_selector *s, sn_value load, struct range 
   const struct sn_module *m = s->m;
   sn_value pointer = sn_src_value(m, load, 0);
   struct sn_offset offset = sn_offset_of(m, pointer);
-  uint32_t used = sn_used_components(m, load);
+  uint32_t used = sn_used_parts(m, load);
   struct range read = {offset.constant, offset.constant + 4ULL * (32 - __builtin_clz(used | 1))};
   if (offset.dynamic.value)
     read = (struct range){
@@ -187,7 +187,7 @@ void sn_load_push_constant(struct sn_selector *s, sn_value load) {
     word = (struct sn_address){sn_sum(s, word), 0};
   if (!is_known)
     word.dynamic = sn_in_register(s, sn_convert(s, word.dynamic, SN_A6XX_U32, SN_A6XX_S16));
-  for (uint32_t used = sn_used_components(s->m, load); used; used &= used - 1) {
+  for (uint32_t used = sn_used_parts(s->m, load); used; used &= used - 1) {
     uint32_t i = __builtin_ctz(used);
     sn_define(s, load, i,
               is_known ? uniform(word.constant + i)
@@ -240,7 +240,7 @@ static uint32_t define_promoted(struct sn_selector *s, sn_value load, struct sn_
                                 uint32_t offset) {
   const struct sn_resources *r = s->resources;
   uint32_t missing = 0;
-  for (uint32_t used = sn_used_components(s->m, load); used; used &= used - 1) {
+  for (uint32_t used = sn_used_parts(s->m, load); used; used &= used - 1) {
     uint32_t i = __builtin_ctz(used);
     uint64_t key = key_of(buffer, offset + 4 * i);
     uint32_t rank = rank_of(r, key);
@@ -258,7 +258,7 @@ void sn_load_uniform(struct sn_selector *s, sn_value load) {
   struct sn_offset offset = sn_offset_of(s->m, pointer);
   bool is_known = !offset.dynamic.value && buffer.slot.kind == SN_OPERAND_IMMEDIATE;
   uint32_t used =
-      is_known ? define_promoted(s, load, buffer, offset.constant) : sn_used_components(s->m, load);
+      is_known ? define_promoted(s, load, buffer, offset.constant) : sn_used_parts(s->m, load);
   struct sn_operand words[SN_MAX_COMPONENTS];
   if (sn_offset_is_aligned(s->m, offset, 4))
     load_aligned(s, buffer, sn_scale_offset(s, offset, 4, true), offset.constant / 4 % 4, used,
@@ -344,7 +344,7 @@ void sn_load_table(struct sn_selector *s, sn_value load) {
   }
   struct sn_descriptor buffer = {.base = SN_A6XX_DATA_BASE, .slot = sn_immediate(0)};
   struct sn_operand words[SN_MAX_COMPONENTS];
-  uint32_t used = sn_used_components(m, load);
+  uint32_t used = sn_used_parts(m, load);
   if (sn_is_absent(lane.dynamic)) {
     load_aligned(s, buffer, vector, lane.constant % 4, used, words);
   } else {

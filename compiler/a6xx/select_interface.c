@@ -261,7 +261,7 @@ void sn_load_input(struct sn_selector *s, sn_value v) {
   struct sn_operand barycentrics = sn_absent();
   if (varies && !(first.qualifiers & FLAT))
     barycentrics = barycentrics_for(s, v, first.qualifiers);
-  for (uint32_t used = sn_used_components(m, v); used; used &= used - 1) {
+  for (uint32_t used = sn_used_parts(m, v); used; used &= used - 1) {
     uint32_t i = __builtin_ctz(used);
     struct port port = first;
     port.component += i;

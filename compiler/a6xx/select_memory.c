@@ -36,7 +36,7 @@ struct place {
   struct sn_address address;   // in words into a buffer, and otherwise in bytes
 };
 
-uint32_t sn_used_components(const struct sn_module *m, sn_value v) {
+uint32_t sn_used_parts(const struct sn_module *m, sn_value v) {
   if (sn_is_pointer(m, v))
     return 3;
   uint32_t used = 0;
@@ -197,7 +197,7 @@ static struct place component_place(struct place place, sn_shape shape, uint32_t
 static void load_memory(struct sn_selector *s, sn_value v) {
   sn_shape shape = sn_shape_of(s->m, v);
   struct place place = place_of(s, sn_src_value(s->m, v, 0));
-  for (uint32_t used = sn_used_components(s->m, v); used;) {
+  for (uint32_t used = sn_used_parts(s->m, v); used;) {
     uint32_t first = __builtin_ctz(used);
     uint32_t end = sn_shape_is_bool(shape) ? first + 1 : 32U - __builtin_clz(used);
     struct sn_operand srcs[2];

@@ -93,7 +93,7 @@ void sn_load_table(struct sn_selector *s, sn_value load);
 // ---- select_memory.c ----
 
 // The components of a value that anything reads; a physical pointer has two.
-uint32_t sn_used_components(const struct sn_module *m, sn_value v);
+uint32_t sn_used_parts(const struct sn_module *m, sn_value v);
 void sn_zero_shared_memory(struct sn_selector *s);
 
 // ---- select_interface.c ----
