@@ -5,7 +5,7 @@
 
 #include "compiler/machine/ir.h"
 
-enum { SN_MAX_QUEUES = 2 };
+enum { SN_MAX_QUEUES = 2, SN_MOST_REGISTER_UNITS = 512 };
 
 // How an instruction meets the pipeline. A result comes either after a fixed delay, which other
 // instructions or nops must fill, or through a queue, where waiting for one result waits for all.
@@ -21,6 +21,9 @@ struct sn_timing {
 struct sn_machine_target {
   uint32_t half_units;                 // a half temporary must end at or below this unit
   const char *(*op_name)(uint32_t op); // of one of the target's own operations
+  // The most units that let as many waves run as `units` do. If null, every unit counts.
+  uint32_t (*affordable_units)(const struct sn_machine *p, uint32_t units);
+  uint32_t spill_units; // what a program that spills must leave free, to address the spill area
 
   struct sn_timing (*timing)(const struct sn_minstr *instr);
   uint8_t queue_latency[SN_MAX_QUEUES]; // the cycles of other work that are worth putting first

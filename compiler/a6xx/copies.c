@@ -1,0 +1,108 @@
+// Parallel copies become mov and swz, and spills become stp and ldp.
+//
+// The spill area follows the program's own scratch memory. Its address lies in the register above
+// all that were assigned, which is set once at the start; an offset that the instruction cannot
+// hold moves it for a moment.
+#include "compiler/machine/copies.h"
+#include "compiler/a6xx/backend.h"
+#include "compiler/a6xx/instr.h"
+
+enum { MOST_OFFSET = 4095, MOST_COMPONENTS = 4, WORD_BYTES = 4, UNIT_BYTES = 2 };
+
+struct lowering {
+  struct sn_machine *p;
+  struct sn_copy_steps steps;
+  struct sn_operand address;
+  uint32_t spill_area;
+};
+
+static enum sn_a6xx_type type_of(struct sn_operand operand) {
+  return sn_is_half(operand) ? SN_A6XX_U16 : SN_A6XX_U32;
+}
+
+static void set_types(struct sn_minstr *move, struct sn_operand dst, struct sn_operand src) {
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_TYPE, type_of(dst));
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_SOURCE_TYPE, type_of(src));
+}
+
+static void emit_move(struct sn_machine *p, struct sn_operand dst, struct sn_operand src) {
+  if (src.kind == SN_OPERAND_IMMEDIATE)
+    src.flags = dst.flags & SN_HALF;
+  set_types(sn_append(p, SN_A6XX_MOV, &dst, 1, &src, 1), dst, src);
+}
+
+static void emit_swap(struct sn_machine *p, struct sn_operand a, struct sn_operand b) {
+  struct sn_operand operands[] = {a, b, a};
+  set_types(sn_append(p, SN_A6XX_SWZ, operands, 2, operands + 1, 2), a, b);
+}
+
+static void lower_copy(struct lowering *l, const struct sn_minstr *copy) {
+  sn_sequence_copy(l->p, copy, &l->steps);
+  for (uint32_t i = 0; i < l->steps.count; i++) {
+    const struct sn_copy_step *step = &l->steps.items[i];
+    (step->is_swap ? emit_swap : emit_move)(l->p, step->dst, step->src);
+  }
+}
+
+static void emit_access(struct lowering *l, bool is_store, struct sn_operand data,
+                        uint32_t offset) {
+  bool is_far = offset + sn_operand_units(data) * UNIT_BYTES > MOST_OFFSET;
+  if (is_far)
+    emit_move(l->p, l->address, sn_immediate(l->spill_area + offset));
+  struct sn_operand srcs[] = {l->address, sn_immediate(is_far ? 0 : offset), data};
+  struct sn_minstr *access = is_store ? sn_append(l->p, SN_A6XX_STP, NULL, 0, srcs, 3)
+                                      : sn_append(l->p, SN_A6XX_LDP, &data, 1, srcs, 2);
+  sn_a6xx_set_field(access, SN_A6XX_FIELD_TYPE, type_of(data));
+  access->reads = is_store ? 0 : SN_PRIVATE;
+  access->writes = is_store ? SN_PRIVATE : 0;
+  if (is_far)
+    emit_move(l->p, l->address, sn_immediate(l->spill_area));
+}
+
+static void lower_spill(struct lowering *l, const struct sn_minstr *instr) {
+  struct sn_operand piece = l->p->operands.items[instr->operands];
+  uint32_t offset = instr->data;
+  for (uint32_t left = piece.components; left; left -= piece.components) {
+    piece.components = SN_MIN(left, MOST_COMPONENTS);
+    emit_access(l, instr->op == SN_MOP_SPILL, piece, offset);
+    piece.reg += sn_operand_units(piece);
+    offset += sn_operand_units(piece) * UNIT_BYTES;
+  }
+}
+
+static void place_spill_area(struct lowering *l, struct sn_a6xx_program *program) {
+  l->spill_area = (program->scratch_bytes + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
+  program->scratch_bytes = l->spill_area + l->p->spill_bytes;
+  l->address = sn_new_temp(l->p, false, 1);
+  l->address.reg = (l->p->register_units + 1) & ~1U;
+  l->p->register_units = l->address.reg + sn_operand_units(l->address);
+}
+
+bool sn_a6xx_lower_copies(struct sn_a6xx *a) {
+  struct sn_machine *p = &a->code;
+  struct lowering l = {.p = p};
+  bool lacks_address = p->spill_bytes;
+  bool changed = false;
+  if (p->spill_bytes)
+    place_spill_area(&l, &a->program);
+  sn_rewrite_begin(p);
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    struct sn_minstrs old = sn_rewrite_block(p, block);
+    for (const struct sn_minstr *instr = old.items; instr < old.items + old.count; instr++) {
+      if (lacks_address && instr->op != SN_MOP_INPUTS) {
+        emit_move(p, l.address, sn_immediate(l.spill_area));
+        lacks_address = false;
+      }
+      bool is_spill = instr->op == SN_MOP_SPILL || instr->op == SN_MOP_RELOAD;
+      changed |= is_spill || instr->op == SN_MOP_COPY;
+      if (instr->op == SN_MOP_COPY)
+        lower_copy(&l, instr);
+      else if (is_spill)
+        lower_spill(&l, instr);
+      else
+        sn_keep(p, instr);
+    }
+  }
+  sn_rewrite_end(p);
+  return changed;
+}
