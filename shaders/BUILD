@@ -131,6 +131,8 @@ filegroup(
         glsl("faults/relaxed_copies.comp", "vulkan1.1"),
         glsl("faults/unrolled_index.comp", "vulkan1.1"),
         glsl("faults/unrolled_returns.comp", "vulkan1.1"),
+        glsl("lowering/early_exits.vert", "vulkan1.1"),
+        glsl("lowering/functions.comp", "vulkan1.1"),
         glsl("lowering/layouts.comp", "vulkan1.1"),
         glsl("lowering/linear_algebra.comp", "vulkan1.1"),
         glsl("lowering/narrow_arithmetic.comp", "vulkan1.1"),

@@ -24,6 +24,20 @@ test_all_in_a_row() {
   keeps_results "$all"
 }
 
+readonly to_machine=(inline dead-functions lower-pointer-results lower-copies lower-switches
+  lower-outputs localise-privates split-variables variables-to-ssa lower-explicit-offsets
+  narrow-offsets split-aggregates indices-to-selects split-variables variables-to-ssa scalarise-phis
+  scalarise-alu simplify dead-code flatten-ifs expand-arithmetic dead-code fuse-multiplies dead-code
+  narrow-relaxed)
+
+test_the_way_to_a_machine() {
+  local passes
+  passes=$(IFS=, && echo "${to_machine[*]}")
+  run 0 "$bench" check --judge=interpreter --passes="$passes" --generated=40 "${shaders[@]}" \
+    "$ROOT"/shaders/{functions.comp,early_exits.vert}.spv
+  check_contains "$stdout" "45 inputs: 45 passed, 0 failed, 0 skipped"
+}
+
 test_on_lavapipe() {
   run 0 "$bench" check --judge=vulkan --seeds=1 --passes="$to_ssa,${all/lower-explicit-offsets,/}" \
     "${shaders[@]}"

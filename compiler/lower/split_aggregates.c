@@ -122,19 +122,27 @@ static bool is_idle_store(const struct sn_module *m, sn_value store) {
          sn_storage_class(m, sn_type_of(m, sn_src_value(m, store, 0))) == SN_StorageClassOutput;
 }
 
+// Memory operands mean nothing where only this invocation can look, so the pieces may drop them.
+static bool is_plain(const struct sn_module *m, sn_value access) {
+  uint32_t storage_class = sn_storage_class(m, sn_type_of(m, sn_src_value(m, access, 0)));
+  return !sn_num_literals(m, access) || storage_class == SN_StorageClassFunction ||
+         storage_class == SN_StorageClassPrivate || storage_class == SN_StorageClassInput;
+}
+
 // Returns whether `v` is gone.
 static bool visit(struct splitter *s, sn_value v) {
   struct sn_module *m = s->b.m;
   switch (sn_op(m, v)) {
   case SN_OP_STORE:
     if (!is_idle_store(m, v))
-      return !sn_num_literals(m, v) && split(s, v, sn_type_of(m, sn_src_value(m, v, 1)));
+      return is_plain(m, v) && split(s, v, sn_type_of(m, sn_src_value(m, v, 1)));
     sn_delete(m, v);
     return true;
   case SN_OP_LOAD:
+    return is_plain(m, v) && split(s, v, sn_type_of(m, v));
   case SN_OP_SELECT:
   case SN_OP_COPY_LOGICAL:
-    return !sn_num_literals(m, v) && split(s, v, sn_type_of(m, v));
+    return split(s, v, sn_type_of(m, v));
   case SN_OP_COMPOSITE_INSERT:
     return ends_long_row(s, v) && split(s, v, sn_type_of(m, v));
   case SN_OP_COMPOSITE_EXTRACT: {
