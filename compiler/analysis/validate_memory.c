@@ -140,8 +140,8 @@ static void check_offset_pointer(const struct sn_validator *c, sn_value v, sn_ty
   sn_expect(c, sn_is_pointer(m, pointee) || sn_numeric_type(m, pointee).base > SN_BASE_BOOL,
             "it points to neither numbers nor an address");
   expect_index(c, 1);
-  bool is_wide = storage_class == SN_StorageClassPhysicalStorageBuffer &&
-                 sn_numeric_src(m, v, 1).bits != 32;
+  bool is_wide =
+      storage_class == SN_StorageClassPhysicalStorageBuffer && sn_numeric_src(m, v, 1).bits != 32;
   uint32_t bits = is_wide ? 64 : 32;
   sn_expect(c, sn_numeric_src(m, v, 1).bits == bits, "its offset does not have %u bits", bits);
 }
