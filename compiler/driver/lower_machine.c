@@ -113,6 +113,7 @@ void sn_lower_for_machine(sinter_context *c) {
   sn_add_capability(&c->module, SN_CapabilityFloat16);
   sn_add_capability(&c->module, SN_CapabilityInt16);
   run_if(c, !c->options.optimise || c->options.passes, SN_PASS_DROP_DEBUG_VALUES);
+  sn_run_pass(c, SN_PASS_DROP_NON_SEMANTIC);
   inline_everything(c);
   lower_memory_and_flow(c);
   lower_arithmetic(c);
