@@ -20,6 +20,7 @@ static bool is_offered(uint32_t capability) {
   case SN_CapabilityImageCubeArray:
   case SN_CapabilitySampleRateShading:
   case SN_CapabilityInputAttachment:
+  case SN_CapabilityMinLod: // beyond Turnip: selection makes it a bias
   case SN_CapabilitySampled1D:
   case SN_CapabilityImage1D:
   case SN_CapabilitySampledCubeArray:

@@ -348,6 +348,19 @@ static bool place(struct repair *r, struct sn_minstr instr) {
   return instr.op != SN_A6XX_JUMP;
 }
 
+// What selection gives as one instruction, but the texture unit does in several steps into the same
+// registers: a fine derivative, and gradients for each lane of a quad in turn.
+static void place_later_steps(struct repair *r, struct sn_minstr instr) {
+  instr.flags = 0;
+  if (instr.op == SN_A6XX_DSXPP || instr.op == SN_A6XX_DSYPP) {
+    sn_a6xx_set_field(&instr, SN_A6XX_FIELD_IS_PROJECTED, 1);
+    place(r, instr);
+  } else if (instr.op == SN_A6XX_SAMGP0) {
+    for (instr.op = SN_A6XX_SAMGP1; instr.op <= SN_A6XX_SAMGP3; instr.op++)
+      place(r, instr);
+  }
+}
+
 // ---- Varyings ----
 
 // The hardware's own samples are in flight at the start. They hold the varyings, so a program that
@@ -418,8 +431,10 @@ bool sn_a6xx_repair_hazards(struct sn_a6xx *a) {
       sn_keep(p, &old.items[i]);
     if (!r.block)
       start_prefetches(&r, a);
-    for (falls_through = true; i < old.count; i++)
+    for (falls_through = true; i < old.count; i++) {
       falls_through = place(&r, old.items[i]);
+      place_later_steps(&r, old.items[i]);
+    }
   }
   sn_rewrite_end(p);
   release_varyings(&r);

@@ -198,6 +198,8 @@ static void emit(struct sn_selector *s, const struct request *r, struct sn_opera
       sn_new_temp(s->p, sn_a6xx_is_half_type(r->type), 32 - __builtin_clz(r->mask));
   struct sn_minstr *instr = sn_append(s->p, r->op, &result, 1, srcs, 3 + needs_a1);
   instr->reads = is_implicit ? SN_LANES : 0;
+  if (r->op == SN_A6XX_SAMGP0)
+    sn_dsts(s->p, instr)[0].flags |= SN_EARLY_CLOBBER; // its three siblings follow it
   sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, r->type);
   sn_a6xx_set_field(instr, SN_A6XX_FIELD_MASK, r->mask);
   sn_a6xx_set_field(instr, SN_A6XX_FIELD_BASE, r->texture.base);
@@ -335,7 +337,7 @@ static void select_sample(struct sn_selector *s, sn_value v, struct sn_image_typ
   if (o.gradients[1].value) {
     if (o.min_level.value)
       sn_refuse(s, "the Adreno 630 has no minimum level of detail (MinLod) with gradients");
-    r.op = SN_A6XX_SAMGQ;
+    r.op = s->out->program.stage == SN_ExecutionModelVertex ? SN_A6XX_SAMGP0 : SN_A6XX_SAMGQ;
     add_gradients(s, &r, o.gradients, image.axes);
   } else if (o.level.value || o.bias.value || o.min_level.value) {
     struct sn_operand level = o.level.value ? sn_get_full(s, o.level, 0) : bias_of(s, &r, &o);
@@ -471,31 +473,18 @@ static void select_level_query(struct sn_selector *s, sn_value v, struct sn_imag
 
 // ---- Derivatives ----
 
-static struct sn_minstr *emit_difference(struct sn_selector *s, uint32_t op,
-                                         struct sn_operand result, const struct sn_operand *srcs,
-                                         uint32_t count) {
-  struct sn_minstr *instr = sn_append(s->p, op, &result, 1, srcs, count);
-  instr->reads = SN_LANES;
-  sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, SN_A6XX_F32);
-  sn_a6xx_set_field(instr, SN_A6XX_FIELD_MASK, 1);
-  return instr;
-}
-
-// A fine one is issued twice into one register, the second time with IS_PROJECTED.
 static struct sn_operand derivative(struct sn_selector *s, struct sn_operand value, bool in_y,
                                     bool is_fine) {
-  struct sn_operand first = sn_new_temp(s->p, false, 1);
+  struct sn_operand result = sn_new_temp(s->p, false, 1);
   uint32_t op = (is_fine ? SN_A6XX_DSXPP : SN_A6XX_DSX) + in_y;
-  emit_difference(s, op, first, &value, 1);
-  if (!is_fine)
-    return first;
-  s->out->program.flags |= SN_A6XX_FINE_DERIVATIVES;
-  struct sn_operand second = sn_new_temp(s->p, false, 1);
-  struct sn_operand tied = second;
-  tied.flags |= SN_TIED;
-  sn_a6xx_set_field(emit_difference(s, op, tied, (struct sn_operand[]){value, first}, 2),
-                    SN_A6XX_FIELD_IS_PROJECTED, 1);
-  return second;
+  struct sn_minstr *instr = sn_append(s->p, op, &result, 1, &value, 1);
+  instr->reads = SN_LANES;
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, SN_A6XX_F32);
+  if (is_fine) {
+    sn_dsts(s->p, instr)[0].flags |= SN_EARLY_CLOBBER; // it is issued twice
+    s->out->program.flags |= SN_A6XX_FINE_DERIVATIVES;
+  }
+  return result;
 }
 
 static void select_derivative(struct sn_selector *s, sn_value v) {
