@@ -153,7 +153,9 @@ struct sn_a6xx_output {
 // A sample that the hardware starts before the shader, at the coordinates in two varying slots.
 struct sn_a6xx_prefetch {
   uint32_t varying_slot;
-  uint32_t texture_slot; // both in hardware set 0
+  uint32_t texture_base;
+  uint32_t texture_slot;
+  uint32_t sampler_base;
   uint32_t sampler_slot;
   uint32_t reg; // of the first component; (sy) awaits it
   uint32_t mask;

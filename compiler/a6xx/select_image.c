@@ -11,13 +11,6 @@ struct texel {
   struct sn_operand where;
 };
 
-static struct sn_descriptor encodable_descriptor(struct sn_selector *s, sn_value image) {
-  struct sn_descriptor descriptor = sn_descriptor_of(s, image);
-  if (descriptor.slot.kind != SN_OPERAND_IMMEDIATE || descriptor.slot.value > UINT8_MAX)
-    descriptor.slot = sn_in_register(s, descriptor.slot);
-  return descriptor;
-}
-
 // The texel that an instruction's first two sources name.
 static struct texel texel_of(struct sn_selector *s, sn_value v) {
   sn_value source = sn_src_value(s->m, v, 0);
@@ -33,24 +26,17 @@ static struct texel texel_of(struct sn_selector *s, sn_value v) {
   for (uint32_t i = 0; i < count; i++)
     coordinates[i] = sn_get_full(s, sn_src(s->m, v, 1), i);
   struct sn_operand where = sn_collect(s, coordinates, count);
-  return (struct texel){image, encodable_descriptor(s, source), where};
-}
-
-static void describe(struct sn_minstr *instr, struct sn_descriptor descriptor,
-                     enum sn_a6xx_type type) {
-  sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, type);
-  sn_a6xx_set_field(instr, SN_A6XX_FIELD_BASE, descriptor.base);
-  sn_a6xx_set_field(instr, SN_A6XX_FIELD_NON_UNIFORM,
-                    descriptor.is_non_uniform && sn_is_temp(descriptor.slot));
+  return (struct texel){image, sn_descriptor_of(s, source), where};
 }
 
 // Either of `result` and `data` may be null.
 static void emit_access(struct sn_selector *s, uint32_t op, const struct texel *texel,
                         enum sn_a6xx_type type, const struct sn_operand *result,
                         const struct sn_operand *data) {
-  struct sn_operand srcs[] = {texel->descriptor.slot, texel->where, data ? *data : texel->where};
-  struct sn_minstr *instr = sn_append(s->p, op, result, result ? 1 : 0, srcs, data ? 3 : 2);
-  describe(instr, texel->descriptor, type);
+  struct sn_operand srcs[] = {sn_absent(), texel->where, data ? *data : sn_absent()};
+  struct sn_minstr *instr =
+      sn_append_bindless(s, op, texel->descriptor, result, srcs, data ? 3 : 2);
+  sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, type);
   sn_a6xx_set_field(instr, SN_A6XX_FIELD_IS_TYPED, 1);
   instr->reads = result ? SN_GLOBAL : 0;
   instr->writes = data ? SN_GLOBAL : 0;
@@ -61,7 +47,7 @@ static void emit_access(struct sn_selector *s, uint32_t op, const struct texel *
 // ---- Reads and writes ----
 
 static void load(struct sn_selector *s, sn_value v, const struct texel *texel) {
-  uint32_t used = sn_used_components(s->m, v);
+  uint32_t used = sn_used_parts(s->m, v);
   sn_takes_half(s, v);
   enum sn_a6xx_type type = sn_texel_type(s->m, v, sn_shape_of(s->m, v));
   struct sn_operand result =
@@ -126,12 +112,12 @@ static struct sn_operand count_cubes(struct sn_selector *s, struct sn_operand fa
 }
 
 static void select_size(struct sn_selector *s, sn_value v, struct sn_image_type image) {
-  struct sn_descriptor descriptor = encodable_descriptor(s, sn_src_value(s->m, v, 0));
+  struct sn_descriptor descriptor = sn_descriptor_of(s, sn_src_value(s->m, v, 0));
   struct sn_operand sizes[3];
   uint32_t count = SN_MIN(sn_components(s->m, v), SN_COUNT(sizes));
   struct sn_operand result = sn_new_temp(s->p, false, SN_COUNT(sizes));
-  struct sn_minstr *instr = sn_append(s->p, SN_A6XX_RESINFO, &result, 1, &descriptor.slot, 1);
-  describe(instr, descriptor, SN_A6XX_U32);
+  struct sn_operand slot;
+  struct sn_minstr *instr = sn_append_bindless(s, SN_A6XX_RESINFO, descriptor, &result, &slot, 1);
   sn_a6xx_set_field(instr, SN_A6XX_FIELD_DIMENSIONS, count);
   sn_split(s, result, sizes);
   if (image.dim == SN_DimCube && image.is_array)
@@ -143,53 +129,17 @@ static void select_size(struct sn_selector *s, sn_value v, struct sn_image_type 
 
 // ---- Atomics ----
 
-static uint32_t atomic_op(sn_opcode op) {
-  switch (op) {
-  case SN_OP_ATOMIC_EXCHANGE:
-    return SN_A6XX_ATOMIC_B_XCHG;
-  case SN_OP_ATOMIC_COMPARE_EXCHANGE:
-  case SN_OP_ATOMIC_COMPARE_EXCHANGE_WEAK:
-    return SN_A6XX_ATOMIC_B_CMPXCHG;
-  case SN_OP_ATOMIC_SMIN:
-  case SN_OP_ATOMIC_UMIN:
-    return SN_A6XX_ATOMIC_B_MIN;
-  case SN_OP_ATOMIC_SMAX:
-  case SN_OP_ATOMIC_UMAX:
-    return SN_A6XX_ATOMIC_B_MAX;
-  case SN_OP_ATOMIC_AND:
-    return SN_A6XX_ATOMIC_B_AND;
-  case SN_OP_ATOMIC_OR:
-    return SN_A6XX_ATOMIC_B_OR;
-  case SN_OP_ATOMIC_XOR:
-    return SN_A6XX_ATOMIC_B_XOR;
-  default:
-    return SN_A6XX_ATOMIC_B_ADD;
-  }
-}
-
-static struct sn_operand atomic_value(struct sn_selector *s, sn_value v) {
-  sn_opcode op = sn_op(s->m, v);
-  if (op == SN_OP_ATOMIC_IINCREMENT || op == SN_OP_ATOMIC_IDECREMENT)
-    return sn_immediate(op == SN_OP_ATOMIC_IINCREMENT ? 1 : UINT32_MAX);
-  struct sn_operand value = sn_get_src(s, v, atomic_op(op) == SN_A6XX_ATOMIC_B_CMPXCHG ? 4 : 3);
-  return op == SN_OP_ATOMIC_ISUB ? sn_alu2(s, SN_A6XX_SUB_U, sn_immediate(0), value) : value;
-}
-
 static void modify(struct sn_selector *s, sn_value v, const struct texel *texel) {
   sn_opcode op = sn_op(s->m, v);
   if (sn_takes_half(s, v))
     sn_refuse(s, "the Adreno 630 has no 16-bit atomics");
-  struct sn_operand parts[3] = {sn_make_operand(SN_OPERAND_UNDEFINED, 0, false)};
-  uint32_t count = 1;
-  if (atomic_op(op) == SN_A6XX_ATOMIC_B_CMPXCHG)
-    parts[count++] = sn_get_src(s, v, 5);
-  parts[count++] = atomic_value(s, v);
-  struct sn_operand data = sn_collect(s, parts, count);
-  struct sn_operand result = sn_new_temp(s->p, false, count);
+  struct sn_operand data = sn_atomic_data(s, v, true);
+  struct sn_operand result = sn_new_temp(s->p, false, data.components);
   struct sn_operand tied = result;
   tied.flags |= SN_TIED;
   bool is_signed = op == SN_OP_ATOMIC_SMIN || op == SN_OP_ATOMIC_SMAX;
-  emit_access(s, atomic_op(op), texel, is_signed ? SN_A6XX_S32 : SN_A6XX_U32, &tied, &data);
+  uint32_t machine_op = SN_A6XX_ATOMIC_B_ADD + sn_atomic_op(op) - SN_A6XX_ATOMIC_ADD;
+  emit_access(s, machine_op, texel, is_signed ? SN_A6XX_S32 : SN_A6XX_U32, &tied, &data);
   sn_define_all(s, v, result);
 }
 
@@ -198,12 +148,14 @@ static bool select_atomic(struct sn_selector *s, sn_value v) {
   if (sn_op(s->m, pointer) != SN_OP_IMAGE_TEXEL_POINTER)
     return false;
   struct texel texel = texel_of(s, pointer);
+  sn_fence_atomic(s, v, false, false);
   if (sn_op(s->m, v) == SN_OP_ATOMIC_LOAD)
     load(s, v, &texel);
   else if (sn_op(s->m, v) == SN_OP_ATOMIC_STORE)
     store(s, v, &texel, sn_src(s->m, v, 3));
   else
     modify(s, v, &texel);
+  sn_fence_atomic(s, v, false, true);
   return true;
 }
 

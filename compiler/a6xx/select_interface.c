@@ -6,6 +6,7 @@
 #include "compiler/analysis/memory.h"
 
 enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, MAX_VECTORS = 2 * MAX_LOCATIONS };
+enum { MAX_PREFETCHES = 4 };
 enum { FLAT = 1 << 0, LINEAR = 1 << 1, CENTROID = 1 << 2, PER_SAMPLE = 1 << 3, LOCATED = 1 << 4 };
 
 // What a pointer into an input or output names.
@@ -32,6 +33,8 @@ struct sn_interface {
   struct vectors inputs; // varying vector i has the slots from 4 * i
   struct vectors outputs;
   struct sn_operand system_values[SN_A6XX_SYSTEM_VALUE_COUNT][4];
+  struct sn_operand prefetched[MAX_PREFETCHES];
+  struct sn_words pixel_slots; // by temporary: one more than sn_pixel_slot_of
   bool has_workgroup_id;
   bool has_hoisted; // the varyings that later blocks load
   sn_block entry;
@@ -244,7 +247,43 @@ static struct sn_operand read_varying(struct sn_selector *s, struct port port,
                       SN_A6XX_U32);
   else
     sn_append(s->p, SN_A6XX_BARY_F, &result, 1, srcs, 2);
+  if (sn_is_temp(barycentrics) &&
+      barycentrics.value == s->interface->system_values[SN_A6XX_IJ_PIXEL][0].value)
+    *sn_entry(s->m->env, &s->interface->pixel_slots, result.value) = srcs[0].value + 1;
   return result;
+}
+
+uint32_t sn_pixel_slot_of(struct sn_selector *s, struct sn_operand operand) {
+  const struct sn_words *slots = &s->interface->pixel_slots;
+  bool is_plain = sn_is_temp(operand) && !operand.flags && operand.value < slots->count;
+  return is_plain && slots->items[operand.value] ? slots->items[operand.value] - 1 : SN_NO_INDEX;
+}
+
+struct sn_operand sn_fragment_layer(struct sn_selector *s) {
+  struct port port = {.location = SN_A6XX_BUILT_IN + SN_BuiltInLayer, .qualifiers = FLAT};
+  return read_varying(s, port, sn_absent());
+}
+
+// A wave does not start until its prefetches are issued, which a short shader has too little work
+// to make up for.
+static uint32_t most_prefetches(const struct sn_selector *s) {
+  enum { SHORT = 50, MEDIUM = 70 };
+  uint32_t length = 0;
+  sn_for_blocks (s->m, block, s->function)
+    sn_for_instrs (s->m, v, block)
+      if (++length == MEDIUM)
+        return MAX_PREFETCHES;
+  return length < SHORT ? 2 : 3;
+}
+
+bool sn_add_prefetch(struct sn_selector *s, struct sn_a6xx_prefetch prefetch,
+                     struct sn_operand result) {
+  uint32_t count = s->out->prefetches.count;
+  if (count >= most_prefetches(s))
+    return false;
+  s->interface->prefetched[count] = result;
+  sn_marray_push(s->p, &s->out->prefetches, prefetch);
+  return true;
 }
 
 void sn_load_input(struct sn_selector *s, sn_value v) {
@@ -295,6 +334,7 @@ void sn_select_inputs(struct sn_selector *s) {
   s->interface = sn_scratch(s->m->env, struct sn_interface, 1);
   s->interface->inputs.count = s->interface->outputs.count = 0;
   memset(s->interface->system_values, 0, sizeof s->interface->system_values);
+  s->interface->pixel_slots = (struct sn_words){0};
   s->interface->has_workgroup_id = s->interface->has_hoisted = false;
   s->interface->entry = sn_entry_block(s->m, s->function);
   sn_read_execution_modes(s);
@@ -347,6 +387,12 @@ static void place_inputs(struct sn_selector *s) {
     unit = kind == SN_A6XX_IJ_PIXEL ? unit : place_system_value(s, kind, unit);
   for (uint32_t i = 0; !is_fragment(s) && i < interface->inputs.count; i++)
     unit = place_attribute(s, &interface->inputs.items[i], unit);
+  for (uint32_t i = 0; i < s->out->prefetches.count; i++) {
+    struct sn_operand result = interface->prefetched[i];
+    s->out->prefetches.items[i].reg = sn_is_half(result) ? unit | SN_A6XX_HALF_REGISTER : unit / 2;
+    place_input(s, result, unit);
+    unit = (unit + sn_operand_units(result) + 1) & ~1U;
+  }
   if (interface->has_workgroup_id)
     sn_marray_push(s->p, &s->out->system_values,
                    (struct sn_a6xx_system_value){SN_A6XX_WORKGROUP_ID, 4 * 48});

@@ -360,7 +360,7 @@ void sn_zero_shared_memory(struct sn_selector *s) {
 // ---- Atomics ----
 
 // In the family of shared memory. Subtraction adds the negation.
-static uint32_t atomic_op(sn_opcode op) {
+uint32_t sn_atomic_op(sn_opcode op) {
   switch (op) {
   case SN_OP_ATOMIC_EXCHANGE:
     return SN_A6XX_ATOMIC_XCHG;
@@ -384,11 +384,11 @@ static uint32_t atomic_op(sn_opcode op) {
   }
 }
 
-static struct sn_operand atomic_data(struct sn_selector *s, sn_value v, bool has_result_slot) {
+struct sn_operand sn_atomic_data(struct sn_selector *s, sn_value v, bool has_result_slot) {
   sn_opcode op = sn_op(s->m, v);
   struct sn_operand data[3] = {sn_absent()};
   uint32_t count = has_result_slot;
-  if (atomic_op(op) == SN_A6XX_ATOMIC_CMPXCHG) {
+  if (sn_atomic_op(op) == SN_A6XX_ATOMIC_CMPXCHG) {
     data[count++] = sn_get_src(s, v, 5);
     data[count++] = sn_get_src(s, v, 4);
   } else if (op == SN_OP_ATOMIC_IINCREMENT || op == SN_OP_ATOMIC_IDECREMENT) {
@@ -409,11 +409,11 @@ static void read_modify_write(struct sn_selector *s, sn_value v) {
   bool is_buffer = place.space == BUFFER;
   struct sn_operand srcs[3];
   locate(s, place, 0, srcs);
-  struct sn_operand data = srcs[1 + is_buffer] = atomic_data(s, v, is_buffer);
+  struct sn_operand data = srcs[1 + is_buffer] = sn_atomic_data(s, v, is_buffer);
   struct sn_operand dst = sn_new_temp(s->p, false, is_buffer ? data.components : 1);
   struct sn_operand written = dst;
   written.flags |= is_buffer ? SN_TIED : 0;
-  uint32_t machine_op = spaces[place.space].atomic_add + atomic_op(op) - SN_A6XX_ATOMIC_ADD;
+  uint32_t machine_op = spaces[place.space].atomic_add + sn_atomic_op(op) - SN_A6XX_ATOMIC_ADD;
   struct sn_minstr *instr = append_access(s, &place, machine_op, &written, srcs, 2 + is_buffer);
   if (op == SN_OP_ATOMIC_SMIN || op == SN_OP_ATOMIC_SMAX)
     sn_a6xx_set_field(instr, SN_A6XX_FIELD_TYPE, SN_A6XX_S32);
@@ -424,22 +424,25 @@ static void read_modify_write(struct sn_selector *s, sn_value v) {
   sn_define(s, v, 0, results[0]);
 }
 
+void sn_fence_atomic(struct sn_selector *s, sn_value v, bool is_shared, bool is_after) {
+  uint32_t semantics = constant_src(s, v, 2) | (is_shared ? OF_SHARED : OF_GLOBAL);
+  if (semantics & (is_after ? ACQUIRES : RELEASES))
+    emit_fence(s, semantics);
+}
+
 // Caches are coherent, so an atomic load or store is a plain one between its fences.
 static void select_atomic(struct sn_selector *s, sn_value v) {
   sn_value pointer = sn_src_value(s->m, v, 0);
   check_access(s, pointer);
   bool is_shared = sn_class_of(s->m, pointer) == SN_StorageClassWorkgroup;
-  uint32_t semantics = constant_src(s, v, 2) | (is_shared ? OF_SHARED : OF_GLOBAL);
-  if (semantics & RELEASES)
-    emit_fence(s, semantics);
+  sn_fence_atomic(s, v, is_shared, false);
   if (sn_op(s->m, v) == SN_OP_ATOMIC_LOAD)
     load_memory(s, v);
   else if (sn_op(s->m, v) == SN_OP_ATOMIC_STORE)
     store_memory(s, pointer, sn_src(s->m, v, 3));
   else
     read_modify_write(s, v);
-  if (semantics & ACQUIRES)
-    emit_fence(s, semantics);
+  sn_fence_atomic(s, v, is_shared, true);
 }
 
 // Only a device address is a value, since a phi or a store may want it.

@@ -95,11 +95,21 @@ void sn_load_table(struct sn_selector *s, sn_value load);
 // The components of a value that anything reads; a physical pointer has two.
 uint32_t sn_used_parts(const struct sn_module *m, sn_value v);
 void sn_zero_shared_memory(struct sn_selector *s);
+// An atomic's instruction for shared memory, its data, and the fence that goes before or after it.
+uint32_t sn_atomic_op(sn_opcode op);
+struct sn_operand sn_atomic_data(struct sn_selector *s, sn_value v, bool has_result_slot);
+void sn_fence_atomic(struct sn_selector *s, sn_value v, bool is_shared, bool is_after);
 
 // ---- select_interface.c ----
 
 void sn_load_input(struct sn_selector *s, sn_value v); // or an interpolation
 void sn_store_output(struct sn_selector *s, sn_value store);
+struct sn_operand sn_fragment_layer(struct sn_selector *s);
+// The varying slot that an operand was interpolated from at the pixel's centre, or SN_NO_INDEX.
+uint32_t sn_pixel_slot_of(struct sn_selector *s, struct sn_operand operand);
+// Has the hardware sample into `result` before the shader starts. False if enough others do.
+bool sn_add_prefetch(struct sn_selector *s, struct sn_a6xx_prefetch prefetch,
+                     struct sn_operand result);
 // A pair of barycentrics, as one temporary.
 struct sn_operand sn_barycentrics(struct sn_selector *s, enum sn_a6xx_system_value_kind kind);
 

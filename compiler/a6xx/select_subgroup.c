@@ -5,7 +5,7 @@
 // A shared register holds a value only within one of these sequences, so r49.x to r52.x serve them
 // all, one for each component. Their writes count as writes of SN_LANES, which keeps them alive and
 // in order.
-#include "compiler/a6xx/select.h"
+#include "compiler/a6xx/select_memory.h"
 
 enum { BALLOT_WORDS = 4, WORD_BITS = 32, SUBGROUP_SCOPE = 3 };
 
@@ -37,17 +37,8 @@ static struct sn_operand get_index(struct sn_selector *s, sn_value v, uint32_t s
   return sn_is_half(index) ? sn_convert(s, index, SN_A6XX_U16, SN_A6XX_U32) : index;
 }
 
-// A wave holds consecutive local indices.
 static struct sn_operand own_lane(struct sn_selector *s) {
-  const uint32_t *size = s->out->program.workgroup_size;
-  struct sn_operand index = sn_system_value(s, SN_A6XX_LOCAL_ID, 0);
-  for (uint32_t axis = 1, stride = size[0]; axis < 3; stride *= size[axis++])
-    if (size[axis] > 1)
-      index = sn_alu3(s, SN_A6XX_MAD_S24, sn_immediate(stride),
-                      sn_system_value(s, SN_A6XX_LOCAL_ID, axis), index);
-  struct sn_operand last =
-      sn_alu2(s, SN_A6XX_SUB_U, sn_parameter(s, SN_A6XX_SUBGROUP_SIZE), sn_immediate(1));
-  return sn_alu2(s, SN_A6XX_AND_B, index, last);
+  return sn_built_in(s, SN_BuiltInSubgroupLocalInvocationId, 0);
 }
 
 // ---- Shared registers, which are all 32 bits wide ----

@@ -90,13 +90,6 @@ static struct options options_of(struct sn_selector *s, sn_value v, uint32_t slo
   return o;
 }
 
-uint32_t sn_used_components(const struct sn_module *m, sn_value v) {
-  uint32_t mask = 0;
-  sn_for_uses (m, use, v)
-    mask |= sn_ref_mask(m, sn_use_ref(m, use));
-  return mask;
-}
-
 static bool is_narrowing(const struct sn_module *m, sn_value v) {
   return sn_op(m, v) == SN_OP_FCONVERT && sn_shape_bits(sn_shape_of(m, v)) == 16 &&
          !(sn_flags(m, v) & SN_DECORATED);
@@ -179,7 +172,11 @@ static struct sn_operand vector_of(struct sn_selector *s, const struct sn_operan
   return count ? sn_collect(s, scalars, count) : sn_make_operand(SN_OPERAND_UNDEFINED, 0, false);
 }
 
-// Gives the channels up to the highest in the mask.
+// Room for the channels up to the highest in the mask.
+static struct sn_operand new_result(struct sn_selector *s, const struct request *r) {
+  return sn_new_temp(s->p, sn_a6xx_is_half_type(r->type), 32 - __builtin_clz(r->mask));
+}
+
 static void emit(struct sn_selector *s, const struct request *r, struct sn_operand *channels) {
   struct sn_operand srcs[4];
   srcs[0] = vector_of(s, r->first, r->num_first);
@@ -194,8 +191,7 @@ static void emit(struct sn_selector *s, const struct request *r, struct sn_opera
   bool is_implicit = r->op == SN_A6XX_SAM || r->op == SN_A6XX_SAMB || r->op == SN_A6XX_GETLOD;
   if (is_implicit)
     need_neighbours(s);
-  struct sn_operand result =
-      sn_new_temp(s->p, sn_a6xx_is_half_type(r->type), 32 - __builtin_clz(r->mask));
+  struct sn_operand result = new_result(s, r);
   struct sn_minstr *instr = sn_append(s->p, r->op, &result, 1, srcs, 3 + needs_a1);
   instr->reads = is_implicit ? SN_LANES : 0;
   if (r->op == SN_A6XX_SAMGP0)
@@ -234,7 +230,7 @@ static struct request begin(struct sn_selector *s, sn_value v, struct sn_image_t
   sn_takes_half(s, v);
   return (struct request){
       .type = sn_texel_type(s->m, v, sn_shape_of(s->m, v)),
-      .mask = sn_used_components(s->m, v),
+      .mask = sn_used_parts(s->m, v),
       .is_3d = image.axes == 3,
       .is_array = image.is_array,
       .texture = texture,
@@ -325,6 +321,30 @@ static struct sn_operand bias_of(struct sn_selector *s, const struct request *r,
   return sn_alu2(s, SN_A6XX_MAX_F, bias, gap);
 }
 
+// A plain 2D sample at two neighbouring varyings can be left to the hardware. Only the first
+// block's are, since the others may not be needed, and would hold their registers for long.
+static bool prefetch(struct sn_selector *s, sn_value v, const struct request *r) {
+  enum { SLOT_LIMIT = 1 << 16 };
+  if (r->op != SN_A6XX_SAM || r->num_first != 2 || r->has_offset || s->p->blocks.count > 1 ||
+      !is_below(r->texture.slot, SLOT_LIMIT) || !is_below(r->sampler.slot, SLOT_LIMIT))
+    return false;
+  uint32_t slot = sn_pixel_slot_of(s, r->first[0]);
+  if (slot == SN_NO_INDEX || sn_pixel_slot_of(s, r->first[1]) != slot + 1)
+    return false;
+  struct sn_a6xx_prefetch row = {.varying_slot = slot,
+                                 .texture_base = r->texture.base,
+                                 .texture_slot = r->texture.slot.value,
+                                 .sampler_base = r->sampler.base,
+                                 .sampler_slot = r->sampler.slot.value,
+                                 .mask = r->mask};
+  struct sn_operand result = new_result(s, r);
+  if (!sn_add_prefetch(s, row, result))
+    return false;
+  need_neighbours(s);
+  sn_define_all(s, v, result);
+  return true;
+}
+
 static void select_sample(struct sn_selector *s, sn_value v, struct sn_image_type image) {
   // SPIR-V numbers the eight operations by three bits: explicit, comparing and projected.
   uint32_t variant = sn_op(s->m, v) - SN_OP_IMAGE_SAMPLE_IMPLICIT_LOD;
@@ -346,7 +366,8 @@ static void select_sample(struct sn_selector *s, sn_value v, struct sn_image_typ
   } else {
     r.op = SN_A6XX_SAM;
   }
-  finish(s, v, &r);
+  if (!prefetch(s, v, &r))
+    finish(s, v, &r);
 }
 
 // Each offset wants the texel at the footprint's own corner, which a gather puts last.
@@ -402,6 +423,8 @@ static void move_to_fragment(struct sn_selector *s, struct request *r) {
     r->first[i] =
         plus(s, sn_alu2(s, SN_A6XX_SHR_B, fine, sn_immediate(SUBPIXEL_BITS)), r->first[i]);
   }
+  r->is_array = true;
+  r->first[r->num_first++] = sn_fragment_layer(s);
 }
 
 static void select_fetch(struct sn_selector *s, sn_value v, struct sn_image_type image) {
@@ -556,7 +579,7 @@ bool sn_select_texture(struct sn_selector *s, sn_value v) {
   if (!is_between(op, SN_OP_IMAGE_SAMPLE_IMPLICIT_LOD, SN_OP_IMAGE_READ) &&
       !is_between(op, SN_OP_IMAGE_QUERY_SIZE_LOD, SN_OP_IMAGE_QUERY_SAMPLES))
     return false;
-  if (sn_used_components(s->m, v))
+  if (sn_used_parts(s->m, v))
     select_read(s, v);
   return true;
 }

@@ -2,7 +2,7 @@
 #ifndef SN_A6XX_SELECT_TEXTURE_H
 #define SN_A6XX_SELECT_TEXTURE_H
 
-#include "compiler/a6xx/select.h"
+#include "compiler/a6xx/select_memory.h"
 
 struct sn_image_type {
   uint32_t dim;
@@ -20,9 +20,6 @@ struct sn_image_type sn_image_type_of(struct sn_selector *s, sn_value image);
 static inline uint32_t sn_image_operands(const struct sn_module *m, sn_value v) {
   return sn_num_literals(m, v) ? sn_literal(m, v, 0) : 0;
 }
-
-// The components of v that its users read.
-uint32_t sn_used_components(const struct sn_module *m, sn_value v);
 
 // How the hardware is to convert the texels of this shape that v reads or writes.
 enum sn_a6xx_type sn_texel_type(const struct sn_module *m, sn_value v, sn_shape shape);
