@@ -4,7 +4,7 @@
 //
 //   if (a || b || c) {
 //     scope C {
-//       scope B { if (b) break B; if (c) break C; ...case a...; break B }
+//       scope B { if (c) break C; if (b) break B; ...case a...; break B }
 //       ...case b...; break C
 //     }
 //     ...case c...
@@ -83,7 +83,8 @@ static void build_run(struct sn_builder *b, sn_ref selector, struct arm *run, ui
   sn_block rest = has_default ? SN_NO_BLOCK : open_if(b, any);
   for (uint32_t i = count; --i > 0;)
     run[i].home = sn_merge_block(m, sn_build_region(b, SN_OP_SCOPE, SN_NO_REF));
-  for (uint32_t i = 1; i < count; i++)
+  // From the last case to the first, so that each lies close to its dominator.
+  for (uint32_t i = count; --i > 0;)
     enter_case(b, &run[i],
                run[i].matches.value ? run[i].matches : sn_op1(b, SN_OP_LOGICAL_NOT, any));
   run[0].home = b->block;
