@@ -96,11 +96,13 @@ static struct declaration declare(struct sn_selector *s, sn_value variable) {
                               variable};
 }
 
-static bool is_accessed_resource(const struct sn_module *m, sn_value variable) {
+static bool is_resource(const struct sn_module *m, sn_value variable) {
   uint32_t class = sn_class_of(m, variable);
-  if (class != SN_StorageClassUniformConstant && class != SN_StorageClassUniform &&
-      class != SN_StorageClassStorageBuffer)
-    return false;
+  return class == SN_StorageClassUniformConstant || class == SN_StorageClassUniform ||
+         class == SN_StorageClassStorageBuffer;
+}
+
+bool sn_is_accessed(const struct sn_module *m, sn_value variable) {
   sn_for_uses (m, use, variable) {
     if (!sn_is(m, sn_user(m, use), SN_PREAMBLE | SN_WEAK | SN_NOTE))
       return true;
@@ -139,6 +141,7 @@ static void lay_out_set(struct sn_selector *s, struct sn_a6xx_binding *bindings,
   uint32_t unsized_stride = 0;
   for (struct sn_a6xx_binding *b = bindings; b < bindings + count; b++) {
     b->base = base;
+    s->resources->storage_bases |= (uint32_t)(b->kind == STORAGE_BUFFER) << base;
     b->first_slot = b->count ? slot : unsized_stride;
     unsized_stride += b->count ? 0 : b->stride;
     slot += b->count * b->stride;
@@ -162,7 +165,7 @@ void sn_plan_resources(struct sn_selector *s) {
   sn_for_instrs (m, v, m->globals) {
     if (sn_op(m, v) == SN_OP_TYPE_STRUCT || sn_op(m, v) == SN_OP_TYPE_ARRAY)
       measure_type(s, v);
-    else if (sn_op(m, v) == SN_OP_VARIABLE && is_accessed_resource(m, v))
+    else if (sn_op(m, v) == SN_OP_VARIABLE && is_resource(m, v) && sn_is_accessed(m, v))
       sn_push(m->env, &all, declare(s, v));
   }
   merge_declarations(s, &all);
@@ -175,6 +178,7 @@ void sn_plan_resources(struct sn_selector *s) {
     lay_out_set(s, bindings + first, end - first, base++);
   }
   sn_plan_constants(s);
+  sn_define_variables(s);
 }
 
 // ---- From a value to its slot ----
@@ -213,7 +217,7 @@ sn_value sn_variable_of(struct sn_selector *s, sn_value pointer) {
 
 static struct sn_a6xx_binding binding_of(struct sn_selector *s, sn_value v, bool of_sampler) {
   sn_value variable = find_variable(s, v, of_sampler);
-  if (!is_accessed_resource(s->m, variable))
+  if (!is_resource(s->m, variable))
     sn_refuse(s, "a descriptor that is kept in a variable is not supported");
   return s->out->bindings.items[s->resources->places[sn_index(s->m, variable)] - 1];
 }
@@ -256,7 +260,19 @@ static struct sn_descriptor find_descriptor(struct sn_selector *s, sn_value v, b
   return descriptor;
 }
 
+// An instruction names its set, so all that a variable pointer may reach must lie in one.
+static struct sn_descriptor variable_descriptor(struct sn_selector *s, sn_value pointer) {
+  if (__builtin_popcount(s->resources->storage_bases) != 1)
+    sn_refuse(s, "variable pointers need all storage buffers to lie in one descriptor set");
+  return (struct sn_descriptor){
+      .base = __builtin_ctz(s->resources->storage_bases),
+      .slot = sn_alu2(s, SN_A6XX_SUB_U, sn_get(s, sn_whole(pointer), 0), sn_immediate(1)),
+      .is_non_uniform = sn_divergence(s->m, pointer) != 0};
+}
+
 struct sn_descriptor sn_descriptor_of(struct sn_selector *s, sn_value v) {
+  if (sn_is_pointer(s->m, v) && sn_is_variable_pointer(s, v))
+    return variable_descriptor(s, v);
   return find_descriptor(s, v, false);
 }
 

@@ -48,7 +48,7 @@ uint32_t sn_used_parts(const struct sn_module *m, sn_value v) {
 // ---- Places ----
 
 // Variables get memory when they are first accessed. Shared blocks all overlay one another.
-static uint32_t place_variable(struct sn_selector *s, sn_value variable) {
+uint32_t sn_place_variable(struct sn_selector *s, sn_value variable) {
   const struct sn_module *m = s->m;
   uint32_t *place = &s->resources->places[sn_index(m, variable)];
   if (*place)
@@ -59,6 +59,7 @@ static uint32_t place_variable(struct sn_selector *s, sn_value variable) {
   sn_type type = sn_pointee(m, sn_type_of(m, variable));
   struct sn_type_layout layout = sn_type_layout(sn_layouts_of(s), type);
   bool overlays = is_shared && layout.is_block;
+  s->resources->has_shared_blocks |= overlays;
   uint64_t start = overlays ? 0 : *taken;
   uint64_t end = start + (overlays ? sn_block_bytes(s, type) : layout.packed_size);
   if (end == start || end > limit) {
@@ -73,7 +74,7 @@ static uint32_t place_variable(struct sn_selector *s, sn_value variable) {
 // Through a chain of derefs, or an offset.
 static struct sn_address local_address(struct sn_selector *s, sn_value step) {
   const struct sn_module *m = s->m;
-  uint32_t start = place_variable(s, sn_variable_of(s, step));
+  uint32_t start = sn_place_variable(s, sn_variable_of(s, step));
   struct sn_address address = {sn_absent(), 0};
   if (sn_op(m, step) == SN_OP_OFFSET_POINTER)
     address = sn_scale_offset(s, sn_offset_of(m, step), 0, true);
@@ -89,23 +90,6 @@ static struct sn_address local_address(struct sn_selector *s, sn_value step) {
   return address;
 }
 
-// Adds a signed number of bytes to a device address.
-static void advance(struct sn_selector *s, struct sn_operand *address, struct sn_operand bytes) {
-  bool is_known = bytes.kind == SN_OPERAND_IMMEDIATE;
-  if (is_known && !bytes.value)
-    return;
-  struct sn_operand low = sn_alu2(s, SN_A6XX_ADD_U, address[0], bytes);
-  struct sn_operand carry = sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_LT, low, bytes);
-  if (!is_known || bytes.value >> 31) {
-    struct sn_operand sign =
-        is_known ? sn_immediate(UINT32_MAX) : sn_alu2(s, SN_A6XX_ASHR_B, bytes, sn_immediate(31));
-    address[1] = sn_alu2(s, SN_A6XX_ADD_U, address[1], sign);
-  }
-  address[0] = low;
-  address[1] =
-      sn_alu2(s, SN_A6XX_ADD_U, address[1], sn_convert(s, carry, SN_A6XX_U16, SN_A6XX_U32));
-}
-
 static struct place device_place(struct sn_selector *s, sn_value pointer) {
   struct place place = {.space = DEVICE, .address = {sn_absent(), 0}};
   if (sn_op(s->m, pointer) == SN_OP_OFFSET_POINTER) {
@@ -117,9 +101,20 @@ static struct place device_place(struct sn_selector *s, sn_value pointer) {
   return place;
 }
 
+static struct place variable_place(struct sn_selector *s, sn_value pointer) {
+  struct sn_operand bytes = sn_get(s, sn_whole(pointer), 1);
+  if (sn_class_of(s->m, pointer) == SN_StorageClassWorkgroup)
+    return (struct place){.space = SHARED, .address = {bytes, 0}};
+  return (struct place){.space = BUFFER,
+                        .buffer = sn_descriptor_of(s, pointer),
+                        .address = {sn_alu2(s, SN_A6XX_SHR_B, bytes, sn_immediate(2)), 0}};
+}
+
 static struct place place_of(struct sn_selector *s, sn_value pointer) {
   const struct sn_module *m = s->m;
   uint32_t class = sn_class_of(m, pointer);
+  if (sn_is_variable_pointer(s, pointer))
+    return variable_place(s, pointer);
   switch (class) {
   case SN_StorageClassPhysicalStorageBuffer:
     return device_place(s, pointer);
@@ -154,7 +149,7 @@ static void locate(struct sn_selector *s, struct place place, uint32_t reach,
   place.address.constant -= near;
   srcs[1] = sn_immediate(near);
   if (place.space == DEVICE) {
-    advance(s, place.device, sn_sum(s, place.address));
+    sn_advance_address(s, place.device, sn_sum(s, place.address));
     srcs[0] = sn_collect(s, place.device, 2);
   } else {
     srcs[0] = sn_in_register(s, sn_sum(s, place.address));
@@ -247,8 +242,9 @@ static void check_access(struct sn_selector *s, sn_value pointer) {
     sn_refuse(s, "the Adreno 630 has no %u-bit storage", bits);
   bool needs_offset = class == SN_StorageClassUniform || class == SN_StorageClassStorageBuffer ||
                       class == SN_StorageClassPushConstant;
-  if (needs_offset && sn_op(m, pointer) != SN_OP_OFFSET_POINTER)
-    sn_refuse(s, "variable pointers into buffers are not supported");
+  if (needs_offset && sn_op(m, pointer) != SN_OP_OFFSET_POINTER &&
+      !sn_is_variable_pointer(s, pointer))
+    sn_refuse(s, "this access to a buffer has no explicit layout");
 }
 
 static void select_load(struct sn_selector *s, sn_value v) {
@@ -332,12 +328,15 @@ static void select_barrier(struct sn_selector *s, sn_value v) {
 void sn_zero_shared_memory(struct sn_selector *s) {
   const struct sn_module *m = s->m;
   struct sn_a6xx_program *program = &s->out->program;
+  bool has_initialiser = false;
   sn_for_instrs (m, v, m->globals) {
-    if (sn_op(m, v) == SN_OP_VARIABLE && sn_class_of(m, v) == SN_StorageClassWorkgroup &&
-        sn_num_srcs(m, v))
-      place_variable(s, v);
+    if (sn_op(m, v) != SN_OP_VARIABLE || sn_class_of(m, v) != SN_StorageClassWorkgroup ||
+        !sn_num_srcs(m, v))
+      continue;
+    sn_place_variable(s, v);
+    has_initialiser = true;
   }
-  if (!program->shared_bytes)
+  if (!has_initialiser)
     return;
   program->shared_bytes = (program->shared_bytes + 15) & ~15U;
   program->flags |= SN_A6XX_ZEROES_SHARED;
@@ -445,20 +444,6 @@ static void select_atomic(struct sn_selector *s, sn_value v) {
   sn_fence_atomic(s, v, is_shared, true);
 }
 
-// Only a device address is a value, since a phi or a store may want it.
-static void select_pointer(struct sn_selector *s, sn_value v) {
-  const struct sn_module *m = s->m;
-  if (sn_class_of(m, v) != SN_StorageClassPhysicalStorageBuffer)
-    return;
-  if (sn_op(m, v) != SN_OP_OFFSET_POINTER && sn_op(m, v) != SN_OP_DEREF_CAST)
-    sn_refuse(s, "a device address from %s is not supported", sn_op_name(sn_op(m, v)));
-  struct sn_operand address[] = {sn_get(s, sn_src(m, v, 0), 0), sn_get(s, sn_src(m, v, 0), 1)};
-  if (sn_op(m, v) == SN_OP_OFFSET_POINTER)
-    advance(s, address, sn_get_src(s, v, 1));
-  sn_define(s, v, 0, address[0]);
-  sn_define(s, v, 1, address[1]);
-}
-
 bool sn_select_memory(struct sn_selector *s, sn_value v) {
   sn_opcode op = sn_op(s->m, v);
   if (op == SN_OP_LOAD)
@@ -466,7 +451,9 @@ bool sn_select_memory(struct sn_selector *s, sn_value v) {
   else if (op == SN_OP_STORE)
     select_store(s, v);
   else if (op == SN_OP_OFFSET_POINTER || sn_op_is(op, SN_DEREF))
-    select_pointer(s, v);
+    sn_select_pointer(s, v);
+  else if (op == SN_OP_PTR_EQUAL || op == SN_OP_PTR_NOT_EQUAL)
+    sn_compare_pointers(s, v);
   else if (op == SN_OP_BUFFER_SIZE)
     select_buffer_size(s, v);
   else if (op >= SN_OP_ATOMIC_LOAD && op <= SN_OP_ATOMIC_XOR)

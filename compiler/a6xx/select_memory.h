@@ -1,7 +1,7 @@
 // What the files that select memory, descriptors and the shader's interface share among themselves.
 // docs/a6xx-interface.md describes what they ask of a driver.
 //
-// A logical pointer never becomes an operand. Each access walks its chain back to the variable, and
+// A logical pointer is seldom an operand. Each access walks its chain back to the variable, and
 // value numbering later shares the arithmetic.
 #ifndef SN_A6XX_SELECT_MEMORY_H
 #define SN_A6XX_SELECT_MEMORY_H
@@ -20,6 +20,9 @@ struct sn_resources {
   uint32_t *type_vectors; // by a global type's index: see sn_vectors_in
   struct sn_layouts layouts;
   bool has_tables;
+  bool has_variable_pointers;
+  bool has_shared_blocks;
+  uint32_t storage_bases; // a bit for each hardware set that holds a storage buffer
 
   uint32_t push_start; // in words: the first that is in the constant file, and where it is
   uint32_t push_word;
@@ -69,6 +72,7 @@ struct sn_operand sn_sum(struct sn_selector *s, struct sn_address address);
 
 // ---- select_descriptors.c ----
 
+bool sn_is_accessed(const struct sn_module *m, sn_value variable);
 // The variable that a pointer leads into. Refuses one that is chosen at run time.
 sn_value sn_variable_of(struct sn_selector *s, sn_value pointer);
 bool sn_is_uniform_buffer(struct sn_selector *s, sn_value pointer);
@@ -94,7 +98,19 @@ void sn_load_table(struct sn_selector *s, sn_value load);
 
 // The components of a value that anything reads; a physical pointer has two.
 uint32_t sn_used_parts(const struct sn_module *m, sn_value v);
+// Where a shared or Function variable starts in its memory.
+uint32_t sn_place_variable(struct sn_selector *s, sn_value variable);
 void sn_zero_shared_memory(struct sn_selector *s);
+
+// ---- select_pointers.c ----
+
+void sn_define_variables(struct sn_selector *s); // adds no instruction
+void sn_select_pointer(struct sn_selector *s, sn_value v);
+void sn_compare_pointers(struct sn_selector *s, sn_value v);
+// Is it a logical pointer whose chain does not lead back to a variable?
+bool sn_is_variable_pointer(const struct sn_selector *s, sn_value pointer);
+// Adds a signed number of bytes to the two halves of a device address.
+void sn_advance_address(struct sn_selector *s, struct sn_operand *address, struct sn_operand bytes);
 // An atomic's instruction for shared memory, its data, and the fence that goes before or after it.
 uint32_t sn_atomic_op(sn_opcode op);
 struct sn_operand sn_atomic_data(struct sn_selector *s, sn_value v, bool has_result_slot);
