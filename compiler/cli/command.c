@@ -17,6 +17,7 @@ enum long_option {
   OPTION_PASSES,
   OPTION_ENTRY,
   OPTION_SPEC,
+  OPTION_MAX_REGISTERS,
   OPTION_STATS,
   OPTION_TIME_PASSES,
   OPTION_PRINT_AFTER,
@@ -33,6 +34,7 @@ static const struct option long_options[] = {
     {"passes", required_argument, NULL, OPTION_PASSES},
     {"entry", required_argument, NULL, OPTION_ENTRY},
     {"spec", required_argument, NULL, OPTION_SPEC},
+    {"max-registers", required_argument, NULL, OPTION_MAX_REGISTERS},
     {"stats", no_argument, NULL, OPTION_STATS},
     {"time-passes", no_argument, NULL, OPTION_TIME_PASSES},
     {"print-after", required_argument, NULL, OPTION_PRINT_AFTER},
@@ -58,6 +60,7 @@ void command_print_help(FILE *stream) {
         "  --passes=A,B        run these passes in place of the optimiser\n"
         "  --entry=NAME        keep only the entry points of this name\n"
         "  --spec=ID=VALUE     set a specialisation constant; may be repeated\n"
+        "  --max-registers=N   on a GPU target, spill rather than use more than N vec4s\n"
         "  --stats             print a shader-db line for each entry point; a binary is\n"
         "                      then written only with -o or --out-dir\n"
         "  --time-passes       print each pass's time and memory to standard error\n"
@@ -86,6 +89,17 @@ static const char *parse_number(const char *text, uint32_t *number) {
   unsigned long long value = strtoull(text, &end, 10);
   *number = (uint32_t)value;
   return value <= UINT32_MAX ? end : NULL;
+}
+
+static bool parse_registers(struct command *command, const char *text) {
+  char *end = NULL;
+  unsigned long count = strtoul(text, &end, 10);
+  if (*end || count < 1 || count > UINT8_MAX) {
+    complain(stderr, "--max-registers takes a number from 1 to %d, not '%s'", UINT8_MAX, text);
+    return false;
+  }
+  command->options.max_registers = (uint32_t)count;
+  return true;
 }
 
 static bool parse_threads(struct command *command, const char *text) {
@@ -144,6 +158,8 @@ static bool apply_option(struct command *command, int option, const char *value)
     return parse_emit(command, value);
   case OPTION_SPEC:
     return parse_spec(command, value);
+  case OPTION_MAX_REGISTERS:
+    return parse_registers(command, value);
   case 'o':
     command->output = value;
     break;

@@ -13,7 +13,9 @@ sn_library(
     textual_hdrs = glob(["*.def"]),
     visibility = ["//visibility:public"],
     deps = [
+        "//compiler/a6xx",
         "//compiler/lower",
+        "//compiler/machine",
         "//compiler/opt",
         "//compiler/spirv",
     ],

@@ -8,6 +8,7 @@
 #include "compiler/ir/serialise.h"
 #include "compiler/ir/text.h"
 #include "compiler/lower/passes.h"
+#include "compiler/machine/text.h"
 #include "compiler/opt/passes.h"
 
 static const char names[SN_PASS_COUNT][32] = {
@@ -111,14 +112,18 @@ static void validate(void *module) {
   sn_validate(module);
 }
 
-static void print_after(sinter_context *c, const char *name) {
+// Prints the machine program, if there is one, or else the module.
+static void print_after(sinter_context *c, const struct sn_machine *p, const char *name) {
   const char *wanted = c->options.print_after;
   const sinter_observer *observer = c->options.observer;
   if (!observer || !observer->print ||
       (strcasecmp(wanted, name) != 0 && strcasecmp(wanted, "all") != 0))
     return;
   struct sn_text text = sn_text_begin(&c->env.output);
-  sn_print_module(&c->module, &text);
+  if (p)
+    sn_print_machine(p, &text);
+  else
+    sn_print_module(&c->module, &text);
   size_t size;
   const char *printed = sn_text_end(&text, &size);
   observer->print(observer->user, name, printed, size);
@@ -142,8 +147,16 @@ void sn_end_pass(sinter_context *c, const char *name, bool changed) {
     sn_fail_within(&c->env, name);
   }
   if (c->options.print_after)
-    print_after(c, name);
+    print_after(c, NULL, name);
   sn_arena_drop_to(&c->env.scratch, 0);
+}
+
+void sn_end_machine_pass(sinter_context *c, const struct sn_machine *p, const char *name,
+                         bool changed) {
+  sn_meter_end(&c->meter, changed);
+  sn_arena_drop_to(&c->env.scratch, 0);
+  if (c->options.print_after)
+    print_after(c, p, name);
 }
 
 static bool dispatch(sinter_context *c, enum sn_pass pass, uint32_t *kept) {

@@ -1,5 +1,7 @@
 #include "compiler/driver/pipeline.h"
 
+#include <strings.h>
+
 #include "compiler/analysis/validate.h"
 #include "compiler/driver/pass_manager.h"
 #include "compiler/ir/text.h"
@@ -11,17 +13,20 @@ static bool runs_optimiser(const sinter_context *c) {
   return c->options.optimise && !c->options.passes;
 }
 
-static void read_spirv(sinter_context *c) {
+static uint32_t read_spirv(sinter_context *c, uint32_t ordinal) {
   struct sn_read_options options = {.simplify = runs_optimiser(c) ? sn_fold : NULL,
-                                    .evaluate = c->options.spec_count ? sn_evaluate : NULL,
+                                    .evaluate =
+                                        c->options.spec_count || ordinal ? sn_evaluate : NULL,
                                     .skip_dead_functions = runs_optimiser(c),
                                     .entry = c->options.entry,
+                                    .ordinal = ordinal,
                                     .specs = c->options.specs,
                                     .spec_count = c->options.spec_count};
   sn_begin_pass(c, "read-spirv");
   sn_module_reset(&c->module);
-  sn_read_spirv(&c->module, c->input, c->input_size, &options);
+  uint32_t entry_points = sn_read_spirv(&c->module, c->input, c->input_size, &options);
   sn_end_pass(c, "read-spirv", true);
+  return entry_points;
 }
 
 // The parser checks little, so text is always validated.
@@ -41,20 +46,21 @@ static void read_text(sinter_context *c) {
     sn_run_pass(c, SN_PASS_FOLD);
 }
 
-static void read_input(sinter_context *c) {
+uint32_t sn_read_input(sinter_context *c, uint32_t ordinal) {
   if (!c->input_size)
     sn_fail(&c->env, SINTER_ERROR_INPUT, "the file is empty");
   if (sn_looks_like_spirv(c->input, c->input_size))
-    read_spirv(c);
-  else if (sn_looks_like_text(c->input, c->input_size))
+    return read_spirv(c, ordinal);
+  if (sn_looks_like_text(c->input, c->input_size)) {
     read_text(c);
-  else if (c->input_size < sizeof(uint32_t))
+    return 1;
+  }
+  if (c->input_size < sizeof(uint32_t))
     sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: the file is too short for the magic number");
-  else
-    sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: it does not start with the magic number");
+  sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: it does not start with the magic number");
 }
 
-static void write_text(sinter_context *c) {
+void sn_write_text(sinter_context *c) {
   sn_begin_pass(c, "write-ir");
   struct sn_text text = sn_text_begin(&c->env.output);
   sn_print_module(&c->module, &text);
@@ -62,15 +68,23 @@ static void write_text(sinter_context *c) {
   sn_end_pass(c, "write-ir", true);
 }
 
-void sn_run_pipeline(sinter_context *c) {
-  read_input(c);
+void sn_run_chosen_passes(sinter_context *c) {
   if (runs_optimiser(c))
     sn_optimise(c);
   const char *list = c->options.passes ? c->options.passes : "";
   for (enum sn_pass pass; (pass = sn_next_listed_pass(&c->env, &list)) != SN_PASS_COUNT;)
     sn_run_pass(c, pass);
+}
+
+void sn_run_pipeline(sinter_context *c) {
+  if (c->options.target && strcasecmp(c->options.target, "a6xx") == 0) {
+    sn_compile_a6xx(c);
+    return;
+  }
+  sn_read_input(c, 0);
+  sn_run_chosen_passes(c);
   if (c->options.emit == SINTER_EMIT_IR)
-    write_text(c);
+    sn_write_text(c);
   else
     sn_finish_spirv(c);
 }

@@ -6,6 +6,18 @@
 
 void sn_run_pipeline(sinter_context *c);
 
+// The steps that targets share. Reading takes the ordinal of sn_read_options, and returns how many
+// entry points it could choose from. The chosen passes are those of -O, or of `passes`.
+uint32_t sn_read_input(sinter_context *c, uint32_t ordinal);
+void sn_run_chosen_passes(sinter_context *c);
+void sn_write_text(sinter_context *c);
+
+// driver/stage_name.c: as Mesa abbreviates it, which is what shader-db's scripts expect.
+const char *sn_stage_name(uint32_t execution_model);
+
+// driver/target_a6xx.c
+void sn_compile_a6xx(sinter_context *c);
+
 // driver/optimise.c: all that -O runs between reading and writing.
 void sn_optimise(sinter_context *c);
 

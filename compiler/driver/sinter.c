@@ -19,6 +19,7 @@ size_t sinter_node_alignment(void) {
   return SN_NODE_ALIGNMENT;
 }
 
+// a6xx is left out while it is unfinished, so that the suite does not gate on it by default.
 const char *sinter_target_name(size_t index) {
   return index == 0 ? "spirv" : NULL;
 }
@@ -45,14 +46,20 @@ void sinter_context_destroy(sinter_context *context) {
 
 static void check_target(sinter_context *c) {
   const char *target = c->options.target;
-  if (!target || strcasecmp(target, "spirv") == 0)
+  if (!target || strcasecmp(target, "spirv") == 0 || strcasecmp(target, "a6xx") == 0)
     return;
-  sn_fail(&c->env, SINTER_ERROR_USAGE, "this version has no target \"%s\"; it has: spirv", target);
+  sn_fail(&c->env, SINTER_ERROR_USAGE, "this version has no target \"%s\"; it has: spirv, a6xx",
+          target);
 }
 
 static void check_print_after(sinter_context *c) {
   const char *name = c->options.print_after;
-  static const char others[][12] = {"all", "read-spirv", "read-ir", "write-spirv", "write-ir"};
+  static const char others[][24] = {
+      "all", "read-spirv", "read-ir", "write-spirv", "write-ir", "select", "write-a6xx",
+#define X(name, call) name,
+#include "compiler/driver/a6xx_passes.def"
+#undef X
+  };
   for (size_t i = 0; i < SN_COUNT(others); i++) {
     if (strcasecmp(name, others[i]) == 0)
       return;

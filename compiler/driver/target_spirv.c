@@ -5,44 +5,6 @@
 #include "compiler/spirv/disassemble.h"
 #include "compiler/spirv/writer.h"
 
-// As Mesa abbreviates them, which is what shader-db's scripts expect.
-static const char *stage_name(uint32_t execution_model) {
-  switch (execution_model) {
-  case SN_ExecutionModelVertex:
-    return "VS";
-  case SN_ExecutionModelTessellationControl:
-    return "TCS";
-  case SN_ExecutionModelTessellationEvaluation:
-    return "TES";
-  case SN_ExecutionModelGeometry:
-    return "GS";
-  case SN_ExecutionModelFragment:
-    return "FS";
-  case SN_ExecutionModelGLCompute:
-    return "CS";
-  case SN_ExecutionModelTaskNV:
-  case SN_ExecutionModelTaskEXT:
-    return "TASK";
-  case SN_ExecutionModelMeshNV:
-  case SN_ExecutionModelMeshEXT:
-    return "MESH";
-  case SN_ExecutionModelRayGenerationKHR:
-    return "RGEN";
-  case SN_ExecutionModelIntersectionKHR:
-    return "RINT";
-  case SN_ExecutionModelAnyHitKHR:
-    return "RAHIT";
-  case SN_ExecutionModelClosestHitKHR:
-    return "RCHIT";
-  case SN_ExecutionModelMissKHR:
-    return "RMISS";
-  case SN_ExecutionModelCallableKHR:
-    return "RCALL";
-  default:
-    return "OTHER";
-  }
-}
-
 static void *keep(sinter_context *c, const void *bytes, size_t size) {
   return memcpy(sn_arena_allocate(&c->env.output, size), bytes, size);
 }
@@ -64,7 +26,7 @@ static void describe_entry_points(sinter_context *c, const struct sn_spirv_stati
                                            {"loops", counts->loops},
                                            {"calls", counts->calls}};
     entry->name = keep(c, name, strlen(name) + 1);
-    entry->stage = stage_name(sn_literal(m, v, 0));
+    entry->stage = sn_stage_name(sn_literal(m, v, 0));
     entry->statistics = keep(c, statistics, sizeof statistics);
     entry->statistic_count = SN_COUNT(statistics);
     entry++;

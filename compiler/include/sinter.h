@@ -116,12 +116,14 @@ typedef struct sinter_options {
   // The observer also sees the heap's own work, as if it were passes: "teardown" frees what the
   // last compile left, and "collect" frees dead nodes between passes.
   bool heap_steps;
+  // For a machine target: the most vec4 registers to use, before spilling. 0: all that it has.
+  uint32_t max_registers;
 } sinter_options;
 
 #define SINTER_DEFAULT_OPTIONS                                                                     \
   {                                                                                                \
     sizeof(sinter_options), NULL, true, false, SINTER_EMIT_BINARY, NULL, NULL, NULL, NULL, 0,      \
-        NULL, SINTER_COMPACTION_DEFAULT, false                                                     \
+        NULL, SINTER_COMPACTION_DEFAULT, false, 0                                                  \
   }
 
 // One figure of an entry point's code, such as 123 "inst".
