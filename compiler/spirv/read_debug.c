@@ -103,7 +103,7 @@ void sn_read_ext_inst(struct sn_reader *r, const uint32_t *instr) {
     if (!expr.op)
       sn_malformed(r, "GLSL.std.450 has no instruction %u", instr[4]);
     sn_read_operands(r, sn_op_signature(expr.op), instr + 5, sn_word_count(instr) - 5, &expr);
-    sn_define(r, sn_new_id(r, instr[2]), &expr);
+    sn_define_id(r, sn_new_id(r, instr[2]), &expr);
     return;
   }
   if (sn_read_marker(r, instr))
@@ -112,7 +112,7 @@ void sn_read_ext_inst(struct sn_reader *r, const uint32_t *instr) {
     sn_malformed(r, "id %u is not an instruction set that can be used here", instr[3]);
   sn_opcode op = set->kind == SN_ID_DEBUG_SET ? SN_OP_DEBUG_INST : SN_OP_EXT_INST;
   if (r->function)
-    sn_define(r, sn_read_expr(r, op, instr, &expr), &expr);
+    sn_define_id(r, sn_read_expr(r, op, instr, &expr), &expr);
   else
     read_global_ext_inst(r, op, instr);
 }

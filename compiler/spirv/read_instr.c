@@ -3,7 +3,7 @@
 // and `vec`.
 #include "compiler/spirv/reader_internal.h"
 
-void sn_define(struct sn_reader *r, struct sn_id *entry, struct sn_expr *expr) {
+void sn_define_id(struct sn_reader *r, struct sn_id *entry, struct sn_expr *expr) {
   if (!entry) {
     sn_emit(&r->b, expr);
     return;
@@ -25,8 +25,8 @@ static void define_alias(struct sn_reader *r, struct sn_id *entry, sn_type type,
   if (SN_UNLIKELY(sn_ref_type(r->m, ref) != type))
     sn_malformed(r, "the result does not have the type that its operands give");
   if (SN_UNLIKELY(entry->flags & (SN_DECORATED | SN_NON_UNIFORM)))
-    sn_define(r, entry,
-              &(struct sn_expr){.op = SN_OP_MOV, .type = type, .num_srcs = 1, .srcs = &ref});
+    sn_define_id(r, entry,
+                 &(struct sn_expr){.op = SN_OP_MOV, .type = type, .num_srcs = 1, .srcs = &ref});
   else
     sn_bind(entry, ref);
 }
@@ -34,7 +34,7 @@ static void define_alias(struct sn_reader *r, struct sn_id *entry, sn_type type,
 static void read_generic(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
   struct sn_expr expr;
   struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
-  sn_define(r, entry, &expr);
+  sn_define_id(r, entry, &expr);
 }
 
 // ---- Memory ----
@@ -217,8 +217,9 @@ static void define_vector(struct sn_reader *r, struct sn_id *entry, sn_type type
     sn_ref ref = sn_swizzled(m, sn_whole(scalars[0].value), sn_make_swizzle(lanes, count));
     define_alias(r, entry, type, ref);
   } else {
-    sn_define(r, entry,
-              &(struct sn_expr){.op = SN_OP_VEC, .type = type, .num_srcs = count, .srcs = scalars});
+    sn_define_id(
+        r, entry,
+        &(struct sn_expr){.op = SN_OP_VEC, .type = type, .num_srcs = count, .srcs = scalars});
   }
 }
 
@@ -227,7 +228,7 @@ static void read_construct(struct sn_reader *r, sn_opcode op, const uint32_t *in
   struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
   uint32_t components = sn_components(r->m, expr.type);
   if (!components) {
-    sn_define(r, entry, &expr);
+    sn_define_id(r, entry, &expr);
     return;
   }
   sn_ref scalars[SN_MAX_COMPONENTS];
@@ -280,7 +281,7 @@ static void read_with_scalar(struct sn_reader *r, sn_opcode op, const uint32_t *
     *scalar = sn_splat(r->m, *scalar, components);
     expr.op = op == SN_OP_SELECT ? op : SN_OP_FMUL;
   }
-  sn_define(r, entry, &expr);
+  sn_define_id(r, entry, &expr);
 }
 
 // ---- Calls ----
@@ -304,7 +305,7 @@ static void read_call(struct sn_reader *r, const uint32_t *instr) {
   uint32_t index = r->ids[instr[3]].extra;
   r->functions.items[index].num_callers++;
   sn_push(r->env, &r->callees, index);
-  sn_define(r, entry, &expr);
+  sn_define_id(r, entry, &expr);
 }
 
 // ---- Dispatch ----

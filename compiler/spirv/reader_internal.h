@@ -208,7 +208,7 @@ void sn_read_global(struct sn_reader *r, sn_opcode op, const uint32_t *instr);
 const uint32_t *sn_read_instrs(struct sn_reader *r, const uint32_t *instr);
 
 // Builds the expression, and makes it the id's meaning.
-void sn_define(struct sn_reader *r, struct sn_id *entry, struct sn_expr *expr);
+void sn_define_id(struct sn_reader *r, struct sn_id *entry, struct sn_expr *expr);
 
 // ---- read_debug.c ----
 
