@@ -251,7 +251,8 @@ static struct sn_minstr *previous(const struct repair *r) {
 static uint32_t fold_delay(struct sn_minstr *last, uint32_t cycles) {
   uint32_t category = sn_a6xx_category(last->op);
   bool is_nop = last->op == SN_A6XX_NOP;
-  if (!is_nop && ((category != 2 && category != 3) || sn_a6xx_field(last, SN_A6XX_FIELD_REPEAT)))
+  bool holds_nops = (category == 2 || category == 3) && last->op != SN_A6XX_BARY_F;
+  if (!is_nop && (!holds_nops || sn_a6xx_field(last, SN_A6XX_FIELD_REPEAT)))
     return cycles;
   enum sn_a6xx_field field = is_nop ? SN_A6XX_FIELD_REPEAT : SN_A6XX_FIELD_NOPS;
   uint32_t held = sn_a6xx_field(last, field);
