@@ -172,6 +172,33 @@ static void read_composite(struct sn_reader *r, sn_opcode op, const uint32_t *in
   define_global(r, entry, &expr);
 }
 
+// A shuffle of constant vectors, or an insertion into one. These only move bits.
+static sn_value fold_components(struct sn_module *m, const struct sn_expr *expr) {
+  sn_shape shape = sn_shape_of(m, expr->type);
+  uint32_t count = sn_shape_components(shape);
+  bool inserts = expr->op == SN_OP_COMPOSITE_INSERT;
+  if (count < 2 || expr->num_literals != (inserts ? 1 : count))
+    return SN_NO_VALUE;
+  for (uint32_t i = 0; i < 2; i++) {
+    sn_value source = expr->srcs[i].value;
+    if (!sn_is_constant(m, source) ||
+        sn_shape_scalar(sn_shape_of(m, source)) != sn_shape_scalar(shape))
+      return SN_NO_VALUE;
+  }
+  // Both sources in a row; a lane past them is undefined, and may as well be zero.
+  uint64_t lanes[2 * SN_MAX_COMPONENTS] = {0};
+  uint32_t total = 0;
+  for (uint32_t i = 0; i < 2; i++)
+    for (uint32_t j = 0; j < sn_components(m, expr->srcs[i].value); j++)
+      lanes[total++] = sn_constant_bits(m, expr->srcs[i], j);
+  uint64_t bits[SN_MAX_COMPONENTS];
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t lane = !inserts ? expr->literals[i] : i == expr->literals[0] ? 0 : i + 1;
+    bits[i] = lane < total ? lanes[lane] : 0;
+  }
+  return sn_constant(m, shape, bits);
+}
+
 // With every source known, as after --spec. None if the operation has to stay.
 static sn_value fold_spec_operation(struct sn_reader *r, const struct sn_expr *expr) {
   struct sn_module *m = r->m;
@@ -184,10 +211,13 @@ static sn_value fold_spec_operation(struct sn_reader *r, const struct sn_expr *e
     }
     return sn_type_of(m, v) == expr->type ? v : SN_NO_VALUE;
   }
+  if (r->options->ordinal &&
+      (expr->op == SN_OP_VECTOR_SHUFFLE || expr->op == SN_OP_COMPOSITE_INSERT))
+    return fold_components(m, expr);
   for (uint32_t i = 0; i < expr->num_srcs; i++) {
-    // The float controls are not read yet.
+    // The float controls are not read yet; those that a machine target admits change nothing here.
     if (!sn_is_constant(m, expr->srcs[i].value) ||
-        sn_shape_is_float(sn_shape_of(m, expr->srcs[i].value)))
+        (sn_shape_is_float(sn_shape_of(m, expr->srcs[i].value)) && !r->options->ordinal))
       return SN_NO_VALUE;
   }
   return r->options->evaluate ? r->options->evaluate(m, expr) : SN_NO_VALUE;
