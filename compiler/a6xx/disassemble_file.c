@@ -101,8 +101,9 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
     sn_text_puts(text, input->is_flat ? ", flat\n" : "\n");
   }
   FOR_EACH (struct sn_a6xx_prefetch, fetch, program, SN_A6XX_PREFETCHES) {
-    sn_text_printf(text, "; prefetch t#%u s#%u at varying %u, mask 0x%x: ", fetch->texture_slot,
-                   fetch->sampler_slot, fetch->varying_slot, fetch->mask);
+    sn_text_printf(text, "; prefetch t#%u of base %u, s#%u of base %u at varying %u, mask 0x%x: ",
+                   fetch->texture_slot, fetch->texture_base, fetch->sampler_slot,
+                   fetch->sampler_base, fetch->varying_slot, fetch->mask);
     put_register(text, fetch->reg);
     sn_text_puts(text, "\n");
   }

@@ -93,6 +93,7 @@ uint64_t sn_encode_texture(const struct sn_encoder *e) {
     word |= sn_at(sn_encoder_tied(e), 32) | sn_at(SN_ENCODER_FIELD(e, CLUSTER), 19);
   } else {
     sn_encoder_expect(e, 1, count);
+    word |= sn_at(SN_ENCODER_FIELD(e, IS_PROJECTED), 53);
   }
   uint32_t all = (1U << size_of(e, e->dsts[0])) - 1;
   uint32_t mask = SN_ENCODER_FIELD(e, MASK);
