@@ -255,7 +255,7 @@ static struct sn_operand read_varying(struct sn_selector *s, struct port port,
 
 uint32_t sn_pixel_slot_of(struct sn_selector *s, struct sn_operand operand) {
   const struct sn_words *slots = &s->interface->pixel_slots;
-  bool is_plain = sn_is_temp(operand) && !operand.flags && operand.value < slots->count;
+  bool is_plain = sn_is_temp(operand) && !operand.flags && operand.value < slots->capacity;
   return is_plain && slots->items[operand.value] ? slots->items[operand.value] - 1 : SN_NO_INDEX;
 }
 
