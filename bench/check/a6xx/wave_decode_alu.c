@@ -356,5 +356,8 @@ const char *wave_decode_special(struct instruction *instr) {
   decode_common(instr, (struct opcode){actions[opcode], DOMAIN_FLOAT, 1, half}, half);
   const char *fault = decode_source(field(instr->word, 0, 15), half, true, &instr->src[0]);
   instr->src[0].advances = flag(instr->word, 43);
+  if (uses_constant_port(instr->src[0]) || instr->src[0].kind == OPERAND_IMMEDIATE) {
+    return "a special function reads only the lane's own registers";
+  }
   return fault;
 }

@@ -381,6 +381,8 @@ TEST(a_bad_program_is_refused) {
   FAILS("outside the footprint", MOVA(LANE), NOPS(6), SET(B, 0) | AT(1, 49), END);
   FAILS("c2 is beyond", OP(ADD_U, A, LANE, CONSTANT(8)), END);
   FAILS("both sources are constants", OP(ADD_U, A, CONSTANT(0), CONSTANT(1)), END);
+  FAILS("only the lane's own registers", RCP(A, CONSTANT(0)), END);
+  FAILS("both sides", MOV(A, INDEXED(0)) | AT(1, 49), END);
   FAILS("target is outside", JUMP(-1), END);
   FAILS("has no end", NOPS(1));
 }
