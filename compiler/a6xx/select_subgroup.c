@@ -6,6 +6,7 @@
 // all, one for each component. Their writes count as writes of SN_LANES, which keeps them alive and
 // in order.
 #include "compiler/a6xx/select_memory.h"
+#include "compiler/analysis/divergence.h"
 
 enum { BALLOT_WORDS = 4, WORD_BITS = 32, SUBGROUP_SCOPE = 3 };
 
@@ -169,21 +170,70 @@ static struct sn_operand all_equal(struct sn_selector *s, sn_ref ref) {
 }
 
 // Naming a lane that is not active is allowed, so the registers are given some value first.
+static void clear_shared(struct sn_selector *s, uint32_t count) {
+  publish_first(s, &(struct parts){.count = count});
+}
+
 static struct parts broadcast(struct sn_selector *s, struct parts parts, struct sn_operand lane) {
-  publish_first(s, &parts);
-  return read_lane(s, parts, own_lane(s), lane);
+  struct sn_operand own = own_lane(s);
+  clear_shared(s, parts.count);
+  return read_lane(s, parts, own, lane);
+}
+
+// Phis for a loop's first block, whose second sources are set by `carry`.
+static struct parts begin_carrying(struct sn_selector *s, struct parts parts) {
+  for (uint32_t i = 0; i < parts.count; i++)
+    parts.items[i] = phi(s, parts.items[i], parts.items[i]);
+  return parts;
+}
+
+static void carry(struct sn_selector *s, uint32_t header, uint32_t index, struct sn_operand next) {
+  sn_srcs(s->p, &s->p->instrs.items[s->p->blocks.items[header].first + index])[1] = next;
+}
+
+// One round of a shuffle: the lanes that want `lane` take its value, and the others are returned.
+static struct sn_operand serve(struct sn_selector *s, uint32_t header, struct parts *results,
+                               struct parts values, struct sn_operand source,
+                               struct sn_operand lane) {
+  struct sn_operand misses = sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_NE, source, lane);
+  for (uint32_t i = 0; i < values.count; i++) {
+    results->items[i] = sn_choose(s, misses, results->items[i], values.items[i]);
+    carry(s, header, i, results->items[i]);
+  }
+  return misses;
+}
+
+static uint32_t most_lanes(const struct sn_selector *s) {
+  const uint32_t *size = s->out->program.workgroup_size;
+  return SN_MIN(size[0] * size[1] * size[2], BALLOT_WORDS * WORD_BITS);
+}
+
+// When each lane wants a different source, every lane simply has a round.
+static struct parts permute(struct sn_selector *s, struct parts parts, struct sn_operand own,
+                            struct sn_operand source) {
+  enum { SMALLEST_WAVE = 64 };
+  struct sn_operand count = most_lanes(s) <= SMALLEST_WAVE ? sn_immediate(most_lanes(s))
+                                                           : sn_parameter(s, SN_A6XX_SUBGROUP_SIZE);
+  clear_shared(s, parts.count);
+  uint32_t header = begin_loop(s);
+  struct parts results = begin_carrying(s, parts);
+  struct sn_operand lane = phi(s, sn_immediate(0), sn_immediate(0));
+  struct sn_operand next = sn_alu2(s, SN_A6XX_ADD_U, lane, sn_immediate(1));
+  carry(s, header, parts.count, next);
+  serve(s, header, &results, read_lane(s, parts, own, lane), source, lane);
+  struct sn_operand done = sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_EQ, next, count);
+  end_loop(s, header, begin_if(s, SN_A6XX_IF_ALL, done));
+  return results;
 }
 
 // Each round serves all the lanes that want the same source as the first that still waits. No lane
 // leaves before the end, since any may be a source.
 static struct parts shuffle(struct sn_selector *s, struct parts parts, struct sn_operand own,
                             struct sn_operand source) {
-  publish_first(s, &parts);
+  if (parts.count > 1)
+    clear_shared(s, parts.count);
   uint32_t header = begin_loop(s);
-  uint32_t phis = s->p->instrs.count;
-  struct parts results = parts;
-  for (uint32_t i = 0; i < parts.count; i++)
-    results.items[i] = phi(s, parts.items[i], parts.items[i]);
+  struct parts results = begin_carrying(s, parts);
   struct sn_operand waits = phi(s, boolean(true), boolean(true));
 
   struct parts wanted = {1, {source}};
@@ -192,13 +242,9 @@ static struct parts shuffle(struct sn_selector *s, struct parts parts, struct sn
   end_if(s, branch);
   wanted = receive(s, wanted);
   struct parts values = read_lane(s, parts, own, wanted.items[0]);
-  struct sn_operand misses = sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_NE, source, wanted.items[0]);
-  for (uint32_t i = 0; i < parts.count; i++) {
-    results.items[i] = sn_choose(s, misses, results.items[i], values.items[i]);
-    sn_srcs(s->p, &s->p->instrs.items[phis + i])[1] = results.items[i];
-  }
-  waits = sn_alu2(s, SN_A6XX_AND_B, waits, misses);
-  sn_srcs(s->p, &s->p->instrs.items[phis + parts.count])[1] = waits;
+  waits =
+      sn_alu2(s, SN_A6XX_AND_B, waits, serve(s, header, &results, values, source, wanted.items[0]));
+  carry(s, header, parts.count, waits);
   struct sn_operand done = sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_EQ, waits, boolean(false));
   end_loop(s, header, begin_if(s, SN_A6XX_IF_ALL, done));
   return results;
@@ -206,15 +252,16 @@ static struct parts shuffle(struct sn_selector *s, struct parts parts, struct sn
 
 static struct parts select_shuffle(struct sn_selector *s, sn_value v) {
   sn_opcode op = sn_op(s->m, v);
+  struct parts parts = parts_of(s, sn_src(s->m, v, 1));
+  struct sn_operand index = get_index(s, v, 2);
+  bool is_uniform = !sn_divergence(s->m, sn_src_value(s->m, v, 2));
+  if (op == SN_OP_GROUP_NON_UNIFORM_SHUFFLE)
+    return is_uniform ? broadcast(s, parts, index) : shuffle(s, parts, own_lane(s), index);
+  uint32_t step = op == SN_OP_GROUP_NON_UNIFORM_SHUFFLE_XOR  ? SN_A6XX_XOR_B
+                  : op == SN_OP_GROUP_NON_UNIFORM_SHUFFLE_UP ? SN_A6XX_SUB_U
+                                                             : SN_A6XX_ADD_U;
   struct sn_operand own = own_lane(s);
-  struct sn_operand source = get_index(s, v, 2);
-  if (op != SN_OP_GROUP_NON_UNIFORM_SHUFFLE)
-    source = sn_alu2(s,
-                     op == SN_OP_GROUP_NON_UNIFORM_SHUFFLE_XOR  ? SN_A6XX_XOR_B
-                     : op == SN_OP_GROUP_NON_UNIFORM_SHUFFLE_UP ? SN_A6XX_SUB_U
-                                                                : SN_A6XX_ADD_U,
-                     own, source);
-  return shuffle(s, parts_of(s, sn_src(s->m, v, 1)), own, source);
+  return permute(s, parts, own, sn_alu2(s, step, own, index));
 }
 
 // ---- Ballots ----
@@ -231,9 +278,15 @@ static void publish_active_lanes(struct sn_selector *s) {
   instr->reads = instr->writes = SN_LANES;
 }
 
+static bool is_zero(struct sn_operand word) {
+  return word.kind == SN_OPERAND_IMMEDIATE && !word.value;
+}
+
+// A small workgroup leaves the upper words zero.
 static struct parts receive_ballot(struct sn_selector *s) {
-  struct parts words = {.count = BALLOT_WORDS};
-  for (uint32_t i = 0; i < BALLOT_WORDS; i++) {
+  struct sn_operand zero = sn_immediate(0);
+  struct parts words = {BALLOT_WORDS, {zero, zero, zero, zero}};
+  for (uint32_t i = 0; i * WORD_BITS < most_lanes(s); i++) {
     words.items[i] = sn_new_temp(s->p, false, 1);
     sn_a6xx_set_field(move(s, words.items[i], ballot_register()), SN_A6XX_FIELD_ELEMENT, i);
   }
@@ -252,7 +305,7 @@ static struct parts ballot(struct sn_selector *s, struct sn_operand condition) {
   end_if(s, these);
   struct parts words = receive_ballot(s);
   end_if(s, any);
-  for (uint32_t i = 0; i < BALLOT_WORDS; i++)
+  for (uint32_t i = 0; i * WORD_BITS < most_lanes(s); i++)
     words.items[i] = phi(s, words.items[i], sn_immediate(0));
   return words;
 }
@@ -276,50 +329,64 @@ static struct sn_operand ballot_bit(struct sn_selector *s, sn_value v, struct sn
   return sn_convert(s, word, SN_A6XX_U32, SN_A6XX_U16);
 }
 
-// The ballot that v is given, without its bits from `end` on.
-static struct parts ballot_below(struct sn_selector *s, sn_value v, struct sn_operand end) {
-  struct parts words = ballot_source(s, v);
+static struct parts bits_below(struct sn_selector *s, struct parts words, struct sn_operand end) {
   struct sn_operand ones = sn_immediate(UINT32_MAX);
   struct sn_operand partial = sn_alu1(s, SN_A6XX_NOT_B, sn_alu2(s, SN_A6XX_SHL_B, ones, end));
-  struct sn_operand whole_words = sn_alu2(s, SN_A6XX_SHR_B, end, sn_immediate(5));
   for (uint32_t i = 0; i < BALLOT_WORDS; i++) {
-    struct sn_operand mask =
-        sn_choose(s, sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_EQ, whole_words, sn_immediate(i)),
-                  partial, sn_immediate(0));
-    mask = sn_choose(s, sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_GT, whole_words, sn_immediate(i)),
-                     ones, mask);
-    words.items[i] = sn_alu2(s, SN_A6XX_AND_B, words.items[i], mask);
+    struct sn_operand next = sn_immediate((i + 1) * WORD_BITS);
+    struct sn_operand is_whole = sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_GE, end, next);
+    if (!is_zero(words.items[i]))
+      words.items[i] =
+          sn_alu2(s, SN_A6XX_AND_B, words.items[i], sn_choose(s, is_whole, ones, partial));
+    partial = sn_choose(s, is_whole, partial, sn_immediate(0));
   }
   return words;
 }
 
-// cbits.b counts 16 bits at a time.
-static struct sn_operand count_bits(struct sn_selector *s, sn_value v) {
+// The ballot that v is given, with only the bits that stand for lanes. A real one has no others.
+static struct parts ballot_of_lanes(struct sn_selector *s, sn_value v) {
+  sn_ref source = sn_src(s->m, v, 1);
+  struct parts words = ballot_source(s, v);
+  if (sn_op(s->m, source.value) == SN_OP_GROUP_NON_UNIFORM_BALLOT && !source.swizzle)
+    return words;
+  return bits_below(s, words, sn_parameter(s, SN_A6XX_SUBGROUP_SIZE));
+}
+
+static struct parts counted_bits(struct sn_selector *s, sn_value v) {
   uint32_t kind = sn_literal(s->m, v, 0);
-  struct sn_operand end =
-      kind == SN_GroupOperationReduce ? sn_parameter(s, SN_A6XX_SUBGROUP_SIZE) : own_lane(s);
+  if (kind == SN_GroupOperationReduce)
+    return ballot_of_lanes(s, v);
+  struct sn_operand end = own_lane(s);
   if (kind == SN_GroupOperationInclusiveScan)
     end = sn_alu2(s, SN_A6XX_ADD_U, end, sn_immediate(1));
-  struct parts words = ballot_below(s, v, end);
+  return bits_below(s, ballot_source(s, v), end);
+}
+
+// cbits.b counts 16 bits at a time.
+static struct sn_operand count_bits(struct sn_selector *s, sn_value v) {
+  struct parts words = counted_bits(s, v);
   struct sn_operand sum = boolean(false);
   for (uint32_t i = 0; i < 2 * BALLOT_WORDS; i++) {
     struct sn_operand bits = words.items[i / 2];
+    if (is_zero(bits))
+      continue;
     if (i % 2)
       bits = sn_alu2(s, SN_A6XX_SHR_B, bits, sn_immediate(16));
     bits = sn_alu1(s, SN_A6XX_CBITS_B, sn_convert(s, bits, SN_A6XX_U32, SN_A6XX_U16));
-    sum = i ? sn_alu2(s, SN_A6XX_ADD_U, sum, bits) : bits;
+    sum = is_zero(sum) ? bits : sn_alu2(s, SN_A6XX_ADD_U, sum, bits);
   }
   return sn_convert(s, sum, SN_A6XX_U16, SN_A6XX_U32);
 }
 
 // Visits the words so that the one that decides comes last.
 static struct sn_operand find_bit(struct sn_selector *s, sn_value v, bool highest) {
-  struct parts words =
-      highest ? ballot_below(s, v, sn_parameter(s, SN_A6XX_SUBGROUP_SIZE)) : ballot_source(s, v);
+  struct parts words = highest ? ballot_of_lanes(s, v) : ballot_source(s, v);
   struct sn_operand found = sn_immediate(UINT32_MAX);
   for (uint32_t step = 0; step < BALLOT_WORDS; step++) {
     uint32_t i = highest ? step : BALLOT_WORDS - 1 - step;
     struct sn_operand word = words.items[i];
+    if (is_zero(word))
+      continue;
     struct sn_operand zeros =
         sn_alu1(s, SN_A6XX_CLZ_B, highest ? word : sn_alu1(s, SN_A6XX_BFREV_B, word));
     struct sn_operand place =
