@@ -10,10 +10,14 @@ sn_library(
         exclude = [
             "*_test.c",
             "interpreter.h",
+            "texture_unit.h",
             "trial.*",
         ],
     ),
-    hdrs = ["interpreter.h"],
+    hdrs = [
+        "interpreter.h",
+        "texture_unit.h",
+    ],
     linkopts = ["-lm"],
     textual_hdrs = ["operations.def"],
     visibility = ["//bench:__subpackages__"],

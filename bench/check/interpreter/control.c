@@ -253,9 +253,11 @@ static void run_step(struct machine *vm, struct step *step) {
     machine_charge(vm, (uint64_t)vm->active.count * (step->count / CELLS_A_STEP));
   step->run(vm, step);
   if (step->op.flags & SN_RELAXED) {
+    bool narrows = step->op.to.may_be_half && sn_shape_is_float(step->type->scalar);
     for_active_lanes (vm, lane) {
+      struct cell *out = step_out(step, lane);
       for (uint32_t i = 0; i < step->count; i++)
-        step_out(step, lane)[i].state |= CELL_RELAXED;
+        out[i] = cell_tainted(narrows ? cell_maybe_half(out[i]) : out[i], CELL_RELAXED);
     }
   }
 }

@@ -19,28 +19,33 @@ void lane_sampled_image(const struct step *step, uint32_t lane, struct cell *out
   *out = cell_of(sampler.bits >> 32 << 32 | (uint32_t)image.bits, image.state | sampler.state);
 }
 
+bool view_of_descriptor(const struct workload *workload, const struct descriptor *descriptor,
+                        struct view *view) {
+  *view = (struct view){.is_attachment = descriptor->kind == DESCRIPTOR_INPUT_ATTACHMENT};
+  if (descriptor->kind == DESCRIPTOR_UNIFORM_TEXEL_BUFFER ||
+      descriptor->kind == DESCRIPTOR_STORAGE_TEXEL_BUFFER) {
+    uint32_t texels = descriptor->range.size / SN_MAX(texel_format(descriptor->format).size, 1);
+    view->image = (struct image){descriptor->range.memory, IMAGE_1D, false, descriptor->format,
+                                 {texels, 1, 1},           1,        1,     1};
+    view->base = descriptor->range.offset;
+  } else if (descriptor->image < workload->num_images) {
+    view->image = workload->images[descriptor->image];
+  }
+  view->axes = view->image.dim == IMAGE_CUBE ? 2 : view->image.dim + 1;
+  return texel_format(view->image.format).size &&
+         view->base + image_level_offset(&view->image, view->image.levels) <=
+             workload->memories[view->image.memory].size;
+}
+
 struct view view_of(struct machine *vm, struct cell handle, uint32_t lane) {
   const struct workload *workload = vm->workload;
   machine_decide(vm, lane, handle.state, "an image");
   if (!(uint32_t)handle.bits || !(handle.bits >> 32))
     machine_undefined(vm, "has a null image");
-  const struct descriptor *descriptor = &workload->descriptors[(uint32_t)handle.bits - 1];
-  struct view view = {.sampler = &workload->descriptors[(handle.bits >> 32) - 1].sampler,
-                      .is_attachment = descriptor->kind == DESCRIPTOR_INPUT_ATTACHMENT};
-  if (descriptor->kind == DESCRIPTOR_UNIFORM_TEXEL_BUFFER ||
-      descriptor->kind == DESCRIPTOR_STORAGE_TEXEL_BUFFER) {
-    uint32_t texels = descriptor->range.size / SN_MAX(texel_format(descriptor->format).size, 1);
-    view.image = (struct image){descriptor->range.memory, IMAGE_1D, false, descriptor->format,
-                                {texels, 1, 1},           1,        1,     1};
-    view.base = descriptor->range.offset;
-  } else if (descriptor->image < workload->num_images) {
-    view.image = workload->images[descriptor->image];
-  }
-  if (!texel_format(view.image.format).size ||
-      view.base + image_level_offset(&view.image, view.image.levels) >
-          workload->memories[view.image.memory].size)
+  struct view view;
+  if (!view_of_descriptor(workload, &workload->descriptors[(uint32_t)handle.bits - 1], &view))
     machine_stop(vm, RUN_FAILED, "a descriptor has no image, or one that does not fit its memory");
-  view.axes = view.image.dim == IMAGE_CUBE ? 2 : view.image.dim + 1;
+  view.sampler = &workload->descriptors[(handle.bits >> 32) - 1].sampler;
   return view;
 }
 
@@ -115,16 +120,32 @@ static struct cell decode(enum texel_kind kind, uint32_t width, struct cell raw)
   return real_to_cell(single, real_from_cell(half, raw));
 }
 
+static struct cell load_part(struct machine *vm, const struct view *view, uint32_t lane,
+                             size_t offset, uint32_t size) {
+  if (!view->plain)
+    return bytes_load(vm, lane, &vm->memories->of_workload[view->image.memory], offset, size);
+  struct cell cell = {0};
+  memcpy(&cell.bits, view->plain + offset, size);
+  return cell;
+}
+
+static void store_part(struct machine *vm, const struct view *view, uint32_t lane, size_t offset,
+                       uint32_t size, struct cell cell, enum mark kind) {
+  if (view->plain)
+    memcpy(view->plain + offset, &cell.bits, size);
+  else
+    bytes_store(vm, lane, &vm->memories->of_workload[view->image.memory], offset, size, cell, kind);
+}
+
 void texel_read(struct machine *vm, const struct view *view, uint32_t lane, size_t offset,
                 struct cell texel[4]) {
   struct texel_format format = texel_format(view->image.format);
-  struct byte_memory *memory = &vm->memories->of_workload[view->image.memory];
   fill_cells(texel, 3, cell_of(0, 0));
   texel[3] = cell_of(format.kind >= TEXEL_SINT ? 1 : real_encode(1, 32), 0);
-  struct cell word = format.bits ? cell_of(0, 0) : bytes_load(vm, lane, memory, offset, 4);
+  struct cell word = format.bits ? cell_of(0, 0) : load_part(vm, view, lane, offset, 4);
   for (uint32_t i = 0; i < format.components; i++) {
     uint32_t width = format.bits ? format.bits : packed_width(format, i);
-    struct cell raw = format.bits ? bytes_load(vm, lane, memory, offset + i * width / 8, width / 8)
+    struct cell raw = format.bits ? load_part(vm, view, lane, offset + i * width / 8, width / 8)
                                   : cell_of(word.bits & low_bits(width), cell_taint(word));
     word.bits >>= width & 63;
     texel[stored_component(view, i)] = decode(format.kind, width, raw);
@@ -176,29 +197,27 @@ static enum mark texel_mark(struct texel_format format) {
   return MARK_INTEGER;
 }
 
-static void texel_write(struct machine *vm, const struct view *view, uint32_t lane, size_t offset,
-                        const struct operand *texel) {
+void texel_write(struct machine *vm, const struct view *view, uint32_t lane, size_t offset,
+                 const struct cell texel[4], sn_shape scalar) {
   struct texel_format format = texel_format(view->image.format);
-  struct byte_memory *memory = &vm->memories->of_workload[view->image.memory];
-  sn_shape scalar = texel->type->scalar;
+  struct float_mode mode = view->plain ? single : machine_float_mode(vm, scalar);
   struct cell word = cell_of(0, 0);
   for (uint32_t i = 0, shift = 0; i < format.components; i++) {
     uint32_t width = format.bits ? format.bits : packed_width(format, i);
-    uint32_t source = stored_component(view, i);
-    struct cell cell = source < texel->count ? *operand_cell(texel, lane, source) : UNDEFINED_CELL;
+    struct cell cell = texel[stored_component(view, i)];
     if (sn_shape_is_float(scalar))
-      cell = encode_float(format.kind, width, real_from_cell(machine_float_mode(vm, scalar), cell));
+      cell = encode_float(format.kind, width, real_from_cell(mode, cell));
     else
       cell = encode_integer(format.kind, width, cell, scalar_width(scalar));
     if (format.bits) {
-      bytes_store(vm, lane, memory, offset + i * width / 8, width / 8, cell, texel_mark(format));
+      store_part(vm, view, lane, offset + i * width / 8, width / 8, cell, texel_mark(format));
     } else {
       word = cell_of(word.bits | cell.bits << shift, word.state | cell_taint(cell));
       shift += width;
     }
   }
   if (!format.bits)
-    bytes_store(vm, lane, memory, offset, 4, word, MARK_INTEGER);
+    store_part(vm, view, lane, offset, 4, word, MARK_INTEGER);
 }
 
 // ---- Operations ----
@@ -261,8 +280,11 @@ void run_image_write(struct machine *vm, struct step *step) {
     uint32_t state = 0;
     bool found = locate(vm, step, &view, operands, lane, &offset, &state);
     machine_decide(vm, lane, state, "an address");
+    struct cell texel[4];
+    for (uint32_t i = 0; i < 4; i++)
+      texel[i] = i < step->in[2].count ? step_in(step, 2, lane, i) : UNDEFINED_CELL;
     if (found)
-      texel_write(vm, &view, lane, offset, &step->in[2]);
+      texel_write(vm, &view, lane, offset, texel, step->in[2].type->scalar);
   }
 }
 

@@ -245,6 +245,9 @@ static void write_port(struct machine *vm, const struct object *object, const st
         cell.state = CELL_DOUBTFUL;
       else if (cell.state & CELL_UNWRITTEN || is_discarded(&vm->lanes[lane]))
         continue;
+      if (relaxed && vm->latitude.relaxed_precision && scalar_width(scalar) == 32 &&
+          kind == MARK_FLOAT32)
+        cell = cell_maybe_half(cell);
       result_write(outcome_outputs(vm->outcome),
                    record_offset(vm, lane) + offset + (size_t)i * size, size,
                    cell_tainted(widened_output(vm, port, cell), relaxed), kind);

@@ -97,14 +97,14 @@ static void run(void *argument) {
 }
 
 static void start(struct sn_module *module, const struct workload *workload,
-                  struct outcome *outcome, bool for_any_device) {
+                  struct outcome *outcome, struct latitude latitude) {
   struct memories memories = {0};
   struct stage_state stage;
   struct machine vm = {.m = module,
                        .env = module->env,
                        .workload = workload,
                        .outcome = outcome,
-                       .for_any_device = for_any_device,
+                       .latitude = latitude,
                        .float_modes = {{.bits = 16}, {.bits = 32}, {.bits = 64}},
                        .memories = &memories,
                        .stage = &stage};
@@ -117,10 +117,15 @@ static void start(struct sn_module *module, const struct workload *workload,
 }
 
 void interpret(struct sn_module *module, const struct workload *workload, struct outcome *outcome) {
-  start(module, workload, outcome, false);
+  start(module, workload, outcome, (struct latitude){0});
 }
 
 void interpret_for_any_device(struct sn_module *module, const struct workload *workload,
                               struct outcome *outcome) {
-  start(module, workload, outcome, true);
+  start(module, workload, outcome, (struct latitude){.level_of_detail = true, .derivatives = true});
+}
+
+void interpret_for_emulator(struct sn_module *module, const struct workload *workload,
+                            struct outcome *outcome) {
+  start(module, workload, outcome, (struct latitude){.derivatives = true, .relaxed_precision = true});
 }

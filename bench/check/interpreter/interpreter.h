@@ -10,4 +10,9 @@
 void interpret_for_any_device(struct sn_module *module, const struct workload *workload,
                               struct outcome *outcome);
 
+// For an emulator that samples through texture_unit.h, and so finds the same levels of detail. The
+// bounds cover its choice of derivatives, and RelaxedPrecision floats held in 16 bits.
+void interpret_for_emulator(struct sn_module *module, const struct workload *workload,
+                            struct outcome *outcome);
+
 #endif

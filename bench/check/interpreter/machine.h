@@ -101,12 +101,19 @@ struct lane_list {
   uint32_t count;
 };
 
+// Choices of another implementation that the error bounds cover too; see interpreter.h.
+struct latitude {
+  bool level_of_detail;
+  bool derivatives;
+  bool relaxed_precision;
+};
+
 struct machine {
   struct sn_module *m;
   struct sn_env *env;
   const struct workload *workload;
   struct outcome *outcome;
-  bool for_any_device; // see interpreter.h
+  struct latitude latitude;
   sn_value entry_point;
   struct float_mode float_modes[3]; // for 16, 32 and 64 bits
 

@@ -74,6 +74,23 @@ static bool is_denormal(struct float_mode mode, double value) {
   return fabs(value) < range_of(mode)->least_normal && value != 0;
 }
 
+static struct real maybe_half(struct real x) {
+  static const struct float_mode half = {.bits = 16};
+  double reach = fabs(x.value) + x.error;
+  if (!(reach <= range_of(half)->greatest))
+    return (struct real){x.value, 0, x.state | CELL_DOUBTFUL};
+  if (x.error > 0 || real_round(half, x.value) != x.value)
+    x.error += real_ulp(half, reach);
+  if (reach > 0 && fabs(x.value) - x.error < range_of(half)->least_normal) // it may be flushed
+    x.error = fmax(x.error, fmin(fabs(x.value), x.error + range_of(half)->least_normal));
+  return x;
+}
+
+struct cell cell_maybe_half(struct cell cell) {
+  struct float_mode single = {.bits = 32};
+  return real_to_cell(single, maybe_half(real_from_cell(single, cell)));
+}
+
 struct real real_from_cell(struct float_mode mode, struct cell cell) {
   struct real x = {real_decode(cell.bits, mode.bits), cell.error, cell.state};
   if (is_denormal(mode, x.value)) {
@@ -82,7 +99,7 @@ struct real real_from_cell(struct float_mode mode, struct cell cell) {
     else if (mode.denormals == DENORMALS_EITHER)
       x.error += fabs(x.value);
   }
-  return x;
+  return mode.may_be_half ? maybe_half(x) : x;
 }
 
 struct cell real_to_cell(struct float_mode mode, struct real x) {
@@ -158,7 +175,7 @@ static struct real finish(struct float_mode mode, struct real x, double residual
       x.error += fabs(rounded);
   }
   x.value = rounded;
-  return x;
+  return mode.may_be_half ? maybe_half(x) : x;
 }
 
 struct real real_rounded(struct float_mode mode, struct real x) {
@@ -167,7 +184,7 @@ struct real real_rounded(struct float_mode mode, struct real x) {
 
 struct real real_within(struct float_mode mode, struct real x, double ulps) {
   if (isfinite(x.value))
-    x.error += ulps * real_ulp(mode, fabs(x.value));
+    x.error += ulps * real_ulp((struct float_mode){.bits = least_bits(mode)}, fabs(x.value));
   return finish(mode, x, 0);
 }
 

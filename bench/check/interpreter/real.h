@@ -19,7 +19,12 @@ struct float_mode {
   uint8_t denormals;
   bool keeps_specials; // signed zeros, infinities and NaNs
   bool exact;          // must be rounded once, as written
+  bool may_be_half;    // values have `bits`, but another implementation may keep only 16
 };
+
+static inline uint32_t least_bits(struct float_mode mode) {
+  return mode.may_be_half ? 16 : mode.bits;
+}
 
 struct real {
   double value;
@@ -42,6 +47,9 @@ double real_ulp(struct float_mode mode, double magnitude);
 
 struct real real_from_cell(struct float_mode mode, struct cell cell);
 struct cell real_to_cell(struct float_mode mode, struct real x);
+
+// A 32-bit float, with the error of holding it in 16 bits.
+struct cell cell_maybe_half(struct cell cell);
 
 // Rounds the result of an operation. `x.error` is what it inherited from its operands.
 struct real real_rounded(struct float_mode mode, struct real x);

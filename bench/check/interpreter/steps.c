@@ -106,6 +106,10 @@ static void describe_scalars(const struct machine *vm, struct step *step) {
     op->source_width = scalar_width(step->in[0].type->scalar);
     op->from = machine_float_mode(vm, step->in[0].type->scalar);
   }
+  if (vm->latitude.relaxed_precision && op->flags & SN_RELAXED) {
+    op->to.may_be_half = op->to.bits == 32;
+    op->from.may_be_half = op->from.bits == 32;
+  }
   if (step->num_in > 1 && step->in[1].type)
     op->second_width = scalar_width(step->in[1].type->scalar);
 }

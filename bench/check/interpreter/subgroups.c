@@ -287,7 +287,7 @@ struct real quad_difference(const struct machine *vm, struct float_mode mode,
   uint32_t along = 1U << axis;
   uint32_t first = lane & (grain == GRAIN_COARSE ? ~3U : ~along);
   struct real difference = pair_difference(vm, mode, source, first, first + along);
-  if (grain != GRAIN_FINE && vm->for_any_device) {
+  if (grain != GRAIN_FINE && vm->latitude.derivatives) {
     uint32_t beside = first ^ (3 - along);
     struct real other = pair_difference(vm, mode, source, beside, beside + along);
     difference.error = fmax(difference.error, other.error + fabs(other.value - difference.value));
