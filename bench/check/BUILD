@@ -52,6 +52,7 @@ sn_library(
         "blame.c",
         "check_module.c",
         "check_script.c",
+        "machine.c",
         "pool.c",
         "subject.c",
         "subject.h",
@@ -64,6 +65,7 @@ sn_library(
     deps = [
         ":compare",
         ":seed",
+        "//bench/check/a6xx",
         "//bench/check/amber",
         "//bench/check/interpreter",
         "//bench/check/vulkan",

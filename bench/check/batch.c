@@ -92,7 +92,8 @@ static void print_summary(const struct tally *tally) {
   size_t total = verdicts[VERDICT_PASS] + verdicts[VERDICT_FAIL] + verdicts[VERDICT_SKIP];
   fputc('\n', out);
   if (judges[JUDGE_INTERPRETER])
-    fprintf(out, "The interpreter ran and compared %zu of %zu (%s).\n",
+    fprintf(out, "The %s ran and compared %zu of %zu (%s).\n",
+            judge_name(tally->batch->settings, JUDGE_INTERPRETER),
             tally->compared[JUDGE_INTERPRETER], total,
             percent_label((double)tally->compared[JUDGE_INTERPRETER], (double)total).text);
   if (judges[JUDGE_VULKAN])

@@ -125,15 +125,19 @@ static void save_reproducer(const struct subject *subject, const struct trial *t
   struct bytes command = {0};
   write_command(subject, trial, &command);
   char *line = format_string("%s\n", reason->text);
+  struct bytes assembly = {0};
+  struct error error;
+  if (subject->checker->emulator)
+    subject_compile(subject, SINTER_EMIT_ASSEMBLY, NULL, &assembly, &error);
   const struct saved_file files[] = {
       {input_name(subject), subject->input, subject->size},
       {"output.spv", subject->output_is_spirv ? subject->output.data : NULL, subject->output.size},
+      {"output.asm", assembly.data, assembly.size},
       {"before.sir", before->data, before->size},
       {"after.sir", after->data, after->size},
       {"command.txt", command.data, command.size},
       {"reason.txt", line, strlen(line)}};
   char *folder = folder_for(subject);
-  struct error error;
   if (make_folder(subject->checker->settings->save, &error) &&
       save(folder, files, COUNT_OF(files), &error))
     error_format(reason, "%s; saved in %s", reason->text, folder);
@@ -141,6 +145,7 @@ static void save_reproducer(const struct subject *subject, const struct trial *t
     error_format(reason, "%s; not saved: %s", reason->text, error.text);
   free(folder);
   free(line);
+  bytes_free(&assembly);
   bytes_free(&command);
 }
 
@@ -148,19 +153,29 @@ void subject_blame(struct subject *subject, const struct trial *trial, struct er
   struct history history = {0};
   struct bytes output = {0};
   struct error error;
-  bool as_ir = subject->output.size && !subject->output_is_spirv;
+  bool is_machine = subject->checker->emulator;
+  bool as_ir = subject->output.size && !subject->output_is_spirv && !is_machine;
   subject_compile(subject, as_ir ? SINTER_EMIT_IR : SINTER_EMIT_BINARY, &history, &output, &error);
   size_t wrong = trial ? first_wrong(subject->checker, trial, &history) : history.count;
   // The last snapshot is the writer's, so if all are right, what it wrote is not.
   size_t named = wrong < history.count ? wrong : history.count - 1;
-  if (trial && history.count)
+  if (trial && is_machine && wrong == history.count)
+    error_format(reason, "%s; the IR is right as far as the interpreter can follow it", reason->text);
+  else if (trial && history.count)
     error_format(reason, "%s; first wrong after %s (pass %zu of %zu)", reason->text,
                  history.snapshots[named].pass, named + 1, history.count);
+
+  // The interpreter reads no machine IR, so keep the last that it can.
+  size_t before = wrong;
+  while (is_machine && wrong == history.count && before > 1 &&
+         program_read(subject->checker->candidate, history.snapshots[before - 1].text.data,
+                      history.snapshots[before - 1].text.size, &error) != SINTER_OK)
+    before--;
 
   struct bytes unoptimised = {0};
   if (!wrong)
     checker_convert(subject->checker, subject->input, subject->size, SINTER_EMIT_IR, &unoptimised);
-  save_reproducer(subject, trial, wrong ? &history.snapshots[wrong - 1].text : &unoptimised,
+  save_reproducer(subject, trial, wrong ? &history.snapshots[before - 1].text : &unoptimised,
                   wrong < history.count ? &history.snapshots[wrong].text : &(struct bytes){0},
                   reason);
   for (size_t i = 0; i < history.count; i++) {

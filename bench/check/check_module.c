@@ -42,9 +42,14 @@ static bool make_workload(struct session *session, uint32_t seed, struct seeded 
                           struct error *error) {
   struct checker *checker = session->subject.checker;
   checker_note(checker, "seeding");
-  bool made = seed_workload(&checker->reference->module, &session->entry, seed,
-                            subgroup_size(checker), seeded, error);
+  const struct entry_point *entry = &session->entry;
+  uint32_t lanes =
+      checker->emulator ? machine_subgroup_size(&session->subject, entry->stage, entry->name) : 0;
+  bool made = seed_workload(&checker->reference->module, entry, seed,
+                            lanes ? lanes : subgroup_size(checker), seeded, error);
   seeded->workload.step_limit = STEP_LIMIT;
+  if (made && checker->emulator)
+    machine_fit(&session->subject, &seeded->workload);
   return made;
 }
 
@@ -65,7 +70,7 @@ static bool conclude(struct session *session, const struct trial *trial,
   struct check_report *report = session->report;
   if (comparison->differs) {
     report->verdict = VERDICT_FAIL;
-    error_format(&report->text, "%s%s%s, seed %u: %s", judge_name(trial->judge),
+    error_format(&report->text, "%s%s%s, seed %u: %s", judge_name(session->subject.checker->settings, trial->judge),
                  session->names_entry ? ", entry point " : "",
                  session->names_entry ? session->entry.name : "", trial->seed,
                  comparison->difference.text);
@@ -183,7 +188,7 @@ static bool judge_seed(struct session *session, struct seeded *seeded, uint32_t 
     excuse_all(session, "it writes nothing that has a defined value");
     usable = false;
   }
-  if (usable && seeded->workload.subgroup_size != subgroup_size(checker)) {
+  if (usable && !checker->emulator && seeded->workload.subgroup_size != subgroup_size(checker)) {
     excuse(session, JUDGE_VULKAN, "it needs wider subgroups");
     usable = false;
   }
@@ -251,22 +256,23 @@ static void ask_for_features(struct session *session) {
 // "interpreter 3 seeds; lavapipe not run (unsupported: ...)"
 static void summarise(struct session *session) {
   struct check_report *report = session->report;
-  const bool *judges = session->subject.checker->settings->judges;
+  const struct check_settings *settings = session->subject.checker->settings;
   bool compared = report->compared[JUDGE_INTERPRETER] || report->compared[JUDGE_VULKAN];
   report->verdict = compared ? VERDICT_PASS : VERDICT_SKIP;
   excuse_all(session, "it has no entry point");
-  if (!compared && strcmp(session->excuses[0].text, session->excuses[1].text) == 0) {
+  if (!compared && (session->subject.checker->emulator ||
+                    strcmp(session->excuses[0].text, session->excuses[1].text) == 0)) {
     report->text = session->excuses[0];
     return;
   }
   for (enum judge judge = 0; judge < JUDGE_COUNT; judge++) {
     const char *separator = *report->text.text ? "; " : "";
     if (report->compared[judge])
-      error_format(&report->text, "%s%s%s %s", report->text.text, separator, judge_name(judge),
+      error_format(&report->text, "%s%s%s %s", report->text.text, separator, judge_name(settings, judge),
                    plural_label(report->compared[judge], "seed").text);
-    else if (judges[judge])
+    else if (settings->judges[judge])
       error_format(&report->text, "%s%s%s none (%s)", report->text.text, separator,
-                   judge_name(judge), session->excuses[judge].text);
+                   judge_name(settings, judge), session->excuses[judge].text);
   }
 }
 

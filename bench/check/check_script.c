@@ -8,6 +8,7 @@ struct script_run {
   const char *path;
   enum judge judge;
   bool investigates;    // the script goes on with the results of its own shaders
+  bool refused;         // a machine target lacks what a dispatch needs
   struct error finding; // of the compiler, or of an investigation; empty if there is none
   struct subject subject;
   struct bytes module; // the subject's input, which many dispatches share
@@ -55,16 +56,20 @@ static void dispatch(void *user, const void *spirv, size_t size, const struct wo
                          .reason = run->refusal};
     return;
   }
-  subject_run(&run->subject, run->judge, !run->investigates, workload, outcome);
+  struct workload fitted = *workload;
+  if (run->checker->emulator)
+    machine_fit(&run->subject, &fitted);
+  subject_run(&run->subject, run->judge, !run->investigates, &fitted, outcome);
+  run->refused |= run->checker->emulator && !run->investigates && outcome->status == RUN_UNSUPPORTED;
   if (run->investigates && outcome->status == RUN_FINISHED && !*run->finding.text)
-    investigate(run, workload, outcome);
+    investigate(run, &fitted, outcome);
 }
 
 // The judge's own failure, on the script's own shaders too, is `*is_own`.
 static enum verdict judge_script(struct script_run *run, struct error *reason, bool *is_own) {
   struct executor executor = {run, dispatch};
   enum verdict verdict = amber_run(run->path, &executor, reason);
-  if (verdict == VERDICT_PASS || !run->module.data || run->opened != VERDICT_PASS)
+  if (verdict == VERDICT_PASS || !run->module.data || run->opened != VERDICT_PASS || run->refused)
     return verdict;
   struct error second_reason;
   run->investigates = true;
@@ -73,6 +78,8 @@ static enum verdict judge_script(struct script_run *run, struct error *reason, b
     error_format(reason, "%s; %s", reason->text, run->finding.text);
     return VERDICT_FAIL;
   }
+  if (run->checker->emulator && verdict == VERDICT_FAIL && unoptimised == VERDICT_SKIP)
+    return VERDICT_FAIL; // the script's own expectations are enough
   if (unoptimised == VERDICT_SKIP) { // there is nothing that the compiler had to keep
     *reason = second_reason;
     return VERDICT_SKIP;
@@ -104,9 +111,9 @@ void check_script(struct checker *checker, const char *path, struct check_report
     const char *separator = *report->text.text ? "; " : "";
     if (verdict == VERDICT_PASS)
       error_format(&report->text, "%s%s%s meets the expectations", report->text.text, separator,
-                   judge_name(judge));
+                   judge_name(checker->settings, judge));
     else
-      error_format(&report->text, "%s%s%s: %s", report->text.text, separator, judge_name(judge),
+      error_format(&report->text, "%s%s%s: %s", report->text.text, separator, judge_name(checker->settings, judge),
                    reason.text);
     report->compared[judge] = verdict == VERDICT_PASS;
     report->beyond_device |= judge == JUDGE_VULKAN && verdict == VERDICT_SKIP;

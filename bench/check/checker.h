@@ -7,9 +7,8 @@
 
 enum judge { JUDGE_INTERPRETER, JUDGE_VULKAN, JUDGE_COUNT };
 
-static inline const char *judge_name(enum judge judge) {
-  return judge == JUDGE_INTERPRETER ? "interpreter" : "lavapipe";
-}
+// Null unless the target is a machine. Its emulator then runs the output in the interpreter's place.
+const struct emulator *emulator_for(const char *target);
 
 struct check_settings {
   const char *target;
@@ -22,6 +21,12 @@ struct check_settings {
   // Sees the compiler's module after each pass. A test plants a fault through it.
   void (*after_pass)(struct sn_module *module, const char *pass);
 };
+
+static inline const char *judge_name(const struct check_settings *settings, enum judge judge) {
+  if (judge == JUDGE_VULKAN)
+    return "lavapipe";
+  return emulator_for(settings->target) ? "emulator" : "interpreter";
+}
 
 // What came of one input. It has no pointers, since it travels between processes.
 struct check_report {
@@ -44,6 +49,7 @@ struct checker {
   struct program *reference;
   struct program *candidate;
   struct device *device; // null unless it is a judge
+  const struct emulator *emulator; // null unless the target is a machine
 };
 
 // False, with nothing to close, if the settings are wrong or the device is missing.

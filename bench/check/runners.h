@@ -36,6 +36,20 @@ bool device_offers(struct device *device, const void *spirv, size_t size,
 void device_run(struct device *device, const void *spirv, size_t size,
                 const struct workload *workload, struct outcome *outcome);
 
+// ---- //bench/check/a6xx ----
+
+// Runs what a machine target compiles to. `binary` is aligned as malloc aligns.
+struct emulator {
+  const char *target;
+  // Of the program for this entry point; 0 if the binary is damaged or has none.
+  uint32_t (*subgroup_size)(const void *binary, size_t size, enum stage stage, const char *entry);
+  // As interpret. Code that breaks a rule of the hardware is RUN_FAILED.
+  void (*run)(const void *binary, size_t size, const struct workload *workload,
+              struct outcome *outcome);
+};
+
+extern const struct emulator a6xx_emulator;
+
 // ---- //bench/check/amber ----
 
 // Runs one of a script's dispatches. `spirv` is the script's own module: to compile it first, and

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/check/interpreter/interpreter.h"
 #include "compiler/driver/context.h"
 #include "compiler/spirv/reader.h"
 
@@ -24,7 +25,8 @@ bool checker_open(struct checker *checker, const struct check_settings *settings
                               .activity = activity,
                               .compiler = must(sinter_context_create()),
                               .reference = program_create(),
-                              .candidate = program_create()};
+                              .candidate = program_create(),
+ .emulator = emulator_for(settings->target)};
   sinter_options options = options_of(settings);
   bool ready = sinter_check_options(checker->compiler, &options) == SINTER_OK ||
                FAIL_WITH(error, "%s", sinter_error(checker->compiler));
@@ -95,6 +97,9 @@ sinter_status subject_compile(const struct subject *subject, sinter_emit emit,
   sinter_observer observer = {&watch, on_pass_begin, on_pass_end, on_print};
   sinter_options options = options_of(checker->settings);
   options.emit = emit;
+  options.entry = subject->variant.entry;
+  options.specs = subject->variant.specs;
+  options.spec_count = subject->variant.num_specs;
   options.print_after = history ? "all" : NULL;
   options.observer = &observer;
   sinter_status status =
@@ -150,12 +155,13 @@ enum verdict subject_open(struct subject *subject, struct error *reason) {
   if (words && *words == __builtin_bswap32(0x07230203))
     for (size_t i = 0; i < subject->original.size / sizeof *words; i++)
       words[i] = __builtin_bswap32(words[i]);
-  return compile_and_read_back(subject, reason);
+  return checker->emulator ? machine_open(subject, reason) : compile_and_read_back(subject, reason);
 }
 
 void subject_close(struct subject *subject) {
   bytes_free(&subject->original);
   bytes_free(&subject->output);
+  variant_free(&subject->variant);
 }
 
 // ---- Running ----
@@ -166,9 +172,13 @@ void subject_run(struct subject *subject, enum judge judge, bool compiled,
                  const struct workload *workload, struct outcome *outcome) {
   struct checker *checker = subject->checker;
   checker_note(checker, "running the %s under the %s judge", compiled ? "output" : "input",
-               judge_name(judge));
+               judge_name(checker->settings, judge));
   const struct bytes *spirv = compiled ? &subject->output : &subject->original;
-  if (judge == JUDGE_INTERPRETER) {
+  if (checker->emulator && compiled) {
+    machine_run(subject, workload, outcome);
+  } else if (checker->emulator) {
+    interpret_for_emulator(&checker->reference->module, workload, outcome);
+  } else if (judge == JUDGE_INTERPRETER) {
     interpret(&(compiled ? checker->candidate : checker->reference)->module, workload, outcome);
   } else if (subject->output_is_spirv && spirv->size) {
     // Under one limit for both, noise would fail an output whose input only just met it.

@@ -5,6 +5,15 @@
 #include "bench/check/checker.h"
 #include "bench/check/compare.h"
 
+// What a machine target's output was compiled for, and how that went.
+struct variant {
+  char *entry; // null: all
+  sinter_spec *specs;
+  size_t num_specs;
+  sinter_status status;
+  struct error refusal;
+};
+
 struct subject {
   struct checker *checker;
   const char *name;
@@ -12,8 +21,9 @@ struct subject {
   const void *input;
   size_t size;
   struct bytes original; // the input as SPIR-V; empty if it is IR that SPIR-V cannot express
-  struct bytes output;   // SPIR-V, or IR text where SPIR-V cannot express it
+  struct bytes output;   // SPIR-V, IR text where SPIR-V cannot express it, or a machine's binary
   bool output_is_spirv;
+  struct variant variant;
 };
 
 // The reference's side of a comparison.
@@ -61,6 +71,21 @@ bool checker_convert(struct checker *checker, const void *input, size_t size, si
 // judge cannot make checks nothing.
 void trial_compare(const struct trial *trial, const struct outcome *actual,
                    struct comparison *comparison);
+
+// ---- machine.c: only for a checker with an emulator ----
+
+// The compile of subject_open.
+enum verdict machine_open(struct subject *subject, struct error *reason);
+void variant_free(struct variant *variant);
+
+// Of the output as it stands; 0 if that lacks the entry point.
+uint32_t machine_subgroup_size(const struct subject *subject, enum stage stage, const char *entry);
+
+// Makes the output that of the workload's entry point and specialisation constants, and gives the
+// workload that program's subgroup size. Either side of the workload runs only after this.
+void machine_fit(struct subject *subject, struct workload *workload);
+void machine_run(const struct subject *subject, const struct workload *workload,
+                 struct outcome *outcome);
 
 // ---- blame.c ----
 

@@ -26,11 +26,16 @@ static bool parse_first_program(const char *text, uint64_t *first, struct error 
 
 // Lavapipe takes far longer over a generated program than all the rest, so those must ask for it.
 static bool choose_judges(struct check_options *options, bool has_files, struct error *error) {
-  const char *judge = options->judge ? options->judge : has_files ? "both" : "interpreter";
+  bool is_machine = emulator_for(options->settings.target);
+  const char *usual = has_files && !is_machine ? "both" : "interpreter";
+  const char *judge = options->judge ? options->judge : usual;
   bool both = strcasecmp(judge, "both") == 0;
   bool *judges = options->settings.judges;
   judges[JUDGE_INTERPRETER] = both || strcasecmp(judge, "interpreter") == 0;
   judges[JUDGE_VULKAN] = both || strcasecmp(judge, "vulkan") == 0;
+  if (is_machine && judges[JUDGE_VULKAN])
+    return FAIL_WITH(error, "lavapipe cannot run code for %s; leave --judge out",
+                     options->settings.target);
   return judges[JUDGE_INTERPRETER] || judges[JUDGE_VULKAN] ||
          FAIL_WITH(error, "--judge takes interpreter, vulkan or both, not '%s'", judge);
 }
@@ -85,7 +90,7 @@ static enum exit_status check_main(const struct command *command, int argc, char
       .timeout_seconds = 600};
   struct check_settings *settings = &chosen.settings;
   const struct cli_option options[] = {
-      {"--target", "T", "the target to compile for (spirv)", .text = &settings->target},
+      {"--target", "T", "spirv, or a6xx on its emulator (spirv)", .text = &settings->target},
       {"-O", NULL, "optimise (the default)", .flag = &settings->optimise},
       {"-O0", NULL, "do not optimise", .flag = &settings->optimise, .clears = true},
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings->passes},

@@ -28,3 +28,22 @@ sn_library(
     ["wave*_test.c"],
     allow_empty = True,
 )]
+
+sn_library(
+    name = "a6xx",
+    srcs = [
+        "draw.h",
+        "emulator.c",
+        "file.c",
+        "graphics.c",
+        "launch.c",
+        "resources.c",
+        "textures.c",
+    ],
+    deps = [
+        ":wave",
+        "//bench/check:workload",
+        "//bench/check/interpreter",
+        "//compiler/base",
+    ],
+)

@@ -184,7 +184,7 @@ struct real real_rounded(struct float_mode mode, struct real x) {
 
 struct real real_within(struct float_mode mode, struct real x, double ulps) {
   if (isfinite(x.value))
-    x.error += ulps * real_ulp((struct float_mode){.bits = least_bits(mode)}, fabs(x.value));
+    x.error += ulps * real_ulp(coarsest(mode), fabs(x.value));
   return finish(mode, x, 0);
 }
 
@@ -228,7 +228,7 @@ struct real real_divide(struct float_mode mode, struct real a, struct real b) {
     quotient.state |= CELL_DOUBTFUL;
   quotient.error = (a.error + scaled(b.error, quotient.value)) / (fabs(b.value) - b.error);
   if (a.value != 0 && double_to_bits(b.value) << 12 && isfinite(quotient.value))
-    quotient.error += 2.5 * real_ulp(mode, fabs(quotient.value));
+    quotient.error += 2.5 * real_ulp(coarsest(mode), fabs(quotient.value));
   return finish(mode, quotient, fma(-quotient.value, b.value, a.value) / b.value);
 }
 

@@ -22,8 +22,9 @@ struct float_mode {
   bool may_be_half;    // values have `bits`, but another implementation may keep only 16
 };
 
-static inline uint32_t least_bits(struct float_mode mode) {
-  return mode.may_be_half ? 16 : mode.bits;
+// The mode whose precision bounds an operation's error.
+static inline struct float_mode coarsest(struct float_mode mode) {
+  return mode.may_be_half ? (struct float_mode){.bits = 16} : mode;
 }
 
 struct real {

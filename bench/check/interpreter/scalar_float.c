@@ -247,19 +247,19 @@ static struct real exponential(struct float_mode mode, struct real x, double (*f
 
 static struct real logarithm(struct float_mode mode, struct real x, double (*function)(double)) {
   struct real y = real_mapped(x, function);
-  y.error += x.value >= 0.5 && x.value <= 2 ? (least_bits(mode) == 16 ? 0x1p-7 : 0x1p-21) : 0;
+  y.error += x.value >= 0.5 && x.value <= 2 ? (coarsest(mode).bits == 16 ? 0x1p-7 : 0x1p-21) : 0;
   return undefined_if(within(mode, y, 3), x.value <= 0);
 }
 
 // Beyond one turn Vulkan promises nothing; the bound allows for reducing the angle in this width.
 static struct real wave(struct float_mode mode, struct real x, double (*function)(double)) {
-  double error = (least_bits(mode) == 16 ? 0x1p-7 : 0x1p-11) + 2 * real_ulp(mode, fabs(x.value));
+  double error = (coarsest(mode).bits == 16 ? 0x1p-7 : 0x1p-11) + 2 * real_ulp(coarsest(mode), fabs(x.value));
   return real_rounded(mode, (struct real){function(x.value), x.error + error, x.state});
 }
 
 static struct real arc(struct float_mode mode, struct real angle) {
-  angle.error += real_ulp(mode, 4) + (least_bits(mode) == 16 ? 0 : 0x1p-11);
-  return within(mode, angle, least_bits(mode) == 16 ? 5 : 4096);
+  angle.error += real_ulp(coarsest(mode), 4) + (coarsest(mode).bits == 16 ? 0 : 0x1p-11);
+  return within(mode, angle, coarsest(mode).bits == 16 ? 5 : 4096);
 }
 
 static struct real arc_tangent2(struct float_mode mode, struct real y, struct real x) {
@@ -291,7 +291,7 @@ static struct real hyperbolic(struct float_mode mode, struct real x, double (*fu
                               double ulps) {
   struct real y = real_mapped(x, function);
   if (isfinite(y.value))
-    y.error += ulps * precision_scale(mode) * real_ulp(mode, 1 + fabs(y.value));
+    y.error += ulps * precision_scale(mode) * real_ulp(coarsest(mode), 1 + fabs(y.value));
   return real_rounded(mode, y);
 }
 

@@ -1,0 +1,97 @@
+// One draw or dispatch on an emulated Adreno 630: what the driver and the fixed-function hardware
+// do around the waves. docs/a6xx-interface.md is the contract with the compiler.
+#ifndef BENCH_CHECK_A6XX_DRAW_H
+#define BENCH_CHECK_A6XX_DRAW_H
+
+#include <string.h>
+
+#include "bench/check/a6xx/wave.h"
+#include "bench/check/workload.h"
+
+enum { NUM_BASES = 5 };
+
+// What stands wherever the hardware promises nothing: a NaN, and no plausible integer.
+enum { GARBAGE = 0x7fedbad5 };
+
+// Visits the entries of a section, each a `struct tag`.
+#define FOR_EACH_ROW(tag, row, program, section)                                                   \
+  for (const struct tag *row = sn_a6xx_section(program, section),                                  \
+                        *const row##_end = (row) + (program)->sections[section].count;             \
+       (row) != row##_end; (row)++)
+
+// An entry of a hardware set.
+struct slot {
+  const struct descriptor *descriptor; // null: nothing is bound, or it is the program's data
+  enum descriptor_kind kind;           // a combined image is an image and a sampler
+  bool is_data;
+};
+
+struct draw {
+  const struct sn_a6xx_program *program;
+  const struct workload *workload;
+  struct outcome *outcome;
+  struct wave_code *code;
+  struct wave_draw common;
+  struct {
+    struct slot *slots;
+    size_t count;
+  } sets[NUM_BASES];
+  bool wrote_memory;
+};
+
+static inline float float_of(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint32_t bits_of(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+// ---- file.c ----
+
+// Checks a whole file, and finds an entry point's program in it. Null, with the cause, otherwise.
+const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size, enum stage stage,
+                                                const char *entry, struct error *error);
+
+// ---- resources.c ----
+
+// Fills the hardware sets and the constant file, and installs the hooks for buffers.
+bool draw_bind(struct draw *draw, struct error *error);
+
+// Null, with the cause, if nothing is bound there.
+const struct slot *draw_slot(const struct draw *draw, struct wave_descriptor descriptor,
+                             struct error *error);
+
+// ---- textures.c ----
+
+bool draw_texture(void *user, struct wave *wave, struct wave_texture *request, struct error *error);
+bool draw_image(void *user, struct wave_image *request, struct error *error);
+
+// The texels of one quad's prefetch, from its lanes' coordinates. `*integers`: they are no floats.
+bool draw_prefetch(const struct draw *draw, const struct sn_a6xx_prefetch *prefetch,
+                   double coordinates[4][3], uint32_t texels[4][4], bool *integers,
+                   struct error *error);
+
+// ---- launch.c ----
+
+// These three end the outcome when they are false.
+bool draw_set(struct draw *draw, struct wave *wave, uint32_t reg, uint32_t lane, uint32_t value);
+// Sets the registers of a system value, if the program asks for it.
+bool draw_set_system_value(struct draw *draw, struct wave *wave,
+                           enum sn_a6xx_system_value_kind kind, uint32_t lane,
+                           const uint32_t *words, uint32_t count);
+// Runs a wave to its end or to a barrier.
+bool draw_run_wave(struct draw *draw, struct wave *wave, bool *ended);
+
+void draw_workgroups(struct draw *draw);
+
+// ---- graphics.c ----
+
+// Runs the vertices or the pixels, and fills their output records.
+void draw_primitives(struct draw *draw);
+
+#endif

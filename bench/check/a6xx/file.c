@@ -1,0 +1,124 @@
+// Checks a file of compiler/a6xx/binary.h as a careful driver would, before anything trusts it.
+#include "bench/check/a6xx/draw.h"
+
+enum {
+  MODEL_VERTEX = 0, // SPIR-V's ExecutionModel
+  MODEL_FRAGMENT = 4,
+  MODEL_COMPUTE = 5,
+  MAX_FULL_REGISTERS = 48,
+  MAX_SHARED_BYTES = 32 * 1024,
+  MAX_INVOCATIONS = 1024,
+  MAX_PREFETCHES = 4,
+};
+
+static const size_t row_sizes[SN_A6XX_SECTION_COUNT] = {
+    [SN_A6XX_CODE] = sizeof(uint64_t),
+    [SN_A6XX_NAME] = 1,
+    [SN_A6XX_BINDINGS] = sizeof(struct sn_a6xx_binding),
+    [SN_A6XX_CONSTANTS] = sizeof(struct sn_a6xx_constants),
+    [SN_A6XX_DATA] = sizeof(uint32_t),
+    [SN_A6XX_SYSTEM_VALUES] = sizeof(struct sn_a6xx_system_value),
+    [SN_A6XX_INPUTS] = sizeof(struct sn_a6xx_input),
+    [SN_A6XX_OUTPUTS] = sizeof(struct sn_a6xx_output),
+    [SN_A6XX_PREFETCHES] = sizeof(struct sn_a6xx_prefetch),
+};
+
+static bool check_layout(const struct sn_a6xx_program *program, size_t room, struct error *error) {
+  if (room < sizeof *program || program->bytes < sizeof *program || program->bytes > room ||
+      program->bytes % 8)
+    return FAIL_WITH(error, "a program does not fit the file");
+  for (uint32_t i = 0; i < SN_A6XX_SECTION_COUNT; i++) {
+    uint64_t offset = program->sections[i].offset;
+    uint64_t size = program->sections[i].count * (uint64_t)row_sizes[i];
+    if (offset % 8 || offset + size > program->bytes || (size && offset < sizeof *program))
+      return FAIL_WITH(error, "section %u does not fit its program", i);
+  }
+  const char *name = sn_a6xx_section(program, SN_A6XX_NAME);
+  uint32_t length = program->sections[SN_A6XX_NAME].count;
+  return (length && !name[length - 1]) || FAIL_WITH(error, "a program's name has no end");
+}
+
+static bool check_limits(const struct sn_a6xx_program *program, struct error *error) {
+  if (program->wave_size != 64 && program->wave_size != 128)
+    return FAIL_WITH(error, "a wave cannot have %u lanes", program->wave_size);
+  if (program->full_registers > MAX_FULL_REGISTERS)
+    return FAIL_WITH(error, "the footprint of %u registers is too large", program->full_registers);
+  if (program->constant_vec4s > WAVE_CONSTANT_WORDS / 4)
+    return FAIL_WITH(error, "the constant file cannot hold %u vectors", program->constant_vec4s);
+  if (program->shared_bytes > MAX_SHARED_BYTES)
+    return FAIL_WITH(error, "there are not %u bytes of shared memory", program->shared_bytes);
+  if (program->sections[SN_A6XX_PREFETCHES].count >
+      (program->stage == MODEL_FRAGMENT ? MAX_PREFETCHES : 0))
+    return FAIL_WITH(error, "the program has too many prefetches for its stage");
+  uint64_t invocations = 1;
+  for (uint32_t axis = 0; program->stage == MODEL_COMPUTE && axis < 3; axis++) {
+    invocations *= program->workgroup_size[axis];
+    if (!invocations || invocations > MAX_INVOCATIONS)
+      return FAIL_WITH(error, "a workgroup must have 1 to %d invocations", MAX_INVOCATIONS);
+  }
+  return true;
+}
+
+static uint32_t stage_of_system_value(uint32_t kind) {
+  if (kind <= SN_A6XX_VIEW_ID)
+    return MODEL_VERTEX;
+  return kind <= SN_A6XX_WORKGROUP_ID ? MODEL_COMPUTE : MODEL_FRAGMENT;
+}
+
+static bool is_place(uint32_t location, uint32_t component) {
+  return location >= SN_A6XX_BUILT_IN || (location < MAX_LOCATIONS && component < 4);
+}
+
+static bool check_tables(const struct sn_a6xx_program *program, struct error *error) {
+  FOR_EACH_ROW (sn_a6xx_binding, binding, program, SN_A6XX_BINDINGS)
+    if (binding->base >= NUM_BASES)
+      return FAIL_WITH(error, "there is no hardware set %u", binding->base);
+  FOR_EACH_ROW (sn_a6xx_constants, range, program, SN_A6XX_CONSTANTS)
+    if ((uint64_t)range->first_word + range->num_words > 4 * (uint64_t)program->constant_vec4s ||
+        range->source > SN_A6XX_FROM_DRIVER || range->offset % 4)
+      return FAIL_WITH(error, "the constants from word %u have no source, or lie past c%u",
+                       range->first_word, program->constant_vec4s);
+  FOR_EACH_ROW (sn_a6xx_system_value, value, program, SN_A6XX_SYSTEM_VALUES)
+    if (value->kind >= SN_A6XX_SYSTEM_VALUE_COUNT ||
+        stage_of_system_value(value->kind) != program->stage)
+      return FAIL_WITH(error, "this stage has no system value %u", value->kind);
+  FOR_EACH_ROW (sn_a6xx_input, input, program, SN_A6XX_INPUTS)
+    if (!is_place(input->location, input->component))
+      return FAIL_WITH(error, "there is no input %u.%u", input->location, input->component);
+  FOR_EACH_ROW (sn_a6xx_output, output, program, SN_A6XX_OUTPUTS)
+    if (!is_place(output->location, output->component))
+      return FAIL_WITH(error, "there is no output %u.%u", output->location, output->component);
+  return true;
+}
+
+static bool check_header(const struct sn_a6xx_file *file, size_t size, struct error *error) {
+  if (size < sizeof *file || file->magic != SN_A6XX_MAGIC)
+    return FAIL_WITH(error, "it is not an a6xx binary");
+  return file->version == SN_A6XX_VERSION ||
+         FAIL_WITH(error, "the binary has version %u, not %d", file->version, SN_A6XX_VERSION);
+}
+
+const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size, enum stage stage,
+                                                const char *entry, struct error *error) {
+  static const uint32_t models[] = {[STAGE_COMPUTE] = MODEL_COMPUTE,
+                                    [STAGE_VERTEX] = MODEL_VERTEX,
+                                    [STAGE_FRAGMENT] = MODEL_FRAGMENT};
+  const struct sn_a6xx_file *file = binary;
+  if (!check_header(file, size, error))
+    return NULL;
+  const struct sn_a6xx_program *found = NULL;
+  const struct sn_a6xx_program *program = (const void *)(file + 1);
+  size_t room = size - sizeof *file;
+  for (uint32_t i = 0; i < file->num_programs; i++) {
+    if (!check_layout(program, room, error) || !check_limits(program, error) ||
+        !check_tables(program, error))
+      return NULL;
+    if (program->stage == models[stage] && !strcmp(sn_a6xx_section(program, SN_A6XX_NAME), entry))
+      found = program;
+    room -= program->bytes;
+    program = sn_a6xx_next_program(program);
+  }
+  if (!found)
+    error_format(error, "the binary has no entry point \"%s\" of that stage", entry);
+  return found;
+}

@@ -1,0 +1,284 @@
+// The fixed-function hardware around vertex and fragment waves: the vertex fetcher, the rasteriser
+// and the interpolator, prefetches, and the collection of outputs.
+//
+// The one triangle has its corners at (0, 0), (TRIANGLE_SIDE, 0) and (0, TRIANGLE_SIDE), and w is 1
+// at each. So every kind of barycentric is the window position over that side, exactly.
+#include <math.h>
+
+#include "bench/check/a6xx/draw.h"
+#include "compiler/base/float16.h"
+
+enum { TRIANGLE_SIDE = 1 << 15, SUBPIXELS = 16 };
+
+enum built_in { // SPIR-V's
+  POSITION = SN_A6XX_BUILT_IN,
+  POINT_SIZE,
+  CLIP_DISTANCE = SN_A6XX_BUILT_IN + 3,
+  CULL_DISTANCE,
+  SAMPLE_MASK = SN_A6XX_BUILT_IN + 20,
+  FRAG_DEPTH = SN_A6XX_BUILT_IN + 22,
+};
+
+// The vertices or pixels of one wave.
+struct batch {
+  struct draw *draw;
+  struct wave *wave;
+  size_t first;
+  uint32_t count;
+};
+
+// For a register that may be a half one.
+static uint32_t narrowed(uint32_t reg, uint32_t word, bool is_float) {
+  return reg & SN_A6XX_HALF_REGISTER && is_float ? sn_half_from_double(float_of(word)) : word;
+}
+
+// ---- Vertices ----
+
+static uint32_t fetch_attribute(const struct workload *workload, const struct sn_a6xx_input *input,
+                                size_t vertex) {
+  size_t offset = sizeof(uint32_t) * (4 * vertex + input->component);
+  for (size_t i = 0; i < workload->num_attributes; i++) {
+    const struct attribute *attribute = &workload->attributes[i];
+    const struct memory *memory = &workload->memories[attribute->memory];
+    uint32_t word;
+    if (attribute->location != input->location || offset + sizeof word > memory->size)
+      continue;
+    memcpy(&word, memory->data + offset, sizeof word);
+    return narrowed(input->place, word, attribute->kind == NUMBER_FLOAT);
+  }
+  return GARBAGE;
+}
+
+static bool start_vertex(const struct batch *batch, uint32_t lane) {
+  struct draw *draw = batch->draw;
+  uint32_t vertex = (uint32_t)batch->first + lane;
+  uint32_t zero = 0;
+  FOR_EACH_ROW (sn_a6xx_input, input, draw->program, SN_A6XX_INPUTS)
+    if (!draw_set(draw, batch->wave, input->place, lane,
+                  fetch_attribute(draw->workload, input, vertex)))
+      return false;
+  return draw_set_system_value(draw, batch->wave, SN_A6XX_VERTEX_ID, lane, &vertex, 1) &&
+         draw_set_system_value(draw, batch->wave, SN_A6XX_INSTANCE_ID, lane, &zero, 1) &&
+         draw_set_system_value(draw, batch->wave, SN_A6XX_VIEW_ID, lane, &zero, 1);
+}
+
+// ---- Pixels ----
+
+// Quads follow one another row by row.
+static void find_pixel(const struct batch *batch, uint32_t lane, uint32_t pixel[2]) {
+  size_t quad = (batch->first + lane) / 4;
+  uint32_t quads_a_row = batch->draw->workload->width / 2;
+  pixel[0] = (uint32_t)(quad % quads_a_row) * 2 + lane % 2;
+  pixel[1] = (uint32_t)(quad / quads_a_row) * 2 + lane / 2 % 2;
+}
+
+static void find_barycentrics(const struct batch *batch, uint32_t lane, float ij[2]) {
+  uint32_t pixel[2];
+  find_pixel(batch, lane, pixel);
+  for (uint32_t axis = 0; axis < 2; axis++)
+    ij[axis] = ((float)pixel[axis] + 0.5F) / TRIANGLE_SIDE;
+}
+
+static uint32_t interpolate(const struct workload *workload, const struct sn_a6xx_input *input,
+                            const float *ij) {
+  if (input->location >= SN_A6XX_BUILT_IN) // primitive, layer, viewport and view are all 0
+    return input->is_flat ? 0 : GARBAGE;
+  uint32_t c = input->component;
+  for (size_t i = 0; i < workload->num_varyings; i++) {
+    const struct varying *varying = &workload->varyings[i];
+    if (varying->location != input->location)
+      continue;
+    if (varying->flat)
+      return input->is_flat ? varying->bits[c] : GARBAGE;
+    double slope = input->is_flat ? 0 : (double)varying->b[c] * ij[0] + (double)varying->c[c] * ij[1];
+    return bits_of((float)(varying->a[c] + slope * TRIANGLE_SIDE));
+  }
+  return GARBAGE;
+}
+
+static bool read_varying(void *user, uint32_t lane, uint32_t slot, const float *ij, uint32_t *value,
+                         struct error *error) {
+  (void)lane;
+  const struct draw *draw = user;
+  FOR_EACH_ROW (sn_a6xx_input, input, draw->program, SN_A6XX_INPUTS) {
+    if (input->place != slot)
+      continue;
+    if (!ij && !input->is_flat)
+      return FAIL_WITH(error, "varying slot %u is not flat", slot);
+    *value = interpolate(draw->workload, input, ij);
+    return true;
+  }
+  return FAIL_WITH(error, "no input lies in varying slot %u", slot);
+}
+
+static bool start_pixel(const struct batch *batch, uint32_t lane) {
+  struct draw *draw = batch->draw;
+  struct wave *wave = batch->wave;
+  uint32_t pixel[2];
+  float ij[2];
+  find_pixel(batch, lane, pixel);
+  find_barycentrics(batch, lane, ij);
+  uint32_t barycentrics[] = {bits_of(ij[0]), bits_of(ij[1])};
+  for (uint32_t kind = SN_A6XX_IJ_PIXEL; kind <= SN_A6XX_IJ_LINEAR_SAMPLE; kind++)
+    if (!draw_set_system_value(draw, wave, kind, lane, barycentrics, 2))
+      return false;
+  uint32_t position[] = {SUBPIXELS * pixel[0] + SUBPIXELS / 2, SUBPIXELS * pixel[1] + SUBPIXELS / 2,
+                         bits_of(draw->workload->depth), bits_of(1)};
+  uint32_t zero = 0;
+  uint32_t one_sample = 1;
+  return draw_set_system_value(draw, wave, SN_A6XX_FRAG_COORD, lane, position, 4) &&
+         draw_set_system_value(draw, wave, SN_A6XX_CENTRE_RHW, lane, &position[3], 1) &&
+         draw_set_system_value(draw, wave, SN_A6XX_FRONT_FACE, lane, &zero, 1) &&
+         draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_ID, lane, &zero, 1) &&
+         draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_MASK, lane, &one_sample, 1);
+}
+
+static bool prefetch_quad(const struct batch *batch, const struct sn_a6xx_prefetch *prefetch,
+                          uint32_t first_lane) {
+  struct draw *draw = batch->draw;
+  struct error error;
+  double coordinates[4][3] = {0};
+  bool found = true;
+  for (uint32_t i = 0; found && i < 4 * 2; i++) {
+    float ij[2];
+    uint32_t word = 0;
+    find_barycentrics(batch, first_lane + i / 2, ij);
+    found = read_varying(draw, first_lane + i / 2, prefetch->varying_slot + i % 2, ij, &word, &error);
+    coordinates[i / 2][i % 2] = float_of(word);
+  }
+  uint32_t texels[4][4];
+  bool integers;
+  if (!found || !draw_prefetch(draw, prefetch, coordinates, texels, &integers, &error))
+    return OUTCOME_STOP(draw->outcome, RUN_FAILED, "in a prefetch: %s", error.text);
+  for (uint32_t c = 0; c < 4; c++) {
+    if (!(prefetch->mask >> c & 1))
+      continue;
+    for (uint32_t corner = 0; corner < 4; corner++)
+      if (!draw_set(draw, batch->wave, prefetch->reg + c, first_lane + corner,
+                    narrowed(prefetch->reg, texels[corner][c], !integers)))
+        return false;
+    wave_set_prefetched(batch->wave, prefetch->reg + c);
+  }
+  return true;
+}
+
+// ---- Outputs ----
+
+// Null for an output that a record does not keep.
+static uint32_t *word_in_record(struct output_record *record, const struct sn_a6xx_output *output) {
+  uint32_t c = output->component;
+  if (output->location < MAX_LOCATIONS)
+    return output->index ? NULL : &record->locations[output->location][c];
+  switch (output->location) {
+  case POSITION:
+    return c < COUNT_OF(record->position) ? &record->position[c] : NULL;
+  case POINT_SIZE:
+    return &record->point_size;
+  case CLIP_DISTANCE:
+    return c < COUNT_OF(record->clip_distances) ? &record->clip_distances[c] : NULL;
+  case CULL_DISTANCE:
+    return c < COUNT_OF(record->cull_distances) ? &record->cull_distances[c] : NULL;
+  case FRAG_DEPTH:
+    return &record->depth;
+  default:
+    return NULL;
+  }
+}
+
+// A half register is widened as its colour target says.
+static uint32_t read_output(const struct batch *batch, const struct sn_a6xx_output *output,
+                            uint32_t lane) {
+  const struct workload *workload = batch->draw->workload;
+  if (has_lane(wave_undefined(batch->wave, output->reg), lane))
+    return GARBAGE;
+  uint32_t word = wave_get(batch->wave, output->reg, lane);
+  if (!(output->reg & SN_A6XX_HALF_REGISTER))
+    return word;
+  for (size_t i = 0; i < workload->num_colour_targets; i++) {
+    const struct colour_target *target = &workload->colour_targets[i];
+    if (target->location == output->location && target->kind != NUMBER_FLOAT)
+      return target->kind == NUMBER_SIGNED ? (uint32_t)(int16_t)word : (uint16_t)word;
+  }
+  return bits_of((float)sn_half_to_double((uint16_t)word));
+}
+
+static void write_record(const struct batch *batch, uint32_t lane) {
+  const struct draw *draw = batch->draw;
+  bool is_pixel = draw->workload->stage == STAGE_FRAGMENT;
+  struct output_record record = {.covered = is_pixel};
+  if (has_lane(wave_killed(batch->wave), lane))
+    return;
+  FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS) {
+    if (output->reg == SN_A6XX_NO_REGISTER)
+      continue;
+    uint32_t word = read_output(batch, output, lane);
+    if (output->location == SAMPLE_MASK && !output->component && !(word & 1))
+      return;
+    if (output->location == FRAG_DEPTH && word != GARBAGE)
+      word = bits_of(fminf(fmaxf(float_of(word), 0), 1));
+    uint32_t *place = word_in_record(&record, output);
+    if (place)
+      *place = word;
+  }
+  size_t number = batch->first + lane;
+  if (is_pixel) {
+    uint32_t pixel[2];
+    find_pixel(batch, lane, pixel);
+    number = (size_t)pixel[1] * draw->workload->width + pixel[0];
+  }
+  memcpy(outcome_outputs(draw->outcome)->data + number * sizeof record, &record, sizeof record);
+}
+
+static bool collect_outputs(const struct batch *batch) {
+  struct draw *draw = batch->draw;
+  lane_mask killed = wave_killed(batch->wave);
+  if (killed && !(draw->program->flags & SN_A6XX_KILLS))
+    return OUTCOME_STOP(draw->outcome, RUN_FAILED, "the program's flags do not admit its kill");
+  if (killed == first_lanes(batch->count))
+    return true;
+  struct error error;
+  FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS)
+    if (output->reg != SN_A6XX_NO_REGISTER && !wave_check_output(batch->wave, output->reg, &error))
+      return OUTCOME_STOP(draw->outcome, RUN_FAILED, "%s", error.text);
+  for (uint32_t lane = 0; lane < batch->count; lane++)
+    write_record(batch, lane);
+  return true;
+}
+
+// ---- Waves ----
+
+static bool run_batch(const struct batch *batch) {
+  struct draw *draw = batch->draw;
+  wave_start(batch->wave,
+             &(struct wave_launch){.draw = &draw->common, .lanes = first_lanes(batch->count)});
+  for (uint32_t lane = 0; lane < batch->count; lane++)
+    if (!(draw->workload->stage == STAGE_VERTEX ? start_vertex : start_pixel)(batch, lane))
+      return false;
+  FOR_EACH_ROW (sn_a6xx_prefetch, prefetch, draw->program, SN_A6XX_PREFETCHES)
+    for (uint32_t lane = 0; lane < batch->count; lane += 4)
+      if (!prefetch_quad(batch, prefetch, lane))
+        return false;
+  for (bool ended = false; !ended;)
+    if (!draw_run_wave(draw, batch->wave, &ended))
+      return false;
+  return collect_outputs(batch);
+}
+
+void draw_primitives(struct draw *draw) {
+  const struct workload *workload = draw->workload;
+  if (workload->stage == STAGE_FRAGMENT) {
+    draw->common.hooks.varying = read_varying;
+    if ((workload->width | workload->height) % 2) {
+      (void)OUTCOME_STOP(draw->outcome, RUN_UNSUPPORTED, "a render target with an odd side");
+      return;
+    }
+  }
+  struct batch batch = {.draw = draw, .wave = wave_create(draw->code)};
+  for (size_t total = workload_records(workload); batch.first < total; batch.first += batch.count) {
+    size_t left = total - batch.first;
+    batch.count = left < draw->program->wave_size ? (uint32_t)left : draw->program->wave_size;
+    if (!run_batch(&batch))
+      break;
+  }
+  wave_free(batch.wave);
+}
