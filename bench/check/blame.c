@@ -160,7 +160,8 @@ void subject_blame(struct subject *subject, const struct trial *trial, struct er
   // The last snapshot is the writer's, so if all are right, what it wrote is not.
   size_t named = wrong < history.count ? wrong : history.count - 1;
   if (trial && is_machine && wrong == history.count)
-    error_format(reason, "%s; the IR is right as far as the interpreter can follow it", reason->text);
+    error_format(reason, "%s; the IR is right as far as the interpreter can follow it",
+                 reason->text);
   else if (trial && history.count)
     error_format(reason, "%s; first wrong after %s (pass %zu of %zu)", reason->text,
                  history.snapshots[named].pass, named + 1, history.count);

@@ -70,7 +70,8 @@ static bool conclude(struct session *session, const struct trial *trial,
   struct check_report *report = session->report;
   if (comparison->differs) {
     report->verdict = VERDICT_FAIL;
-    error_format(&report->text, "%s%s%s, seed %u: %s", judge_name(session->subject.checker->settings, trial->judge),
+    error_format(&report->text, "%s%s%s, seed %u: %s",
+                 judge_name(session->subject.checker->settings, trial->judge),
                  session->names_entry ? ", entry point " : "",
                  session->names_entry ? session->entry.name : "", trial->seed,
                  comparison->difference.text);
@@ -268,8 +269,8 @@ static void summarise(struct session *session) {
   for (enum judge judge = 0; judge < JUDGE_COUNT; judge++) {
     const char *separator = *report->text.text ? "; " : "";
     if (report->compared[judge])
-      error_format(&report->text, "%s%s%s %s", report->text.text, separator, judge_name(settings, judge),
-                   plural_label(report->compared[judge], "seed").text);
+      error_format(&report->text, "%s%s%s %s", report->text.text, separator,
+                   judge_name(settings, judge), plural_label(report->compared[judge], "seed").text);
     else if (settings->judges[judge])
       error_format(&report->text, "%s%s%s none (%s)", report->text.text, separator,
                    judge_name(settings, judge), session->excuses[judge].text);

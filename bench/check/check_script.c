@@ -60,7 +60,8 @@ static void dispatch(void *user, const void *spirv, size_t size, const struct wo
   if (run->checker->emulator)
     machine_fit(&run->subject, &fitted);
   subject_run(&run->subject, run->judge, !run->investigates, &fitted, outcome);
-  run->refused |= run->checker->emulator && !run->investigates && outcome->status == RUN_UNSUPPORTED;
+  run->refused |=
+      run->checker->emulator && !run->investigates && outcome->status == RUN_UNSUPPORTED;
   if (run->investigates && outcome->status == RUN_FINISHED && !*run->finding.text)
     investigate(run, &fitted, outcome);
 }
@@ -79,7 +80,7 @@ static enum verdict judge_script(struct script_run *run, struct error *reason, b
     return VERDICT_FAIL;
   }
   if (run->checker->emulator && verdict == VERDICT_FAIL && unoptimised == VERDICT_SKIP)
-    return VERDICT_FAIL; // the script's own expectations are enough
+    return VERDICT_FAIL;             // the script's own expectations are enough
   if (unoptimised == VERDICT_SKIP) { // there is nothing that the compiler had to keep
     *reason = second_reason;
     return VERDICT_SKIP;
@@ -113,8 +114,8 @@ void check_script(struct checker *checker, const char *path, struct check_report
       error_format(&report->text, "%s%s%s meets the expectations", report->text.text, separator,
                    judge_name(checker->settings, judge));
     else
-      error_format(&report->text, "%s%s%s: %s", report->text.text, separator, judge_name(checker->settings, judge),
-                   reason.text);
+      error_format(&report->text, "%s%s%s: %s", report->text.text, separator,
+                   judge_name(checker->settings, judge), reason.text);
     report->compared[judge] = verdict == VERDICT_PASS;
     report->beyond_device |= judge == JUDGE_VULKAN && verdict == VERDICT_SKIP;
     bool excusable = is_own && judge == JUDGE_VULKAN;

@@ -7,7 +7,8 @@
 
 enum judge { JUDGE_INTERPRETER, JUDGE_VULKAN, JUDGE_COUNT };
 
-// Null unless the target is a machine. Its emulator then runs the output in the interpreter's place.
+// Null unless the target is a machine. Its emulator then runs the output in the interpreter's
+// place.
 const struct emulator *emulator_for(const char *target);
 
 struct check_settings {
@@ -48,7 +49,7 @@ struct checker {
   sinter_context *compiler;
   struct program *reference;
   struct program *candidate;
-  struct device *device; // null unless it is a judge
+  struct device *device;           // null unless it is a judge
   const struct emulator *emulator; // null unless the target is a machine
 };
 

@@ -35,12 +35,14 @@ static char *value_as_text(sn_shape shape, uint64_t bits) {
 
 static struct variant variant_for(const struct sn_module *m, const struct workload *workload) {
   struct variant variant = {.entry = format_string("%s", workload->entry),
-                            .specs = allocate(workload->num_specialisations + 1, sizeof(sinter_spec))};
+                            .specs =
+                                allocate(workload->num_specialisations + 1, sizeof(sinter_spec))};
   for (size_t i = 0; i < workload->num_specialisations; i++) {
     const struct specialisation *given = &workload->specialisations[i];
     sn_shape shape = shape_of_constant(m, given->id);
     if (shape)
-      variant.specs[variant.num_specs++] = (sinter_spec){given->id, value_as_text(shape, given->bits)};
+      variant.specs[variant.num_specs++] =
+          (sinter_spec){given->id, value_as_text(shape, given->bits)};
   }
   return variant;
 }
@@ -55,8 +57,8 @@ void variant_free(struct variant *variant) {
 
 // A compile of every entry point serves each of them.
 static bool serves(const struct variant *compiled, const struct variant *wanted) {
-  bool same_entry = compiled->entry ? strcmp(compiled->entry, wanted->entry) == 0
-                                    : compiled->status == SINTER_OK;
+  bool same_entry =
+      compiled->entry ? strcmp(compiled->entry, wanted->entry) == 0 : compiled->status == SINTER_OK;
   bool same = same_entry && compiled->num_specs == wanted->num_specs;
   for (size_t i = 0; same && i < wanted->num_specs; i++)
     same = compiled->specs[i].id == wanted->specs[i].id &&

@@ -26,7 +26,7 @@ bool checker_open(struct checker *checker, const struct check_settings *settings
                               .compiler = must(sinter_context_create()),
                               .reference = program_create(),
                               .candidate = program_create(),
- .emulator = emulator_for(settings->target)};
+                              .emulator = emulator_for(settings->target)};
   sinter_options options = options_of(settings);
   bool ready = sinter_check_options(checker->compiler, &options) == SINTER_OK ||
                FAIL_WITH(error, "%s", sinter_error(checker->compiler));

@@ -32,7 +32,6 @@ sn_library(
 sn_library(
     name = "a6xx",
     srcs = [
-        "draw.h",
         "emulator.c",
         "file.c",
         "graphics.c",
@@ -40,10 +39,17 @@ sn_library(
         "resources.c",
         "textures.c",
     ],
+    hdrs = ["draw.h"],
     deps = [
         ":wave",
         "//bench/check:workload",
         "//bench/check/interpreter",
         "//compiler/base",
     ],
+)
+
+sn_test(
+    name = "emulator_test",
+    srcs = ["emulator_test.c"],
+    deps = [":a6xx"],
 )

@@ -90,7 +90,8 @@ static uint32_t interpolate(const struct workload *workload, const struct sn_a6x
       continue;
     if (varying->flat)
       return input->is_flat ? varying->bits[c] : GARBAGE;
-    double slope = input->is_flat ? 0 : (double)varying->b[c] * ij[0] + (double)varying->c[c] * ij[1];
+    double slope =
+        input->is_flat ? 0 : (double)varying->b[c] * ij[0] + (double)varying->c[c] * ij[1];
     return bits_of((float)(varying->a[c] + slope * TRIANGLE_SIDE));
   }
   return GARBAGE;
@@ -143,7 +144,8 @@ static bool prefetch_quad(const struct batch *batch, const struct sn_a6xx_prefet
     float ij[2];
     uint32_t word = 0;
     find_barycentrics(batch, first_lane + i / 2, ij);
-    found = read_varying(draw, first_lane + i / 2, prefetch->varying_slot + i % 2, ij, &word, &error);
+    found =
+        read_varying(draw, first_lane + i / 2, prefetch->varying_slot + i % 2, ij, &word, &error);
     coordinates[i / 2][i % 2] = float_of(word);
   }
   uint32_t texels[4][4];

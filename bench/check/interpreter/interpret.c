@@ -127,5 +127,6 @@ void interpret_for_any_device(struct sn_module *module, const struct workload *w
 
 void interpret_for_emulator(struct sn_module *module, const struct workload *workload,
                             struct outcome *outcome) {
-  start(module, workload, outcome, (struct latitude){.derivatives = true, .relaxed_precision = true});
+  start(module, workload, outcome,
+        (struct latitude){.derivatives = true, .relaxed_precision = true});
 }

@@ -253,7 +253,8 @@ static struct real logarithm(struct float_mode mode, struct real x, double (*fun
 
 // Beyond one turn Vulkan promises nothing; the bound allows for reducing the angle in this width.
 static struct real wave(struct float_mode mode, struct real x, double (*function)(double)) {
-  double error = (coarsest(mode).bits == 16 ? 0x1p-7 : 0x1p-11) + 2 * real_ulp(coarsest(mode), fabs(x.value));
+  double error =
+      (coarsest(mode).bits == 16 ? 0x1p-7 : 0x1p-11) + 2 * real_ulp(coarsest(mode), fabs(x.value));
   return real_rounded(mode, (struct real){function(x.value), x.error + error, x.state});
 }
 
