@@ -63,13 +63,31 @@ TEST(a_demoted_pixel_helps_and_a_killed_one_does_not) {
   CHECK(result_float(outputs, RECORD) == 3 && !result_is_open(outputs, RECORD));
 }
 
+TEST(an_emulator_may_hold_only_relaxed_floats_in_16_bits) {
+  struct trial *trial = trial_begin(STAGE_FRAGMENT);
+  const char *body = "%a = fmul 0.1, 3.0 [relaxed]\n%b = fmul 0.1, 3.0\n"
+                     "%c = fmul 0.5, 3.0 [relaxed]\n%d = fmul 300.0, 300.0 [relaxed]\n"
+                     "%v: f32x4 = vec %a, %b, %c, %d\nstore %out, %v";
+  for (int emulated = 0; emulated < 2; emulated++) {
+    trial->interpret = emulated ? interpret_for_emulator : interpret;
+    CHECK_EQ(trial_run(trial, 0, "%out", "%out: ptr<Output, f32x4> = variable [Location(0)]", body),
+             RUN_FINISHED);
+    const struct result *outputs = outcome_outputs(&trial->outcome);
+    CHECK(result_float(outputs, 0) == result_float(outputs, 1));
+    CHECK_EQ(result_error(outputs, 0) > 2e-4, emulated);
+    CHECK(result_error(outputs, 0) < 2e-3 && result_error(outputs, 1) < 1e-7);
+    CHECK(result_error(outputs, 2) == 0);
+    CHECK_EQ(result_is_open(outputs, 3), emulated);
+  }
+}
+
 TEST(another_device_may_take_a_derivative_from_the_other_row) {
   struct trial *trial = trial_begin(STAGE_FRAGMENT);
   const char *interface = "%pixel: ptr<Input, f32x4> = variable [BuiltIn(FragCoord)]\n"
                           "%out: ptr<Output, f32> = variable [Location(0)]";
   const char *body = "%p = load %pixel\n%xy = fmul %p.x, %p.y\n%d: f32 = dpdx %xy\nstore %out, %d";
   for (int any = 0; any < 2; any++) {
-    trial->for_any_device = any;
+    trial->interpret = any ? interpret_for_any_device : interpret;
     CHECK_EQ(trial_run(trial, 0, "%pixel, %out", interface, body), RUN_FINISHED);
     CHECK(result_float(outcome_outputs(&trial->outcome), 0) == 0.5F);
     CHECK_EQ((int)result_error(outcome_outputs(&trial->outcome), 0), any);

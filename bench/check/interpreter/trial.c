@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/check/interpreter/interpreter.h"
 #include "compiler/analysis/validate.h"
 #include "compiler/testing/fixture.h"
 
@@ -11,7 +10,7 @@ struct trial *trial_begin(enum stage stage) {
   static struct trial trial;
   workload_free(&trial.workload);
   outcome_free(&trial.outcome);
-  trial.for_any_device = false;
+  trial.interpret = interpret;
   workload_init(&trial.workload, stage, "main");
   uint32_t memory = workload_add_memory(&trial.workload, TRIAL_BYTES);
   WORKLOAD_ADD(&trial.workload, descriptors) =
@@ -46,8 +45,7 @@ enum run_status trial_run(struct trial *trial, uint32_t lanes, const char *inter
   free(size);
   sn_test_run(m, sn_validate);
   outcome_free(&trial->outcome);
-  (trial->for_any_device ? interpret_for_any_device : interpret)(m, &trial->workload,
-                                                                 &trial->outcome);
+  trial->interpret(m, &trial->workload, &trial->outcome);
   return trial->outcome.status;
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "bench/check/workload.h"
+#include "bench/check/interpreter/interpreter.h"
 #include "tools/testing/test.h"
 
 enum { TRIAL_BYTES = 256 };
@@ -12,7 +12,7 @@ enum { TRIAL_BYTES = 256 };
 struct trial {
   struct workload workload; // memory 0 is zeroed, and is the buffer at binding 0
   struct outcome outcome;
-  bool for_any_device;
+  void (*interpret)(struct sn_module *, const struct workload *, struct outcome *);
 };
 
 // Ends the previous trial.
