@@ -2,7 +2,9 @@
 // and the interpolator, prefetches, and the collection of outputs.
 //
 // The one triangle has its corners at (0, 0), (TRIANGLE_SIDE, 0) and (0, TRIANGLE_SIDE), and w is 1
-// at each. So every kind of barycentric is the window position over that side, exactly.
+// at each. So every kind of barycentric is the window position over that side, exactly. Where the
+// shader cannot tell, it is drawn in two parts, as if cut along a diagonal, so that the quads on
+// the cut have helpers, or lanes that do not run.
 #include <math.h>
 
 #include "bench/check/a6xx/draw.h"
@@ -25,6 +27,7 @@ struct batch {
   struct wave *wave;
   size_t first;
   uint32_t count;
+  lane_mask covered;
 };
 
 // For a register that may be a half one.
@@ -126,12 +129,12 @@ static bool start_pixel(const struct batch *batch, uint32_t lane) {
   uint32_t position[] = {SUBPIXELS * pixel[0] + SUBPIXELS / 2, SUBPIXELS * pixel[1] + SUBPIXELS / 2,
                          bits_of(draw->workload->depth), bits_of(1)};
   uint32_t zero = 0;
-  uint32_t one_sample = 1;
+  uint32_t samples = has_lane(batch->covered, lane);
   return draw_set_system_value(draw, wave, SN_A6XX_FRAG_COORD, lane, position, 4) &&
          draw_set_system_value(draw, wave, SN_A6XX_CENTRE_RHW, lane, &position[3], 1) &&
          draw_set_system_value(draw, wave, SN_A6XX_FRONT_FACE, lane, &zero, 1) &&
          draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_ID, lane, &zero, 1) &&
-         draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_MASK, lane, &one_sample, 1);
+         draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_MASK, lane, &samples, 1);
 }
 
 static bool prefetch_quad(const struct batch *batch, const struct sn_a6xx_prefetch *prefetch,
@@ -236,13 +239,13 @@ static bool collect_outputs(const struct batch *batch) {
   lane_mask killed = wave_killed(batch->wave);
   if (killed && !(draw->program->flags & SN_A6XX_KILLS))
     return OUTCOME_STOP(draw->outcome, RUN_FAILED, "the program's flags do not admit its kill");
-  if (killed == first_lanes(batch->count))
+  if (!(batch->covered & ~killed))
     return true;
   struct error error;
   FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS)
     if (output->reg != SN_A6XX_NO_REGISTER && !wave_check_output(batch->wave, output->reg, &error))
       return OUTCOME_STOP(draw->outcome, RUN_FAILED, "%s", error.text);
-  for (uint32_t lane = 0; lane < batch->count; lane++)
+  FOR_EACH_LANE (lane, batch->covered)
     write_record(batch, lane);
   return true;
 }
@@ -251,9 +254,13 @@ static bool collect_outputs(const struct batch *batch) {
 
 static bool run_batch(const struct batch *batch) {
   struct draw *draw = batch->draw;
-  wave_start(batch->wave,
-             &(struct wave_launch){.draw = &draw->common, .lanes = first_lanes(batch->count)});
-  for (uint32_t lane = 0; lane < batch->count; lane++)
+  struct wave_launch launch = {.draw = &draw->common, .lanes = batch->covered};
+  if (draw->workload->stage == STAGE_FRAGMENT && draw->program->flags & SN_A6XX_NEEDS_HELPERS)
+    FOR_EACH_LANE (lane, batch->covered)
+      launch.lanes |= first_lanes(4) << (lane & ~3U);
+  launch.helpers = launch.lanes & ~batch->covered;
+  wave_start(batch->wave, &launch);
+  FOR_EACH_LANE (lane, launch.lanes)
     if (!(draw->workload->stage == STAGE_VERTEX ? start_vertex : start_pixel)(batch, lane))
       return false;
   FOR_EACH_ROW (sn_a6xx_prefetch, prefetch, draw->program, SN_A6XX_PREFETCHES)
@@ -264,6 +271,32 @@ static bool run_batch(const struct batch *batch) {
     if (!draw_run_wave(draw, batch->wave, &ended))
       return false;
   return collect_outputs(batch);
+}
+
+// A helper differs from the pixel that it stands for in its sample mask, and in what it stores.
+static lane_mask first_part(const struct batch *batch) {
+  const struct draw *draw = batch->draw;
+  bool whole =
+      draw->workload->stage == STAGE_VERTEX || draw->program->flags & SN_A6XX_WRITES_MEMORY;
+  FOR_EACH_ROW (sn_a6xx_system_value, value, draw->program, SN_A6XX_SYSTEM_VALUES)
+    whole |= value->kind == SN_A6XX_SAMPLE_MASK;
+  if (whole)
+    return first_lanes(batch->count);
+  lane_mask part = 0;
+  for (uint32_t lane = 0; lane < batch->count; lane++) {
+    uint32_t pixel[2];
+    find_pixel(batch, lane, pixel);
+    part |= pixel[0] <= pixel[1] ? lane_bit(lane) : 0;
+  }
+  return part;
+}
+
+static bool run_parts(struct batch *batch) {
+  batch->covered = first_part(batch);
+  if (batch->covered && !run_batch(batch))
+    return false;
+  batch->covered ^= first_lanes(batch->count);
+  return !batch->covered || run_batch(batch);
 }
 
 void draw_primitives(struct draw *draw) {
@@ -279,7 +312,7 @@ void draw_primitives(struct draw *draw) {
   for (size_t total = workload_records(workload); batch.first < total; batch.first += batch.count) {
     size_t left = total - batch.first;
     batch.count = left < draw->program->wave_size ? (uint32_t)left : draw->program->wave_size;
-    if (!run_batch(&batch))
+    if (!run_parts(&batch))
       break;
   }
   wave_free(batch.wave);
