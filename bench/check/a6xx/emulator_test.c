@@ -99,9 +99,10 @@ TEST(a_pixel_knows_its_place_in_sixteenths) {
 static float prefetch(uint64_t word, struct error *reason) {
   struct binary binary = make_binary(MODEL_FRAGMENT, word);
   ADD(&binary, SN_A6XX_BINDINGS, sn_a6xx_binding,
-      {1, 7, DESCRIPTOR_COMBINED_IMAGE_SAMPLER, .count = 1, .first_slot = 2, .stride = 2});
+      {1, 7, DESCRIPTOR_COMBINED_IMAGE_SAMPLER, .count = 1, .base = 1, .first_slot = 2,
+       .stride = 2});
   ADD(&binary, SN_A6XX_INPUTS, sn_a6xx_input, {0, 0, 4, 0}, {0, 1, 5, 0});
-  ADD(&binary, SN_A6XX_PREFETCHES, sn_a6xx_prefetch, {4, 2, 3, .reg = 6, .mask = 1});
+  ADD(&binary, SN_A6XX_PREFETCHES, sn_a6xx_prefetch, {4, 1, 2, 1, 3, .reg = 6, .mask = 1});
   ADD(&binary, SN_A6XX_OUTPUTS, sn_a6xx_output, {0, 0, 6, 0});
   struct workload workload;
   workload_init(&workload, STAGE_FRAGMENT, "main");

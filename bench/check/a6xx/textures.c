@@ -240,10 +240,11 @@ bool draw_prefetch(const struct draw *draw, const struct sn_a6xx_prefetch *prefe
                    double coordinates[4][3], uint32_t texels[4][4], bool *integers,
                    struct error *error) {
   struct texture texture;
-  const struct sampler *sampler =
-      find_sampler(draw, (struct wave_descriptor){0, prefetch->sampler_slot}, error);
+  const struct sampler *sampler = find_sampler(
+      draw, (struct wave_descriptor){prefetch->sampler_base, prefetch->sampler_slot}, error);
   if (!sampler ||
-      !open_texture(draw, (struct wave_descriptor){0, prefetch->texture_slot}, &texture, error))
+      !open_texture(draw, (struct wave_descriptor){prefetch->texture_base, prefetch->texture_slot},
+                    &texture, error))
     return false;
   if (texture.image.dim != IMAGE_2D || texture.image.arrayed)
     return FAIL_WITH(error, "a prefetch needs a plain 2D image");
