@@ -44,9 +44,10 @@ static const char *decode_single_move(struct instruction *instr, bool half) {
   instr->num_sources = 1;
   instr->repeats = field(instr->word, 40, 41);
   instr->dst[0].advances = true;
-  if (flag(instr->word, 49))
-    instr->dst[0].kind = OPERAND_INDEXED_REGISTER;
-  return NULL;
+  if (!flag(instr->word, 49))
+    return NULL;
+  instr->dst[0].kind = OPERAND_INDEXED_REGISTER;
+  return source->kind >= OPERAND_INDEXED_REGISTER ? "a0.x indexes both sides of a move" : NULL;
 }
 
 // swz, gat and sct, as two or four pairs of a destination and a source.
