@@ -12,10 +12,16 @@ enum {
   UNITS_PER_VEC4 = 8,
 };
 
+static uint32_t affordable_units(const struct sn_machine *p, uint32_t units);
+
 // The two graphics stages share 640 vec4s of constants; a compute shader has 256.
 void sn_a6xx_init(struct sn_a6xx *a, struct sn_env *env, struct sn_heap *heap, uint32_t stage) {
   *a = (struct sn_a6xx){
-      .target = {.half_units = SN_A6XX_HALF_UNITS, .op_name = sn_a6xx_op_name},
+      .target = {.half_units = SN_A6XX_HALF_UNITS,
+                 .op_name = sn_a6xx_op_name,
+                 .affordable_units = affordable_units,
+                 .move_op = SN_A6XX_MOV,
+                 .spill_units = 2},
       .program.stage = stage,
       .constant_limit = 4 * (stage == SN_ExecutionModelGLCompute ? 256 : 320),
   };
@@ -48,6 +54,13 @@ void sn_a6xx_plan_waves(struct sn_a6xx *a, uint32_t most_vec4s) {
   if (program->flags & SN_A6XX_HAS_BARRIER)
     vec4s = SN_MIN(vec4s, CORE_VEC4S / (pairs_per_workgroup(program) * program->wave_size / 64));
   a->code.register_limit = UNITS_PER_VEC4 * (most_vec4s ? SN_MIN(vec4s, most_vec4s) : vec4s);
+}
+
+static uint32_t affordable_units(const struct sn_machine *p, uint32_t units) {
+  const struct sn_a6xx *a = (const struct sn_a6xx *)p; // its first member
+  uint32_t vec4s = CORE_VEC4S * 64 / a->program.wave_size;
+  uint32_t pairs = SN_MIN(vec4s / SN_MAX(divide_up(units, UNITS_PER_VEC4), 1), MOST_WAVES / 2);
+  return UNITS_PER_VEC4 * (vec4s / SN_MAX(pairs, 1));
 }
 
 static uint32_t resident_waves(const struct sn_a6xx_program *program) {

@@ -17,6 +17,9 @@ bool sn_machine_spill(struct sn_machine *p);
 // nothing. The program is then no longer in SSA form, and only `reg` says what an operand is.
 bool sn_machine_assign(struct sn_machine *p);
 
+// Runs `assign`, and fails unless each source's register then holds its value on every path.
+bool sn_machine_check_assignment(struct sn_machine *p, bool (*assign)(struct sn_machine *));
+
 // Orders each block again, by the registers that it really uses.
 bool sn_machine_schedule_latency(struct sn_machine *p);
 

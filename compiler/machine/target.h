@@ -23,6 +23,7 @@ struct sn_machine_target {
   const char *(*op_name)(uint32_t op); // of one of the target's own operations
   // The most units that let as many waves run as `units` do. If null, every unit counts.
   uint32_t (*affordable_units)(const struct sn_machine *p, uint32_t units);
+  uint32_t move_op;     // which spilling may repeat, if its source is an immediate or a uniform
   uint32_t spill_units; // what a program that spills must leave free, to address the spill area
 
   struct sn_timing (*timing)(const struct sn_minstr *instr);
