@@ -83,6 +83,9 @@ static void write_command(const struct subject *subject, const struct trial *tri
   append_text(command, settings->optimise ? "" : " -O0");
   if (settings->passes)
     append_quoted(command, " --passes=", settings->passes);
+  char *registers = format_string(" --max-registers=%d", settings->max_registers);
+  append_text(command, settings->max_registers ? registers : "");
+  free(registers);
   if (trial)
     append_text(command, trial->judge == JUDGE_VULKAN ? " --judge=vulkan" : " --judge=interpreter");
   char *seed = trial && trial->seed ? format_string(" --seed=%u", trial->seed) : NULL;

@@ -15,6 +15,7 @@ struct check_settings {
   const char *target;
   bool optimise;
   const char *passes;
+  int max_registers; // of a machine target; 0: all
   bool judges[JUDGE_COUNT];
   int seeds;        // how many to compare, for each entry point
   int only_seed;    // 0: try them in order

@@ -15,6 +15,7 @@ static sinter_options options_of(const struct check_settings *settings) {
   options.target = settings->target;
   options.optimise = settings->optimise;
   options.passes = settings->passes;
+  options.max_registers = (uint32_t)settings->max_registers;
   options.validate = true;
   return options;
 }
