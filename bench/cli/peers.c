@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "bench/cli/command.h"
@@ -13,6 +14,9 @@
 #include "bench/support/files.h"
 
 struct peers_settings {
+  const char *target;
+  const char *figures;
+  struct driver driver; // with no name for spirv
   const char *passes;
   const char *out;
   const char *markdown;
@@ -33,7 +37,9 @@ static enum exit_status measure(const struct peers_settings *settings, const str
                                 struct worker *sinter, struct worker *peer, const char *program) {
   json_t *peers = NULL;
   struct error error;
-  bool complete = peers_measure(corpus, sinter, peer, program, settings->rounds, &peers, &error);
+  bool complete =
+      peers_measure(corpus, sinter, peer, settings->driver.name ? &settings->driver : NULL, program,
+                    settings->rounds, &peers, &error);
   enum exit_status status = survey_exit_status(json_object_get(peers, "corpus"));
   report_peers(&(struct page){settings->report, false}, peers, (size_t)settings->top);
   if (!complete)
@@ -46,13 +52,25 @@ static enum exit_status measure(const struct peers_settings *settings, const str
   return status;
 }
 
+static bool open_driver(struct peers_settings *settings, struct operands paths,
+                        struct error *error) {
+  if (strcasecmp(settings->target, "spirv") == 0)
+    return !settings->figures || FAIL_WITH(error, "--figures needs a GPU as --target");
+  char *path = settings->figures
+                   ? format_string("%s", settings->figures)
+                   : format_string("%s/peers.csv", paths.count ? paths.items[0] : ".");
+  bool opened = driver_open(&settings->driver, settings->target, path, error);
+  free(path);
+  return opened;
+}
+
 static enum exit_status set_up_and_measure(struct peers_settings *settings, struct operands paths) {
   struct error error;
   char *library = peers_find_library(&error);
   char *program = installed_path("bin/sinter");
   char *our_worker = installed_path("libexec/sinter/sinter-worker");
   char *their_worker = installed_path("libexec/sinter/spirv-opt-worker");
-  json_t *configuration = run_configuration("spirv", true, settings->passes);
+  json_t *configuration = run_configuration(settings->target, true, settings->passes);
   struct worker sinter = {.argv = (const char *[]){our_worker, NULL},
                           .configuration = configuration,
                           .timeout_seconds = settings->timeout_seconds};
@@ -60,7 +78,7 @@ static enum exit_status set_up_and_measure(struct peers_settings *settings, stru
                         .timeout_seconds = settings->timeout_seconds};
   struct corpus corpus = {0};
   bool ready =
-      library &&
+      library && open_driver(settings, paths, &error) &&
       command_plan_outputs(settings->out, settings->markdown, &settings->report, &error) &&
       (access(program, X_OK) == 0 || FAIL_WITH(&error, "%s: %s", program, strerror(errno))) &&
       worker_open(&sinter, &error) &&
@@ -70,6 +88,7 @@ static enum exit_status set_up_and_measure(struct peers_settings *settings, stru
   enum exit_status status =
       ready ? measure(settings, &corpus, &sinter, &peer, program) : give_up(&error);
   corpus_close(&corpus);
+  driver_close(&settings->driver);
   worker_close(&peer);
   worker_close(&sinter);
   json_decref(configuration);
@@ -81,8 +100,12 @@ static enum exit_status set_up_and_measure(struct peers_settings *settings, stru
 }
 
 static enum exit_status peers_main(const struct command *command, int argc, char **argv) {
-  struct peers_settings settings = {.rounds = 5, .top = 5, .timeout_seconds = 60};
+  struct peers_settings settings = {
+      .target = "spirv", .rounds = 5, .top = 5, .timeout_seconds = 60};
   const struct cli_option options[] = {
+      {"--target", "T", "spirv, or a GPU, whose peer is its driver (spirv)",
+       .text = &settings.target},
+      {"--figures", "FILE", "the driver's figures (CORPUS/peers.csv)", .text = &settings.figures},
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings.passes},
       {"--out", "FILE", "also write each module's results, in JSON", .text = &settings.out},
       {"--markdown", "FILE", "also write the report with its method", .text = &settings.markdown},
@@ -102,7 +125,7 @@ static enum exit_status peers_main(const struct command *command, int argc, char
 const struct command peers_command = {
     .name = "peers",
     .operands = "[CORPUS...]",
-    .summary = "Compares speed and output size with `spirv-opt -O`.",
+    .summary = "Compares speed and output size with `spirv-opt -O`, or with a driver.",
     .details = "A CORPUS is as for `run`. The peer is what tools/install-peers put in\n"
                "~/.cache/sinter/peers, or what is under the prefix $SINTER_PEERS.",
     .example = "my-game/shaders --markdown peers.md",

@@ -9,6 +9,7 @@ sn_library(
         exclude = ["*_test.c"],
     ),
     hdrs = glob(["*.h"]),
+    linkopts = ["-lcsv"],
     deps = [
         "//bench/corpus",
         "//bench/measure",
@@ -20,5 +21,11 @@ sn_library(
 sn_test(
     name = "cold_test",
     srcs = ["cold_test.c"],
+    deps = [":peers"],
+)
+
+sn_test(
+    name = "driver_test",
+    srcs = ["driver_test.c"],
     deps = [":peers"],
 )

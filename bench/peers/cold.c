@@ -64,7 +64,7 @@ static bool time_process(const char *const *argv, double timeout_seconds, struct
 
 bool cold_measure(const struct cold_meter *meter, const json_t *records, json_t *group,
                   struct error *error) {
-  const char **argv = allocate(json_array_size(records) + 5, sizeof *argv);
+  const char **argv = allocate(json_array_size(records) + 7, sizeof *argv);
   argv[0] = meter->sinter;
   argv[1] = "--stats";
   size_t count = 0;
@@ -75,9 +75,14 @@ bool cold_measure(const struct cold_meter *meter, const json_t *records, json_t 
       add_field(cold, record, "peer_ns");
     }
   }
+  const char **option = argv + 2 + count;
   if (meter->passes) {
-    argv[2 + count] = "--passes";
-    argv[3 + count] = meter->passes;
+    *option++ = "--passes";
+    *option++ = meter->passes;
+  }
+  if (meter->target) {
+    *option++ = "--target";
+    *option = meter->target;
   }
   struct samples times = {0};
   double timeout_seconds = fmin((double)count * meter->timeout_seconds, 1e9);

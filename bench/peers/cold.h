@@ -16,6 +16,7 @@ struct cold_meter {
   int rounds;
   double timeout_seconds; // for one module
   const char *passes;     // in place of the optimiser, or null
+  const char *target;     // null: the default
 };
 
 // Keeps the module of a measured record for cold_measure, if it is large enough to be chosen.

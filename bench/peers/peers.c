@@ -16,6 +16,7 @@
 struct comparison {
   struct worker *sinter;
   struct worker *peer;
+  const struct driver *driver; // or null
   struct cold_meter cold;
   bool cold_works; // false from the first error on; the warm figures are still worth having
   struct error *error;
@@ -35,7 +36,11 @@ char *peers_find_library(struct error *error) {
 
 static void compare_module(void *user, const struct bytes *module, json_t *record) {
   struct comparison *comparison = user;
+  if (comparison->driver && !driver_lists(comparison->driver, record))
+    return;
   warm_compare(comparison->sinter, comparison->peer, comparison->cold.rounds, module, record);
+  if (comparison->driver && record_is_measured(record))
+    driver_restate(comparison->driver, comparison->sinter, record);
   if (record_is_measured(record) && comparison->cold_works)
     comparison->cold_works = cold_keep(&comparison->cold, module, record, comparison->error);
 }
@@ -53,6 +58,10 @@ static json_t *sum_group(struct comparison *comparison, const char *name, const 
     add_field(group, record, "peer_ns");
     add_field(group, record, "sinter_instructions");
     add_field(group, record, "peer_instructions");
+    if (comparison->driver) {
+      add_field(group, record, "waves");
+      add_field(group, record, "spills");
+    }
   }
   set_integer(group, "modules", (int64_t)speeds.count);
   set_number(group, "speed", samples_geometric_mean(&speeds));
@@ -84,15 +93,21 @@ static json_t *sum_folders(struct comparison *comparison, const json_t *records)
 }
 
 bool peers_measure(const struct corpus *corpus, struct worker *sinter, struct worker *peer,
-                   const char *sinter_program, int rounds, json_t **document, struct error *error) {
+                   const struct driver *driver, const char *sinter_program, int rounds,
+                   json_t **document, struct error *error) {
   struct scratch scratch;
   bool has_scratch = scratch_open(&scratch, error);
   const char *passes = json_string_value(json_object_get(sinter->configuration, "passes"));
-  struct cold_meter cold = {sinter_program, scratch.path, rounds, sinter->timeout_seconds, passes};
-  struct comparison comparison = {sinter, peer, cold, has_scratch, error};
+  struct cold_meter cold = {
+      sinter_program, scratch.path,
+      rounds,         sinter->timeout_seconds,
+      passes,         driver ? get_text(sinter->configuration, "target") : NULL};
+  struct comparison comparison = {sinter, peer, driver, cold, has_scratch, error};
   json_t *result = *document = provenance_create(PEERS_FORMAT, PEERS_VERSION, sinter);
   set_integer(json_object_get(result, "options"), "rounds", rounds);
   json_object_set(result, "peer", peer->hello);
+  if (driver)
+    set_text(result, "driver", driver->name);
 
   json_t *records = survey(corpus, compare_module, &comparison);
   cold_choose(records);

@@ -1,6 +1,8 @@
 // The report of `sinter-bench peers`: the three headline ratios, then folders and worst modules.
+#include <stdlib.h>
 #include <string.h>
 
+#include "bench/corpus/survey.h"
 #include "bench/peers/cold.h"
 #include "bench/peers/peers.h"
 #include "bench/peers/warm.h"
@@ -16,23 +18,37 @@ static struct label quotient(const json_t *group, const char *above, const char 
   return divisor > 0 ? ratio_label(get_number(group, above) / divisor) : (struct label){"-"};
 }
 
-static void print_result(const struct page *page, const json_t *total) {
+static const char *peer_name(const json_t *peers) {
+  return json_object_get(peers, "driver") ? get_text(peers, "driver") : "spirv-opt";
+}
+
+// A table with a column for the peer, between the titles `before` and `after`.
+static struct table table_with_peer(const char *before, const json_t *peers, const char *after) {
+  char *titles = format_string("%s|%s|%s", before, peer_name(peers), after);
+  struct table table = table_create(titles);
+  free(titles);
+  return table;
+}
+
+static void print_result(const struct page *page, const json_t *peers) {
+  const json_t *total = json_object_get(peers, "total");
   const json_t *cold = json_object_get(total, "cold");
   page_heading(page, "Result");
-  page_line(page, "warm: %s the speed of spirv-opt (geometric mean); %s in total",
-            ratio_label(get_number(total, "speed")).text,
+  page_line(page, "warm: %s the speed of %s (geometric mean); %s in total",
+            ratio_label(get_number(total, "speed")).text, peer_name(peers),
             quotient(total, "peer_ns", "sinter_ns").text);
   if (cold)
-    page_line(page, "cold: %s, on %s: one sinter process takes %s, spirv-opt %s",
+    page_line(page, "cold: %s, on %s: one sinter process takes %s, %s %s",
               ratio_label(get_number(cold, "speed")).text,
               plural_label((size_t)get_integer(cold, "modules"), "module").text,
-              time_label(get_number(cold, "sinter_ns")).text,
+              time_label(get_number(cold, "sinter_ns")).text, peer_name(peers),
               time_label(get_number(cold, "peer_ns")).text);
   else
     page_line(page, "cold: not measured; it takes modules of %d or more body instructions",
               COLD_LEAST_INSTRUCTIONS);
-  page_line(page, "size: %s the body instructions of spirv-opt (geometric mean); %s in total",
+  page_line(page, "size: %s the %sinstructions of %s (geometric mean); %s in total",
             ratio_label(get_number(total, "size")).text,
+            json_object_get(peers, "driver") ? "" : "body ", peer_name(peers),
             quotient(total, "sinter_instructions", "peer_instructions").text);
 }
 
@@ -46,12 +62,20 @@ static void add_group_row(struct table *table, const json_t *group) {
   ratio_cell(table, json_object_get(group, "cold"), "speed");
   count_cell(table, json_object_get(group, "cold"), "modules");
   ratio_cell(table, group, "size");
+  if (json_object_get(group, "waves")) {
+    char *waves = format_string("%.1f", get_number(group, "waves") / get_number(group, "modules"));
+    table_cell(table, waves);
+    count_cell(table, group, "spills");
+    free(waves);
+  }
 }
 
 static void print_folders(const struct page *page, const json_t *peers) {
   page_heading(page, "By folder (warm and size are geometric means)");
-  struct table table =
-      table_create("<folder|modules|Sinter|spirv-opt|warm|in total|cold|cold modules|size");
+  struct table table = table_with_peer(
+      "<folder|modules|Sinter", peers,
+      json_object_get(peers, "driver") ? "warm|in total|cold|cold modules|size|mean waves|spills"
+                                       : "warm|in total|cold|cold modules|size");
   FOR_EACH (folder, json_object_get(peers, "folders"))
     add_group_row(&table, folder);
   add_group_row(&table, json_object_get(peers, "total"));
@@ -62,8 +86,8 @@ static void print_worst(const struct page *page, const json_t *peers, size_t top
   const char *ratio = by_size ? "size" : "speed";
   json_t *modules = sorted_by(json_object_get(peers, "shaders"), ratio, by_size);
   page_heading(page, by_size ? "Worst modules by size" : "Worst modules by speed");
-  struct table table = table_create(by_size ? "<module|body inst|Sinter|spirv-opt|size"
-                                            : "<module|body inst|Sinter|spirv-opt|warm");
+  struct table table =
+      table_with_peer("<module|body inst|Sinter", peers, by_size ? "size" : "warm");
   void (*cell)(struct table *, const json_t *, const char *) = by_size ? count_cell : time_cell;
   FOR_EACH (module, modules) {
     if (module_index == top)
@@ -103,25 +127,61 @@ static void print_method(const struct page *page, const json_t *peers) {
             "more body instructions, and leaves out those on which spirv-opt is over %d times its "
             "median time for a byte.",
             rounds, COLD_LEAST_INSTRUCTIONS, COLD_OUTLIER_FACTOR);
+  if (json_object_get(peers, "driver")) {
+    page_line(page,
+              "%s was not run: read its time for spirv-opt's above, as the multiple of that which "
+              "the table of figures gives. Sinter's side ends with the encoded binary.",
+              peer_name(peers));
+    page_line(
+        page,
+        "Size: Sinter's inst over the table's, with nops and repeats expanded. Lower is better.");
+    return;
+  }
   page_line(page, "Size: Sinter's output over spirv-opt's, in instructions from the first "
                   "OpFunction on, without OpLine and OpNoLine. Lower is better.");
+}
+
+// The modules that the driver's table lacks are only counted.
+static void print_coverage(const struct page *page, const json_t *peers) {
+  size_t listed = 0;
+  FOR_EACH (shader, json_object_get(peers, "shaders"))
+    listed += get_flag(shader, "listed");
+  double measured = get_number(json_object_get(peers, "corpus"), "measured");
+  size_t others = json_array_size(json_object_get(peers, "shaders")) - listed;
+  page_heading(
+      page,
+      "Compiled: %.0f of the %zu modules that have figures of %s (%s); skipped: %zu that have none",
+      measured, listed, peer_name(peers), percent_label(measured, (double)listed).text, others);
+  FOR_EACH (shader, json_object_get(peers, "shaders"))
+    if (!record_is_measured(shader) &&
+        (get_flag(shader, "listed") || !json_object_get(shader, "listed")))
+      page_line(page, "%s: %s: %s", get_text(shader, "name"), get_text(shader, "status"),
+                get_text(shader, "message"));
 }
 
 void report_peers(const struct page *page, const json_t *peers, size_t top) {
   const char *version = get_text(json_object_get(peers, "peer"), "version");
   const char *passes = get_text(json_object_get(peers, "options"), "passes");
-  page_title(page, "sinter %s%s against spirv-opt -O %s", *passes ? "--passes=" : "-O", passes,
-             version);
+  bool has_driver = json_object_get(peers, "driver");
+  if (has_driver)
+    page_title(page, "sinter --target=%s against %s, by way of spirv-opt -O %s",
+               get_text(json_object_get(peers, "options"), "target"), peer_name(peers), version);
+  else
+    page_title(page, "sinter %s%s against spirv-opt -O %s", *passes ? "--passes=" : "-O", passes,
+               version);
   report_provenance(page, peers);
   if (!strstr(version, PEERS_GOAL_RELEASE))
     page_line(page, "note:    the project's goals are set against spirv-opt " PEERS_GOAL_RELEASE);
   if (get_integer(json_object_get(peers, "corpus"), "measured")) {
-    print_result(page, json_object_get(peers, "total"));
+    print_result(page, peers);
     print_folders(page, peers);
     print_worst(page, peers, top, false);
     print_worst(page, peers, top, true);
   }
-  report_unmeasured(page, peers);
+  if (has_driver)
+    print_coverage(page, peers);
+  else
+    report_unmeasured(page, peers);
   if (page->markdown)
     print_method(page, peers);
 }

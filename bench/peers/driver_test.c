@@ -1,0 +1,37 @@
+// The table of a driver's figures, as people save it.
+#include "bench/peers/driver.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/testing/test.h"
+
+// The figures as JSON, or the error.
+static const char *read_table(const char *text) {
+  const char *path = test_format("%s/peers.csv", test_temp_dir());
+  test_write_file(path, text, strlen(text));
+  struct driver driver = {0};
+  struct error error;
+  bool opened = driver_open(&driver, "a6xx", path, &error);
+  char *json = json_dumps(driver.figures, JSON_COMPACT);
+  const char *result = test_format("%s", opened ? json : error.text);
+  free(json);
+  driver_close(&driver);
+  return result;
+}
+
+TEST(columns_are_found_by_name_and_blank_figures_are_left_out) {
+  CHECK_STR(read_table("\xef\xbb\xbfTurnip_Time,x,Module,turnip_inst\r\n\r\n"
+                       "0.5,,\"a, b.spv\",19\r\n,7,refused.spv,"),
+            "{\"a, b.spv\":{\"instructions\":19.0,\"time\":0.5}}");
+}
+
+TEST(a_wrong_table_is_refused_with_its_cause) {
+  CHECK_CONTAINS(read_table("module;turnip_inst;turnip_time\n"),
+                 "peers.csv: the first row has no column module");
+  CHECK_CONTAINS(read_table("module,turnip_inst,turnip_time\na,19,fast\n"),
+                 "row 2: turnip_time is not a positive number");
+  CHECK_CONTAINS(read_table("module,turnip_inst,turnip_time\n,19,1\n"),
+                 "row 2: it names no module");
+  CHECK_CONTAINS(read_table(""), "no figures of Turnip");
+}
