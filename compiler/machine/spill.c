@@ -202,7 +202,7 @@ static void walk_block(struct sn_spiller *s) {
   struct sn_minstrs old = sn_rewrite_block(p, s->block);
   s->position = block->positions.first;
   if (node->num_predecessors > 1 || block->phis.end > block->phis.first)
-    sn_enter_join(s, old);
+    sn_spill_enter_join(s, old);
   else if (node->num_predecessors)
     inherit(s, sn_mpredecessor(p, s->block, 0));
   for (uint32_t i = 0; i < old.count; i++) {

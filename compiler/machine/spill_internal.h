@@ -86,7 +86,7 @@ void sn_store(struct sn_spiller *s, struct sn_operand name, sn_temp slot);
 // What an edge into this block must leave free, to copy a phi's source from memory to memory.
 struct sn_pressure sn_staging_room(const struct sn_spiller *s, uint32_t block);
 // Chooses the values that are in registers at the start of s->block, and appends its phis.
-void sn_enter_join(struct sn_spiller *s, struct sn_minstrs old);
+void sn_spill_enter_join(struct sn_spiller *s, struct sn_minstrs old);
 // A rewrite that gives each edge the loads and stores that its join expects.
 void sn_couple_edges(struct sn_spiller *s);
 

@@ -102,7 +102,7 @@ static void admit(struct sn_spiller *s, const struct candidate *candidate, bool 
   sn_push(p->env, &s->residents, resident);
 }
 
-void sn_enter_join(struct sn_spiller *s, struct sn_minstrs old) {
+void sn_spill_enter_join(struct sn_spiller *s, struct sn_minstrs old) {
   struct sn_spill_block *block = &s->blocks[s->block];
   uint32_t latch_end = sn_latch_end(s->p, s->block);
   bool is_crowded_loop = latch_end && sn_are_crowded(s, s->block, latch_end);
