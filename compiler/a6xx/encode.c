@@ -318,6 +318,8 @@ static uint64_t encode_ternary(const struct sn_encoder *e) {
 
 static uint64_t encode_function(const struct sn_encoder *e) {
   sn_encoder_expect(e, 1, 1);
+  sn_encoder_require(e, !is_wave_wide(e->srcs[0]) && e->srcs[0].kind != SN_OPERAND_IMMEDIATE,
+                     "its source must be a register");
   bool half = sn_is_half(e->srcs[0]);
   return wide_source(e, e->srcs[0], SN_A6XX_FLOAT, half) | arithmetic_result(e, half) |
          sn_at(advances_or_nops(e), 43) | sn_at(!half, 52) |

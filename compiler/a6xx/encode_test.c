@@ -204,6 +204,7 @@ static const struct example refusals[] = {
     {"both a repeat and nops", 0, {OP(NOT_B, 1, R(0), R(4)), SET(REPEAT, 1) | SET(NOPS, 1), 0}},
     {"second source is a constant", 0, {OP(MAD_F32, 1, R(0), R(1), C(0), R(2)), 0, 0}},
     {"must be a register", 0, {OP(MAD_F32, 1, R(0), R(1), R(2), I(0)), 0, 0}},
+    {"rcp: its source must be a register", 0, {OP(RCP, 1, R(0), C(1)), 0, 0}},
     {"rcp: it cannot hold nops", 0, {OP(RCP, 1, R(0), R(1)), SET(NOPS, 1), 0}},
     {"dsx: its category has no bit", 0, {OP(DSX, 1, R(0), R(1)), AS(F32), SN_A6XX_SS}},
     {"its mask reaches past", 0, {OP(DSX, 1, R(0), R(1)), AS(F32) | SET(MASK, 2), 0}},

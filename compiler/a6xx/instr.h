@@ -93,7 +93,7 @@ static inline void sn_a6xx_set_field(struct sn_minstr *instr, enum sn_a6xx_field
       (instr->data & ~(((1U << (field & 0xff)) - 1) << (field >> 8))) | value << (field >> 8);
 }
 
-// In categories 2 and 4, an immediate holds the bits of its value: the encoder finds a float in the
+// In category 2, an immediate holds the bits of its value: the encoder finds a float in the
 // hardware's small table. An integer must lie within -511 to 511, as a number of its own width.
 enum sn_a6xx_trait {
   SN_A6XX_FLOAT = 1 << 0,    // its sources are floats, and take SN_NEGATE and SN_ABSOLUTE as such
