@@ -1,18 +1,15 @@
-// The constant file, and loads of what cannot change: push constants, uniform buffers and tables.
+// The constant file, and loads of push constants and uniform buffers.
 //
 //   | push constants | promoted vec4s of uniform buffers | parameters, as asked for | immediates |
 //
 // A load from the file is no instruction, only an operand. Any other becomes ldc, which reads
 // within one vec4.
 #include "compiler/a6xx/select_memory.h"
-#include "compiler/analysis/memory.h"
 
 enum {
   RESERVED_WORDS = 256, // for parameters and immediates
   MAX_PUSH_WORDS = 512, // as far as a relative read reaches
   MAX_INDEX_IMMEDIATE = 255,
-  MAX_TABLE_VECTORS = 32767, // what a uniform buffer's descriptor can state
-  UNIFORM_BUFFER = 6,        // VkDescriptorType
 };
 
 // In bytes.
@@ -205,10 +202,8 @@ static void emit_ldc(struct sn_selector *s, struct sn_descriptor buffer, struct 
   sn_split(s, dst, words);
 }
 
-// Loads the used ones of the words that start at `element` of a vec4, and may run into the next.
-static void load_aligned(struct sn_selector *s, struct sn_descriptor buffer,
-                         struct sn_address vector, uint32_t element, uint32_t used,
-                         struct sn_operand *words) {
+void sn_load_aligned(struct sn_selector *s, struct sn_descriptor buffer, struct sn_address vector,
+                     uint32_t element, uint32_t used, struct sn_operand *words) {
   for (uint32_t lanes = used << element, passed = 0; lanes; lanes >>= 4, passed += 4) {
     if (lanes & 15) {
       uint32_t first = __builtin_ctz(lanes);
@@ -219,9 +214,8 @@ static void load_aligned(struct sn_selector *s, struct sn_descriptor buffer,
   }
 }
 
-// For a word whose place in its vec4 is known only at run time.
-static void load_unaligned(struct sn_selector *s, struct sn_descriptor buffer,
-                           struct sn_address first, uint32_t used, struct sn_operand *words) {
+void sn_load_unaligned(struct sn_selector *s, struct sn_descriptor buffer, struct sn_address first,
+                       uint32_t used, struct sn_operand *words) {
   for (; used; used &= used - 1) {
     uint32_t i = __builtin_ctz(used);
     struct sn_operand word = sn_sum(s, (struct sn_address){first.dynamic, first.constant + i});
@@ -261,100 +255,10 @@ void sn_load_uniform(struct sn_selector *s, sn_value load) {
       is_known ? define_promoted(s, load, buffer, offset.constant) : sn_used_parts(s->m, load);
   struct sn_operand words[SN_MAX_COMPONENTS];
   if (sn_offset_is_aligned(s->m, offset, 4))
-    load_aligned(s, buffer, sn_scale_offset(s, offset, 4, true), offset.constant / 4 % 4, used,
-                 words);
+    sn_load_aligned(s, buffer, sn_scale_offset(s, offset, 4, true), offset.constant / 4 % 4, used,
+                    words);
   else
-    load_unaligned(s, buffer, sn_scale_offset(s, offset, 2, true), used, words);
+    sn_load_unaligned(s, buffer, sn_scale_offset(s, offset, 2, true), used, words);
   for (; used; used &= used - 1)
     sn_define(s, load, __builtin_ctz(used), words[__builtin_ctz(used)]);
-}
-
-// ---- Tables: each scalar, vector and column has a vec4 of SN_A6XX_DATA ----
-
-struct piece {
-  sn_value constant;
-  uint32_t vector;
-};
-
-struct pieces SN_VECTOR(struct piece);
-
-static void fill_table(struct sn_selector *s, struct piece whole) {
-  const struct sn_module *m = s->m;
-  struct pieces stack = {0};
-  sn_push(m->env, &stack, whole);
-  while (stack.count) {
-    struct piece piece = sn_pop(&stack);
-    sn_value v = piece.constant;
-    if (sn_is_constant(m, v)) {
-      for (uint32_t i = 0; i < sn_components(m, v); i++)
-        s->out->data.items[4 * piece.vector + i] = (uint32_t)sn_constant_bits(m, sn_whole(v), i);
-    } else if (sn_op(m, v) == SN_OP_CONSTANT_COMPOSITE) {
-      for (uint32_t i = 0; i < sn_num_srcs(m, v); i++) {
-        piece.constant = sn_src_value(m, v, i);
-        uint32_t vectors = sn_vectors_in(s, sn_type_of(m, piece.constant));
-        if (vectors)
-          sn_push(m->env, &stack, piece);
-        piece.vector += vectors;
-      }
-    } else if (sn_op(m, v) != SN_OP_CONSTANT_NULL && sn_op(m, v) != SN_OP_UNDEF) {
-      sn_refuse(s, "a table that holds %s is not supported", sn_op_name(sn_op(m, v)));
-    }
-  }
-}
-
-static uint32_t place_table(struct sn_selector *s, sn_value variable) {
-  const struct sn_module *m = s->m;
-  uint32_t *place = &s->resources->places[sn_index(m, variable)];
-  if (*place)
-    return *place - 1;
-  uint32_t first = (s->out->data.count + 3) / 4;
-  uint32_t end = first + sn_vectors_in(s, sn_pointee(m, sn_type_of(m, variable)));
-  if (end > MAX_TABLE_VECTORS)
-    sn_refuse(s, "constant tables hold more than %d vectors", MAX_TABLE_VECTORS);
-  while (s->out->data.count < 4 * end)
-    sn_marray_push(s->p, &s->out->data, 0);
-  if (sn_num_srcs(m, variable))
-    fill_table(s, (struct piece){sn_src_value(m, variable, 0), first});
-  if (!s->resources->has_tables) {
-    sn_marray_push(s->p, &s->out->bindings,
-                   (struct sn_a6xx_binding){.set = SN_A6XX_DATA_SET,
-                                            .kind = UNIFORM_BUFFER,
-                                            .count = 1,
-                                            .base = SN_A6XX_DATA_BASE,
-                                            .stride = 1});
-  }
-  s->resources->has_tables = true;
-  *place = first + 1;
-  return first;
-}
-
-void sn_load_table(struct sn_selector *s, sn_value load) {
-  const struct sn_module *m = s->m;
-  sn_value step = sn_src_value(m, load, 0);
-  struct sn_address vector = {sn_absent(), place_table(s, sn_variable_of(s, step))};
-  struct sn_address lane = {sn_absent(), 0};
-  for (sn_value parent; (parent = sn_deref_parent(m, step)); step = parent) {
-    sn_type outer = sn_pointee(m, sn_type_of(m, parent));
-    if (sn_components(m, outer))
-      sn_add_index(s, &lane, sn_src(m, step, 1), 1);
-    else if (sn_op(m, step) == SN_OP_DEREF_ARRAY)
-      sn_add_index(s, &vector, sn_src(m, step, 1), sn_vectors_in(s, sn_element_type(m, outer, 0)));
-    for (uint32_t i = 0; sn_op(m, step) == SN_OP_DEREF_STRUCT && i < sn_literal(m, step, 0); i++)
-      vector.constant += sn_vectors_in(s, sn_element_type(m, outer, i));
-  }
-  struct sn_descriptor buffer = {.base = SN_A6XX_DATA_BASE, .slot = sn_immediate(0)};
-  struct sn_operand words[SN_MAX_COMPONENTS];
-  uint32_t used = sn_used_parts(m, load);
-  if (sn_is_absent(lane.dynamic)) {
-    load_aligned(s, buffer, vector, lane.constant % 4, used, words);
-  } else {
-    lane.dynamic = sn_alu3(s, SN_A6XX_MAD_S24, sn_immediate(4), sn_sum(s, vector), lane.dynamic);
-    load_unaligned(s, buffer, lane, used, words);
-  }
-  bool is_half = sn_components(m, load) && sn_shape_bits(sn_shape_of(m, load)) < 32;
-  for (; used; used &= used - 1) {
-    struct sn_operand word = words[__builtin_ctz(used)];
-    sn_define(s, load, __builtin_ctz(used),
-              is_half ? sn_convert(s, word, SN_A6XX_U32, SN_A6XX_U16) : word);
-  }
 }

@@ -231,8 +231,7 @@ static void check_access(struct sn_selector *s, sn_value pointer) {
   uint32_t class = sn_class_of(m, pointer);
   sn_type type = sn_pointee(m, sn_type_of(m, pointer));
   sn_shape shape = sn_shape_of(m, type);
-  bool is_address = shape == SN_SHAPE_POINTER &&
-                    sn_storage_class(m, type) == SN_StorageClassPhysicalStorageBuffer;
+  bool is_address = shape == SN_SHAPE_POINTER && sn_type_layout(sn_layouts_of(s), type).packed_size;
   if (!sn_shape_components(shape) && !is_address)
     sn_refuse(s, "a load or store of a whole %s is not supported", sn_op_name(sn_op(m, type)));
   bool is_local = class == SN_StorageClassFunction || class == SN_StorageClassPrivate ||
@@ -257,7 +256,7 @@ static void select_load(struct sn_selector *s, sn_value v) {
     sn_load_input(s, v);
   else if (class == SN_StorageClassPushConstant)
     sn_load_push_constant(s, v);
-  else if (class == SN_StorageClassPrivate)
+  else if (sn_is_table(s, pointer))
     sn_load_table(s, v);
   else if (sn_is_uniform_buffer(s, pointer))
     sn_load_uniform(s, v);
@@ -270,7 +269,7 @@ static void select_store(struct sn_selector *s, sn_value v) {
   check_access(s, pointer);
   if (sn_class_of(s->m, pointer) == SN_StorageClassOutput)
     sn_store_output(s, v);
-  else
+  else if (!sn_is_table(s, pointer))
     store_memory(s, pointer, sn_src(s->m, v, 1));
 }
 
@@ -465,6 +464,8 @@ bool sn_select_memory(struct sn_selector *s, sn_value v) {
   else if (op == SN_OP_ATOMIC_FADD_EXT || op == SN_OP_ATOMIC_FMIN_EXT ||
            op == SN_OP_ATOMIC_FMAX_EXT)
     sn_refuse(s, "the Adreno 630 has no atomic arithmetic on floats");
+  else if (op == SN_OP_MOV || op == SN_OP_SELECT)
+    return sn_pass_pointer(s, v);
   else
     return op == SN_OP_VARIABLE;
   return true;

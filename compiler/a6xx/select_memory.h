@@ -92,6 +92,17 @@ const struct sn_layouts *sn_layouts_of(struct sn_selector *s); // computed when 
 uint64_t sn_block_bytes(struct sn_selector *s, sn_type block); // to the end of its last word
 void sn_load_push_constant(struct sn_selector *s, sn_value load);
 void sn_load_uniform(struct sn_selector *s, sn_value load);
+// Load the `used` ones of four words of a uniform buffer. They start at `element` of a vec4, and
+// may run into the next, or at a word whose place in its vec4 is known only at run time.
+void sn_load_aligned(struct sn_selector *s, struct sn_descriptor buffer, struct sn_address vector,
+                     uint32_t element, uint32_t used, struct sn_operand *words);
+void sn_load_unaligned(struct sn_selector *s, struct sn_descriptor buffer, struct sn_address first,
+                       uint32_t used, struct sn_operand *words);
+
+// ---- select_tables.c ----
+
+// Does the pointer lead into a variable that only ever holds constants?
+bool sn_is_table(struct sn_selector *s, sn_value pointer);
 void sn_load_table(struct sn_selector *s, sn_value load);
 
 // ---- select_memory.c ----
@@ -106,6 +117,8 @@ void sn_zero_shared_memory(struct sn_selector *s);
 
 void sn_define_variables(struct sn_selector *s); // adds no instruction
 void sn_select_pointer(struct sn_selector *s, sn_value v);
+// A mov or select of a logical pointer or a descriptor; false for any other.
+bool sn_pass_pointer(struct sn_selector *s, sn_value v);
 void sn_compare_pointers(struct sn_selector *s, sn_value v);
 // Is it a logical pointer whose chain does not lead back to a variable?
 bool sn_is_variable_pointer(const struct sn_selector *s, sn_value pointer);

@@ -138,6 +138,25 @@ void sn_select_pointer(struct sn_selector *s, sn_value v) {
     select_variable_pointer(s, v);
 }
 
+// A mov remains only to carry NonUniform, and its users look through it.
+bool sn_pass_pointer(struct sn_selector *s, sn_value v) {
+  const struct sn_module *m = s->m;
+  bool is_mov = sn_op(m, v) == SN_OP_MOV;
+  if (!sn_is_pointer(m, v))
+    return is_mov && !sn_components(m, v);
+  uint32_t class = sn_class_of(m, v);
+  if (!may_vary(s, v))
+    return is_mov && (class == SN_StorageClassUniformConstant || class == SN_StorageClassUniform ||
+                      class == SN_StorageClassStorageBuffer);
+  for (uint32_t i = 0; i < 2; i++) {
+    struct sn_operand part = sn_get(s, sn_src(m, v, !is_mov), i);
+    if (!is_mov)
+      part = sn_choose(s, sn_get_src(s, v, 0), part, sn_get(s, sn_src(m, v, 2), i));
+    sn_define(s, v, i, part);
+  }
+  return true;
+}
+
 void sn_compare_pointers(struct sn_selector *s, sn_value v) {
   struct sn_operand differences[2];
   for (uint32_t i = 0; i < 2; i++)

@@ -38,6 +38,10 @@ struct sn_type_layout sn_type_layout(const struct sn_layouts *layouts, sn_type t
                                    .pieces = 1,
                                    .is_explicit = true};
   }
+  // A variable pointer has no layout that a module can see, but a back end may keep one in memory.
+  if (sn_is_pointer(m, type) && (sn_storage_class(m, type) == SN_StorageClassStorageBuffer ||
+                                 sn_storage_class(m, type) == SN_StorageClassWorkgroup))
+    return (struct sn_type_layout){.stride = layout.stride, .packed_size = 8, .alignment = 4};
   return layout;
 }
 
