@@ -105,6 +105,13 @@ sn_sh_test(
 )
 
 sn_sh_test(
+    name = "machine_test",
+    size = "medium",
+    srcs = ["machine_test.sh"],
+    data = ["//:tree"],
+)
+
+sn_sh_test(
     name = "lowering_test",
     size = "medium",
     srcs = ["lowering_test.sh"],

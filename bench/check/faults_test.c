@@ -105,9 +105,10 @@ static void plant(struct sn_module *m, const char *pass) {
 }
 
 // The report on the first program that does not pass, or on the last.
-static struct check_report check_programs(enum judge judge, uint64_t count, const char *save) {
+static struct check_report check_for(const char *target, enum judge judge, uint64_t count,
+                                     const char *save) {
   struct check_settings settings = {
-      .target = "spirv", .passes = passes, .seeds = 3, .save = save, .after_pass = plant};
+      .target = target, .passes = passes, .seeds = 3, .save = save, .after_pass = plant};
   struct checker checker;
   struct activity activity;
   struct check_report report = {0};
@@ -126,6 +127,10 @@ static struct check_report check_programs(enum judge judge, uint64_t count, cons
   }
   checker_close(&checker);
   return report;
+}
+
+static struct check_report check_programs(enum judge judge, uint64_t count, const char *save) {
+  return check_for("spirv", judge, count, save);
 }
 
 static void is_caught(const void *fault) {
@@ -155,6 +160,19 @@ TEST(lavapipe_catches_and_blames_a_fault) {
   CHECK_EQ(report.verdict, VERDICT_FAIL);
   CHECK_CONTAINS(report.text.text, "lavapipe, seed 1");
   CHECK_CONTAINS(report.text.text, "first wrong after variables-to-ssa");
+}
+
+TEST(the_emulator_catches_a_fault_and_the_assembly_is_saved) {
+  static const struct fault fault = REPLACE(IADD, ISUB);
+  const char *save = test_format("%s/a6xx", test_temp_dir());
+  planted = NULL;
+  CHECK_STR(check_for("a6xx", JUDGE_INTERPRETER, 1, save).text.text, "emulator 3 seeds");
+  planted = &fault;
+  struct check_report report = check_for("a6xx", JUDGE_INTERPRETER, 1, save);
+  CHECK_EQ(report.verdict, VERDICT_FAIL);
+  CHECK_CONTAINS(report.text.text, "emulator, seed 1");
+  CHECK_CONTAINS(report.text.text, "first wrong after variables-to-ssa");
+  CHECK_CONTAINS(test_read_file(test_glob(test_format("%s/*/output.asm", save))[0], NULL), "stib");
 }
 
 TEST(a_reproducer_is_saved) {

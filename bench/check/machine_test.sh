@@ -1,0 +1,65 @@
+#!/bin/bash
+# `sinter-bench check` on a machine target.
+# shellcheck source=tools/testing/test.sh
+source tools/testing/test.sh
+
+bench=$ROOT/tree/bin/sinter-bench
+
+# script FILE EXPECTED: two pipelines specialise one shader in different ways.
+script() {
+  cat >"$1" <<AMBER
+#!amber
+SHADER compute scale GLSL
+#version 450
+layout(constant_id = 0) const int offset = 0;
+layout(constant_id = 1) const float factor = 1;
+layout(binding = 0) buffer B { int v; };
+void main() { v = int(v * factor) + offset; }
+END
+BUFFER data DATA_TYPE int32 DATA 20 END
+PIPELINE compute first
+  ATTACH scale SPECIALIZE 0 AS int32 -3 SPECIALIZE 1 AS float 2.5
+  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+PIPELINE compute second
+  ATTACH scale SPECIALIZE 0 AS int32 100
+  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+RUN first 1 1 1
+RUN second 1 1 1
+EXPECT data IDX 0 EQ $2
+AMBER
+}
+
+test_the_built_in_corpus_passes() {
+  run 0 "$bench" check --target=a6xx --seeds=1 -j 2
+  check test "$(grep -c '^PASS.*emulator' <<<"$stdout")" -ge 44
+  check_contains "$stdout" "The emulator ran and compared"
+}
+
+test_generated_programs_pass() {
+  run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
+  check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12
+}
+
+test_each_specialisation_gets_its_own_compile() {
+  script right.amber 147
+  script wrong.amber 20
+  run 1 "$bench" check --target=a6xx right.amber wrong.amber
+  check_contains "$stdout" "PASS right.amber: emulator meets the expectations"
+  check_contains "$stdout" "FAIL wrong.amber"
+}
+
+test_what_the_gpu_lacks_is_skipped_by_name() {
+  printf '%s\n' '#version 450' 'layout(binding = 0) buffer B { double v; };' \
+    'void main() { v *= 3; }' >wide.comp
+  run 0 "$bench" check --target=a6xx wide.comp
+  check_matches "$stdout" "SKIP wide.comp: .*Float64"
+}
+
+test_lavapipe_is_no_judge_of_machine_code() {
+  run 2 "$bench" check --target=a6xx --judge=both --generated=1
+  check_contains "$stderr" "lavapipe cannot run code for a6xx"
+}
+
+run_tests
