@@ -410,6 +410,17 @@ static void enter_block(struct repair *r, struct sn_minstrs old) {
     r->overhead = (struct flight){0};
 }
 
+// Nops at the start of a loop would run in every round, so those for the way in go before it.
+static void wait_outside_loop(struct repair *r) {
+  const struct sn_machine *p = r->p;
+  const struct sn_mblock *block = &p->blocks.items[r->block];
+  if (!block->loop_end || block->first == block->end)
+    return;
+  const struct sn_minstr *first = &p->old.items[block->first];
+  struct sn_minstr plain = {.op = SN_A6XX_NOP};
+  wait_before(r, &plain, needed_delay(p, &r->now, first, sn_a6xx_timing(first)));
+}
+
 bool sn_a6xx_repair_hazards(struct sn_a6xx *a) {
   struct sn_machine *p = &a->code;
   struct repair r = {.p = p};
@@ -418,6 +429,8 @@ bool sn_a6xx_repair_hazards(struct sn_a6xx *a) {
   bool falls_through = true;
   sn_rewrite_begin(p);
   for (; r.block < p->blocks.count; r.block++) {
+    if (falls_through)
+      wait_outside_loop(&r);
     struct sn_minstrs old = sn_rewrite_block(p, r.block);
     // Parked lanes are in step with their own results, but share the wave's queues.
     if (!falls_through) {

@@ -187,6 +187,7 @@ TEST(votes_invert_and_elections_do_not) {
 TEST(a_loop_waits_at_its_end_for_what_its_start_reads) {
   struct fixture f;
   struct sn_machine *p = start(&f);
+  OP(p, NOT_B, r(2), r(9));
   jump(p, 1);
   OP(p, ADD_F, r(3), r(1), r(2));
   branch(p, SN_A6XX_IF, 2, 3);
@@ -195,7 +196,7 @@ TEST(a_loop_waits_at_its_end_for_what_its_start_reads) {
   OP(p, NOT_B, r(2), r(9));
   jump(p, 1);
   mark_loop(p, 1, 4);
-  expect(&f, "(jp)add.f br>4 ldg not.b+3 nop*2 (ss)(sy)jump>1 (jp)end");
+  expect(&f, "not.b+3 (jp)add.f br>4 ldg not.b+3 nop*2 (ss)(sy)jump>1 (jp)end");
   CHECK_EQ(f.a.program.branch_stack, 1);
 }
 

@@ -50,7 +50,7 @@ struct sn_timing sn_a6xx_timing(const struct sn_minstr *instr) {
 
 void sn_a6xx_describe_latencies(struct sn_machine_target *target) {
   target->timing = sn_a6xx_timing;
-  target->queue_latency[SN_A6XX_QUEUE_SS - 1] = 8;
-  target->queue_latency[SN_A6XX_QUEUE_SY - 1] = 24;
+  target->queue_latency[SN_A6XX_QUEUE_SS - 1] = 6;
+  target->queue_latency[SN_A6XX_QUEUE_SY - 1] = 16;
   target->comfortable_units = 10 * 4 * 2;
 }

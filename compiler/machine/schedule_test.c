@@ -13,7 +13,7 @@ struct fixture {
 };
 
 static struct sn_timing timing(const struct sn_minstr *instr) {
-  if (instr->op < SN_MOP_FIRST_TARGET)
+  if (instr->op < SN_MOP_FIRST_TARGET && instr->op != SN_MOP_BRANCH)
     return (struct sn_timing){0};
   return (struct sn_timing){
       .cycles = instr->op == ADD, .queue = instr->op == LOAD, .delay = 3, .third_delay = 3};
@@ -50,11 +50,15 @@ static struct sn_operand make(struct sn_machine *p, uint32_t op, uint32_t name,
   return result;
 }
 
+// Every block but the first is a child of the first.
+static void close_block(struct sn_machine *p, uint32_t op, const struct sn_operand *condition) {
+  sn_append(p, op, NULL, 0, condition, condition != NULL)->data = '.';
+  uint32_t first = p->blocks.count ? p->blocks.items[p->blocks.count - 1].end : 0;
+  sn_marray_push(p, &p->blocks, (struct sn_mblock){.first = first, .end = p->instrs.count});
+}
+
 static void end(struct sn_machine *p) {
-  sn_append(p, SN_MOP_END, NULL, 0, NULL, 0)->data = '.';
-  sn_marray_push(
-      p, &p->blocks,
-      (struct sn_mblock){.end = p->instrs.count, .successors = {SN_NO_INDEX, SN_NO_INDEX}});
+  close_block(p, SN_MOP_END, NULL);
 }
 
 static void check_order(const struct sn_machine *p, const char *expected) {
@@ -107,6 +111,22 @@ TEST(near_the_limit_one_chain_ends_before_the_next_begins) {
   end(p);
   sn_machine_schedule_pressure(p);
   check_order(p, "aaabbbccc.");
+  finish(&f);
+}
+
+TEST(only_arithmetic_on_known_values_fills_the_wait_for_a_branch) {
+  struct fixture f;
+  struct sn_machine *p = start(&f);
+  struct sn_operand condition = make(p, ADD, 'c', sn_immediate(0));
+  close_block(p, SN_MOP_BRANCH, &condition);
+  make(p, ADD, 'u', make(p, LOAD, 'L', sn_immediate(0)));
+  make(p, ADD, 'a', sn_immediate(0));
+  close_block(p, SN_MOP_JUMP, NULL);
+  for (uint32_t name = 'x'; name <= 'z'; name++)
+    make(p, ADD, name, sn_immediate(0));
+  end(p);
+  sn_machine_schedule_pressure(p);
+  check_order(p, "caxy.Lu.z.");
   finish(&f);
 }
 
