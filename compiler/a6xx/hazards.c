@@ -7,7 +7,7 @@
 #include "compiler/a6xx/latency.h"
 
 enum { SYNC = SN_A6XX_SS | SN_A6XX_SY };
-enum { UNITS = 512, WORDS = UNITS / 64, FIRST_FIXED_UNIT = UNITS - 8 };
+enum { UNITS = 512, WORDS = UNITS / 64, FIRST_FIXED_UNIT = UNITS - 8 }; // alone in their word
 enum { MOST_WRITES = 16, MOST_NOPS = 3, MOST_REPEATS = 3, MOST_NOP_REPEATS = 5 };
 
 // Registers that are not safe until a flag has been passed.
@@ -38,16 +38,15 @@ struct repair {
   struct sn_machine *p;
   struct flight now;
   struct flight **entries; // by block: what branches bring, or what a loop's start allowed for
-  // What forward branches have left in flight, for the parked lanes that the wave may turn to
-  // before it reaches the furthest of their targets.
-  struct flight overhead;
+  // The fixed registers that forward branches have left waiting for (ss). Shared ones belong to
+  // all lanes, and the wave may turn to parked lanes before it reaches the furthest target.
+  uint64_t overhead[SY_RESULTS];
   uint32_t furthest;
   uint32_t block;
   uint32_t first; // of the block's new instructions
   uint32_t last_varying;
   bool can_release; // every lane passes `last_varying`, once
   bool has_killed;
-  bool diverges;
 };
 
 // ---- What is in flight ----
@@ -101,15 +100,11 @@ static void pass_flags(struct flight *f, uint32_t flags) {
   f->forced &= ~flags;
 }
 
-static void merge_queues(struct flight *into, const struct flight *from) {
+static void merge(struct flight *into, const struct flight *from) {
   for (uint32_t set = 0; set < SET_COUNT; set++)
     for (uint32_t i = 0; i < WORDS; i++)
       into->sets[set][i] |= from->sets[set][i];
   into->forced |= from->forced;
-}
-
-static void merge(struct flight *into, const struct flight *from) {
-  merge_queues(into, from);
   into->drain = SN_MAX(into->drain, from->drain);
   for (uint32_t i = 0; i < from->num_writes; i++) {
     struct write write = from->writes[i];
@@ -236,8 +231,8 @@ static uint32_t delay_before_loop(const struct repair *r, uint32_t header) {
 
 static void branch_forward(struct repair *r, uint32_t to) {
   merge(entry_of(r, to), &r->now);
-  if (r->diverges)
-    merge_queues(&r->overhead, &r->now);
+  for (uint32_t set = 0; set < SN_COUNT(r->overhead); set++)
+    r->overhead[set] |= r->now.sets[set][WORDS - 1];
   r->furthest = SN_MAX(r->furthest, to);
 }
 
@@ -404,10 +399,10 @@ static void enter_block(struct repair *r, struct sn_minstrs old) {
     merge(&r->now, r->entries[r->block]);
   if (!old.count || !(old.items[0].flags & SN_A6XX_JP))
     return;
-  if (r->block < r->furthest)
-    merge_queues(&r->now, &r->overhead);
-  else
-    r->overhead = (struct flight){0};
+  for (uint32_t set = 0; set < SN_COUNT(r->overhead); set++) {
+    r->now.sets[set][WORDS - 1] |= r->overhead[set];
+    r->overhead[set] = r->block < r->furthest ? r->overhead[set] : 0;
+  }
 }
 
 // Nops at the start of a loop would run in every round, so those for the way in go before it.
@@ -425,18 +420,14 @@ bool sn_a6xx_repair_hazards(struct sn_a6xx *a) {
   struct sn_machine *p = &a->code;
   struct repair r = {.p = p};
   r.entries = sn_scratch_zeroed(p->env, struct flight *, p->blocks.count);
-  r.diverges = a->program.branch_stack > 0;
   bool falls_through = true;
   sn_rewrite_begin(p);
   for (; r.block < p->blocks.count; r.block++) {
     if (falls_through)
       wait_outside_loop(&r);
+    else
+      r.now = (struct flight){0};
     struct sn_minstrs old = sn_rewrite_block(p, r.block);
-    // Parked lanes are in step with their own results, but share the wave's queues.
-    if (!falls_through) {
-      r.now.num_writes = r.now.drain = 0;
-      pass_flags(&r.now, r.diverges ? 0 : SYNC);
-    }
     enter_block(&r, old);
     if (p->blocks.items[r.block].loop_depth)
       *entry_of(&r, r.block) = r.now;

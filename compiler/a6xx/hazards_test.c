@@ -154,15 +154,17 @@ TEST(a_prefetch_is_awaited_and_releases_the_varyings) {
 TEST(hazards_follow_branches_and_parked_lanes) {
   struct fixture f;
   struct sn_machine *p = start(&f);
+  struct sn_operand shared = sn_make_operand(SN_OPERAND_FIXED, SN_A6XX_R49, false);
   OP(p, CMPS_F, p0(), r(8), r(9));
   branch(p, SN_A6XX_IF, 1, 2);
   OP(p, SAM, r(1), r(9));
+  OP(p, MOV, shared, r(9));
   OP(p, NOT_B, r(2), r(9));
   jump(p, 3);
-  OP(p, MOV, r(1), r(9));
+  OP(p, MOV, r(1), shared);
   jump(p, 3);
-  OP(p, ADD_F, r(0), r(2), r(2));
-  expect(&f, "cmps.f+3 nop*3 br!>2 sam not.b jump>3 (jp)(sy)mov (jp)nop*3 add.f end");
+  OP(p, ADD_F, r(0), r(2), r(1));
+  expect(&f, "cmps.f+3 nop*3 br!>2 sam mov not.b jump>3 (jp)(ss)mov (jp)nop*3 (sy)add.f end");
   CHECK_EQ(f.a.program.branch_stack, 2);
 }
 

@@ -86,6 +86,8 @@ static void measure_footprint(struct sn_a6xx *a) {
     const struct sn_minstr *instr = &p->instrs.items[i];
     for (uint32_t j = 0; j < instr->num_dsts; j++) {
       struct sn_operand result = sn_dsts(p, instr)[j];
+      if (sn_a6xx_category(instr->op) <= 3)
+        result.components += sn_a6xx_field(instr, SN_A6XX_FIELD_REPEAT);
       uint32_t end = sn_is_temp(result) ? result.reg + sn_operand_units(result) : 0;
       units = SN_MAX(units, end);
       half_units = SN_MAX(half_units, sn_is_half(result) ? end : 0);
