@@ -60,3 +60,12 @@ sn_sh_test(
         "//compiler/cli:sinter.table",
     ],
 )
+
+sn_test(
+    name = "a6xx_interface_test",
+    srcs = ["a6xx_interface_test.c"],
+    deps = [
+        ":sinter",
+        "//compiler/a6xx",
+    ],
+)
