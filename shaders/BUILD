@@ -146,8 +146,24 @@ filegroup(
     visibility = ["//visibility:public"],
 )
 
+filegroup(
+    name = "textures",
+    srcs = [
+        glsl("textures/far_slots.frag", "vulkan1.2"),
+        glsl("textures/fetching.frag", "vulkan1.2"),
+        glsl("textures/half_texels.frag", "vulkan1.2"),
+        glsl("textures/min_level.frag", "vulkan1.2"),
+        glsl("textures/sampling.frag", "vulkan1.2"),
+        glsl("textures/storage_images.comp", "vulkan1.2"),
+        glsl("textures/subgroup_operations.comp", "vulkan1.2"),
+        glsl("textures/subgroup_operations.comp", "vulkan1.2", "wide", ["WIDE"]),
+        glsl("textures/vertex_gradients.vert", "vulkan1.2"),
+    ],
+    visibility = ["//visibility:public"],
+)
+
 sn_sh_test(
     name = "modules_test",
     srcs = ["modules_test.sh"],
-    data = [":corpus", ":features"] + glob(["*/*"], exclude = ["include/*"]),
+    data = [":corpus", ":features", ":textures"] + glob(["*/*"], exclude = ["include/*"]),
 )

@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_library", "sn_sh_test", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -52,4 +52,13 @@ sn_test(
     name = "emulator_test",
     srcs = ["emulator_test.c"],
     deps = [":a6xx"],
+)
+
+sn_sh_test(
+    name = "textures_test",
+    srcs = ["textures_test.sh"],
+    data = [
+        "//:tree",
+        "//shaders:textures",
+    ],
 )
