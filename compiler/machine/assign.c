@@ -8,6 +8,9 @@
 #include "compiler/machine/assign_internal.h"
 #include "compiler/machine/passes.h"
 
+// For how many instructions the sources of one that reads late are best left alone.
+enum { LATE_READ_SPAN = 60 };
+
 struct range {
   uint32_t first;
   uint32_t end;
@@ -111,7 +114,13 @@ static uint32_t choose(struct sn_assigner *a, const struct sn_minstr *instr,
       return tied.reg;
   }
   uint32_t reg = instr->op == SN_MOP_COLLECT ? sn_choose_for_collect(a, instr) : SN_NO_REGISTER;
-  return reg != SN_NO_REGISTER ? reg : sn_choose_register(a, dst.value);
+  if (reg == SN_NO_REGISTER)
+    reg = sn_choose_register(a, dst.value);
+  while (reg == SN_NO_REGISTER && !sn_can_clear_window(a, instr) && a->budget < a->limit) {
+    sn_raise_budget(a, a->budget + 1);
+    reg = sn_choose_register(a, dst.value);
+  }
+  return reg;
 }
 
 // Places the destinations that must keep clear of the sources, or the others.
@@ -159,6 +168,16 @@ static void place(struct walk *w, const struct sn_minstr *instr) {
   release_dying(a, sn_dsts(a->p, instr), instr->num_dsts);
 }
 
+static void note_late_reads(struct sn_assigner *a, const struct sn_minstr *instr) {
+  const struct sn_machine_target *target = a->p->target;
+  if (!target->timing || !(instr->writes || target->timing(instr).queue))
+    return;
+  const struct sn_operand *srcs = sn_srcs(a->p, instr);
+  for (const struct sn_operand *src = srcs; src < srcs + instr->num_srcs; src++)
+    for (uint32_t i = sn_is_temp(*src) ? sn_operand_units(*src) : 0; i-- > 0;)
+      a->reservations[src->reg + i].read_until = a->position + LATE_READ_SPAN;
+}
+
 static void assign_operation(struct walk *w, const struct sn_minstr *instr) {
   struct sn_machine *p = w->a.p;
   place(w, instr);
@@ -174,6 +193,7 @@ static void assign_operation(struct walk *w, const struct sn_minstr *instr) {
     tied->reg = dst.reg;
     emit_copies(w);
   }
+  note_late_reads(&w->a, instr);
   sn_keep(p, instr);
 }
 
@@ -213,12 +233,12 @@ static void assign_inputs(struct walk *w, const struct sn_minstr *inputs) {
     if (!sn_is_temp(*dst))
       continue;
     uint32_t end = dst->reg + sn_operand_units(*dst);
+    sn_raise_budget(a, end);
     if (end > sn_ceiling(a, dst->value))
       sn_fail(a->p->env, SINTER_ERROR_LIMIT, "the inputs need more than the %u registers allowed",
               a->limit / 2);
     sn_hold(a, dst->value, dst->reg);
   }
-  sn_raise_budget(a, a->p->register_units);
   release_dying(a, dsts, inputs->num_dsts);
   for (uint32_t i = 0; i < a->live.count; i++)
     sn_plan_heirs(a, a->live.items[i]);

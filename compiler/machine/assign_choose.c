@@ -9,6 +9,9 @@
 // How far a line of heirs is followed (a loop's is a ring), and how many sources of a phi vote.
 enum { MOST_HEIRS = 8, MOST_VOTERS = 8 };
 
+// What lives for more instructions than this goes low, where it breaks up no room for vectors.
+enum { LONG_LIFE = 40 };
+
 static void bequeath(struct sn_assigner *a, struct sn_operand from, struct sn_operand to,
                      int offset) {
   if (!sn_is_temp(from) || !sn_is_temp(to) || sn_is_half(from) != sn_is_half(to))
@@ -77,7 +80,7 @@ void sn_raise_budget(struct sn_assigner *a, uint32_t units) {
 // ---- Plans ----
 
 static bool is_within_budget(const struct sn_assigner *a, sn_temp temp, int reg) {
-  return reg >= 0 && reg + sn_temp_units(a, temp) <= SN_MIN(a->budget, sn_ceiling(a, temp));
+  return reg >= 0 && reg + sn_temp_units(a, temp) <= sn_ceiling(a, temp);
 }
 
 static const struct sn_operand *parts_of(const struct sn_assigner *a, sn_temp temp) {
@@ -94,14 +97,12 @@ void sn_reserve_for(struct sn_assigner *a, sn_temp temp) {
   const struct sn_operand *parts = parts_of(a, temp);
   uint32_t shift = a->p->temps.items[temp].units - 1;
   for (uint32_t i = sn_temp_units(a, temp); i-- > 0;) {
-    struct sn_reservation wanted = {parts ? place->due : 0, place->due};
+    uint32_t from = parts ? place->due : 0;
     if (parts && sn_is_temp(parts[i >> shift]))
-      wanted.from = a->places[parts[i >> shift].value].start;
+      from = a->places[parts[i >> shift].value].start;
     struct sn_reservation *held = &a->reservations[place->reg + i];
-    if (held->until > a->position)
-      wanted = (struct sn_reservation){SN_MIN(wanted.from, held->from),
-                                       SN_MAX(wanted.until, held->until)};
-    *held = wanted;
+    held->from = held->until > a->position ? SN_MIN(from, held->from) : from;
+    held->until = SN_MAX(place->due, held->until);
   }
 }
 
@@ -187,7 +188,9 @@ struct search {
   uint32_t units;
   uint32_t alignment;
   uint32_t ceiling;
-  uint32_t end; // the units are needed until here; 0 overrides every reservation
+  uint32_t end;     // the units are needed until here; 0 overrides every reservation
+  uint32_t read_by; // no late reader may need them after this position
+  bool stays_long;
 };
 
 static uint32_t first_fit(const struct sn_assigner *a, struct search search, uint32_t from,
@@ -195,7 +198,8 @@ static uint32_t first_fit(const struct sn_assigner *a, struct search search, uin
   uint32_t reg = (from + search.alignment - 1) & -search.alignment;
   for (uint32_t unit = reg; unit < ceiling;) {
     struct sn_reservation reserved = a->reservations[unit];
-    if (a->holders[unit] || (reserved.until > a->position && reserved.from < search.end))
+    if (a->holders[unit] || reserved.read_until > search.read_by ||
+        (reserved.until > a->position && reserved.from < search.end))
       unit = reg = (unit + search.alignment) & -search.alignment;
     else if (++unit - reg == search.units)
       return reg;
@@ -203,14 +207,24 @@ static uint32_t first_fit(const struct sn_assigner *a, struct search search, uin
   return SN_NO_REGISTER;
 }
 
-static uint32_t next_fit(struct sn_assigner *a, struct search search) {
-  uint32_t ceiling = SN_MIN(search.ceiling, a->budget);
+static uint32_t go_round(struct sn_assigner *a, struct search search) {
+  uint32_t ceiling = search.ceiling;
+  if (search.stays_long)
+    return first_fit(a, search, 0, ceiling);
   uint32_t reg = first_fit(a, search, a->cursor, ceiling);
   if (reg == SN_NO_REGISTER)
     reg = first_fit(a, search, 0, SN_MIN(ceiling, a->cursor + search.units));
   if (reg != SN_NO_REGISTER)
     a->cursor = reg + search.units;
   return reg;
+}
+
+// To overwrite what is still to be read costs a wait, so those registers come last.
+static uint32_t next_fit(struct sn_assigner *a, struct search search) {
+  search.read_by = a->position;
+  uint32_t reg = go_round(a, search);
+  search.read_by = UINT32_MAX;
+  return reg != SN_NO_REGISTER ? reg : go_round(a, search);
 }
 
 static bool is_open(const struct sn_assigner *a, sn_temp temp, int reg) {
@@ -221,8 +235,12 @@ uint32_t sn_choose_register(struct sn_assigner *a, sn_temp temp) {
   const struct sn_place *place = &a->places[temp];
   if (place->reg != SN_NO_REGISTER && is_open(a, temp, place->reg))
     return place->reg;
-  struct search search = {sn_temp_units(a, temp), a->p->temps.items[temp].units,
-                          sn_ceiling(a, temp), place->end};
+  struct search search = {sn_temp_units(a, temp),
+                          a->p->temps.items[temp].units,
+                          sn_ceiling(a, temp),
+                          place->end,
+                          UINT32_MAX,
+                          place->end - a->position > LONG_LIFE};
   uint32_t reg;
   if (place->heir) {
     struct wish wish = wish_of(a, temp);
@@ -237,11 +255,7 @@ uint32_t sn_choose_register(struct sn_assigner *a, sn_temp temp) {
   if ((reg = next_fit(a, search)) != SN_NO_REGISTER)
     return reg;
   search.end = 0;
-  if ((reg = next_fit(a, search)) != SN_NO_REGISTER)
-    return reg;
-  if ((reg = first_fit(a, search, 0, search.ceiling)) != SN_NO_REGISTER)
-    sn_raise_budget(a, reg + search.units);
-  return reg;
+  return next_fit(a, search);
 }
 
 // ---- Collects and phis ----

@@ -1,6 +1,7 @@
 // Live-range splitting, for a destination that finds no room though the pressure fits.
 //
-// First the cheapest window is cleared into the gaps elsewhere. Should that fail, all is packed:
+// The cheapest window is cleared into the gaps elsewhere. If that takes many moves or fails, the
+// budget grows instead, and at the limit all is packed:
 //
 //   | halves that stay | dying sources, halves first | full temporaries that stay |
 //                      | destinations,  halves first |
@@ -8,6 +9,9 @@
 // Halves are then as low as they can be, and at most one unit is lost to alignment, which an even
 // limit absorbs. So packing succeeds whenever the pressure fits.
 #include "compiler/machine/assign_internal.h"
+
+// A unit in the window costs as much as its temporary has components: this is four full scalars.
+enum { MOST_COST_OF_A_WAVE = 8 };
 
 // Where in the packing something goes.
 enum role { STAYS, DIES, IS_BORN, ROLE_COUNT };
@@ -51,7 +55,7 @@ static uint32_t cheapest_window(const struct sn_assigner *a, sn_temp temp, const
       best = reg;
     }
   }
-  return best;
+  return least <= MOST_COST_OF_A_WAVE || a->budget == a->limit ? best : SN_NO_REGISTER;
 }
 
 static bool move_to_gap(struct sn_assigner *a, sn_temp temp) {
@@ -69,26 +73,31 @@ static bool move_to_gap(struct sn_assigner *a, sn_temp temp) {
 static bool clear_window(struct sn_assigner *a, const struct sn_minstr *instr,
                          struct sn_operand *dst) {
   uint32_t costs[SN_MOST_REGISTER_UNITS] = {0};
-  sn_temp movable[SN_MOST_REGISTER_UNITS];
+  struct sn_operand movable[SN_MOST_REGISTER_UNITS];
   uint32_t count = 0;
   bool is_early = role_of_dst(a, instr, *dst) == STAYS;
   for (uint32_t i = 0; i < a->live.count; i++) {
     sn_temp temp = a->live.items[i];
     if (!is_early && role_of_live(a, instr, temp) == DIES)
       continue;
-    movable[count++] = temp;
+    movable[count] = sn_temp_operand(a->p, temp);
+    movable[count++].reg = a->places[temp].reg;
     for (uint32_t unit = sn_temp_units(a, temp); unit-- > 0;)
       costs[a->places[temp].reg + unit] += a->p->temps.items[temp].components;
   }
   uint32_t first = cheapest_window(a, dst->value, costs);
+  if (first == SN_NO_REGISTER)
+    return false;
   uint32_t end = first + sn_operand_units(*dst);
   for (uint32_t unit = first; unit < end; unit++)
     a->holders[unit]++;
   bool is_clear = true;
-  for (uint32_t i = 0; i < count && is_clear; i++) {
-    uint32_t reg = a->places[movable[i]].reg;
-    if (reg < end && first < reg + sn_temp_units(a, movable[i]))
-      is_clear = move_to_gap(a, movable[i]);
+  for (uint32_t i = 0; i < count && is_clear; i++)
+    if (movable[i].reg < end && first < movable[i].reg + sn_operand_units(movable[i]))
+      is_clear = move_to_gap(a, movable[i].value);
+  for (uint32_t i = 0; i < count && !is_clear; i++) {
+    sn_release(a, movable[i].value);
+    sn_hold(a, movable[i].value, movable[i].reg);
   }
   for (uint32_t unit = first; unit < end; unit++)
     a->holders[unit]--;
@@ -145,11 +154,19 @@ static void pack(struct sn_assigner *a, const struct sn_minstr *instr) {
   }
 }
 
+bool sn_can_clear_window(const struct sn_assigner *a, const struct sn_minstr *instr) {
+  return instr->num_dsts == 1 && !takes_over(a, instr, *sn_dsts(a->p, instr));
+}
+
 void sn_make_room(struct sn_assigner *a, const struct sn_minstr *instr) {
   struct sn_operand *dsts = sn_dsts(a->p, instr);
-  a->budget = a->limit;
-  if (instr->num_dsts == 1 && !takes_over(a, instr, *dsts) && clear_window(a, instr, dsts))
-    return;
+  while (sn_can_clear_window(a, instr)) {
+    if (clear_window(a, instr, dsts))
+      return;
+    if (a->budget == a->limit)
+      break;
+    sn_raise_budget(a, a->budget + 1);
+  }
   pack(a, instr);
   for (uint32_t i = 0; i < instr->num_dsts; i++)
     if (takes_over(a, instr, dsts[i]))

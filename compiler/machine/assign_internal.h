@@ -22,6 +22,7 @@ struct sn_place {
 struct sn_reservation {
   uint32_t from;
   uint32_t until;
+  uint32_t read_until; // an instruction that reads late may still need what it held
 };
 
 struct sn_assigner {
@@ -43,9 +44,10 @@ static inline uint32_t sn_temp_units(const struct sn_assigner *a, sn_temp temp) 
   return (uint32_t)a->p->temps.items[temp].units * a->p->temps.items[temp].components;
 }
 
-// Where a temporary must end, at the latest.
+// Where a temporary must end, unless the budget grows.
 static inline uint32_t sn_ceiling(const struct sn_assigner *a, sn_temp temp) {
-  return a->p->temps.items[temp].units == 1 ? SN_MIN(a->limit, a->p->target->half_units) : a->limit;
+  return a->p->temps.items[temp].units == 1 ? SN_MIN(a->budget, a->p->target->half_units)
+                                            : a->budget;
 }
 
 static inline void sn_hold(struct sn_assigner *a, sn_temp temp, uint32_t reg) {
@@ -90,6 +92,9 @@ void sn_plan_heirs(struct sn_assigner *a, sn_temp temp);
 void sn_reserve_for(struct sn_assigner *a, sn_temp temp);
 
 // ---- assign_evict.c ----
+
+// If not, all that sn_make_room can do is to pack everything.
+bool sn_can_clear_window(const struct sn_assigner *a, const struct sn_minstr *instr);
 
 // Moves live temporaries until the instruction's destinations fit, and sets the `reg` of each.
 // The caller makes the copies.
