@@ -117,7 +117,7 @@ static bool open_inquiry(struct inquiry *inquiry, struct error *error) {
   }
   bool is_ours = !settings->new || new->is_revision || inquiry->base.is_revision;
   inquiry->pattern[0] = settings->match;
-  inquiry->names = settings->match ? inquiry->pattern : is_ours ? layout_ir_names : NULL;
+  inquiry->names = settings->match ? inquiry->pattern : is_ours ? layout_own_names : NULL;
   inquiry->budgets = budgets_choose(settings->budgets, &inquiry->repository,
                                     new->is_revision ? &new->revision : NULL, error);
   return inquiry->budgets && build_subject(inquiry, &inquiry->base, error) &&

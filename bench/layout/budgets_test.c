@@ -11,9 +11,9 @@ TEST(the_shipped_structs_are_within_their_budgets) {
   json_t *layouts = budgets ? layouts_read("bench/worker/sinter-worker", NULL, &error) : NULL;
   if (!layouts)
     FAIL("%s", error.text);
-  for (size_t i = 0; layout_ir_names[i]; i++)
-    if (!json_object_get(budgets, layout_ir_names[i]))
-      FAIL("%s has no budget in " BUDGETS_PATH, layout_ir_names[i]);
+  for (size_t i = 0; layout_own_names[i]; i++)
+    if (!json_object_get(budgets, layout_own_names[i]))
+      FAIL("%s has no budget in " BUDGETS_PATH, layout_own_names[i]);
   const char *name = NULL;
   json_t *budget = NULL;
   json_object_foreach (budgets, name, budget)

@@ -8,8 +8,9 @@
 #include "bench/layout/record.h"
 #include "bench/worker/size_class.h"
 
-const char *const layout_ir_names[] = {"sn_instr",  "sn_src",   "sn_block",
-                                       "sn_region", "sn_preds", NULL};
+#define IR_NAMES "sn_instr", "sn_src", "sn_block", "sn_region", "sn_preds"
+const char *const layout_ir_names[] = {IR_NAMES, NULL};
+const char *const layout_own_names[] = {IR_NAMES, "sn_minstr", "sn_operand", "sn_mblock", NULL};
 
 // A name such as "box<char *[2]>" is tried as it stands before it is taken for a pattern.
 bool layout_name_matches(const char *const *names, const char *name) {

@@ -19,6 +19,9 @@ enum { STRUCTS_VERSION = 1, CACHE_LINE_BYTES = 64 };
 // The names of the structs that the IR's nodes are made of, and a null.
 extern const char *const layout_ir_names[];
 
+// The same, with those of the machine IR.
+extern const char *const layout_own_names[];
+
 // An array of LAYOUTs in the order of their names. `names` holds names or shell patterns and ends
 // with a null; a null list takes every type. The array is empty if nothing matches. Null: the file
 // cannot be read or describes no types.

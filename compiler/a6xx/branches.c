@@ -34,6 +34,10 @@ static bool only_jumps(const struct sn_minstr *instrs, const struct sn_mblock *b
   return instrs[block->end - 1].op == SN_MOP_JUMP;
 }
 
+static bool ends_lanes(const struct sn_minstr *instr) {
+  return instr->op == SN_A6XX_KILL && !sn_a6xx_field(instr, SN_A6XX_FIELD_DEMOTES);
+}
+
 // Killed lanes still follow branches, and a kill may be their only way out of a loop. If there is
 // one before the end of a loop, `end` gets a block of its own for them to go to.
 static void prepare_for_kills(struct lowering *l) {
@@ -44,7 +48,7 @@ static void prepare_for_kills(struct lowering *l) {
   }
   uint32_t end = l->last_loop_end ? p->blocks.items[l->last_loop_end - 1].end : 0;
   uint32_t i = 0;
-  while (i < end && p->instrs.items[i].op != SN_A6XX_KILL)
+  while (i < end && !ends_lanes(&p->instrs.items[i]))
     i++;
   if (i == end)
     return;
@@ -160,7 +164,7 @@ static void lower_block(struct lowering *l, uint32_t block, struct sn_minstrs ol
       lower_branch(l, block, instr);
     else
       sn_keep(p, instr);
-    if (instr->op == SN_A6XX_KILL && block < l->last_loop_end) {
+    if (ends_lanes(instr) && block < l->last_loop_end) {
       struct sn_operand condition = sn_srcs(p, instr)[0];
       emit(l, SN_A6XX_BR, &condition, block, p->blocks.count - 1);
     }

@@ -74,6 +74,7 @@ enum {
   X(IS_PROJECTED, 25, 1)                                                                           \
   X(IS_TYPED, 26, 1)                                                                               \
   X(CLUSTER, 27, 2)                                                                                \
+  X(DEMOTES, 3, 1) /* a kill whose lanes must go on, as helpers */                                 \
   X(DIMENSIONS, 29, 2)                                                                             \
   X(ORDERS, 3, 4)
 

@@ -78,11 +78,12 @@ static sn_block next_reachable(const struct sn_module *m, sn_block block) {
 
 // ---- Kills ----
 
-static void emit_kill(struct sn_selector *s, struct sn_operand condition) {
+static struct sn_minstr *emit_kill(struct sn_selector *s, struct sn_operand condition) {
   struct sn_operand p0 = sn_predicate(s, condition);
   struct sn_minstr *kill = sn_append(s->p, SN_A6XX_KILL, NULL, 0, &p0, 1);
   kill->writes = SN_LANES | SN_GLOBAL; // a store must stay on its side of it
   s->out->program.flags |= SN_A6XX_KILLS;
+  return kill;
 }
 
 static bool is_kill(const struct sn_module *m, sn_value v) {
@@ -178,7 +179,8 @@ static void select_instr(struct sn_selector *s, sn_value v) {
   if (op == SN_OP_PHI)
     select_phi(s, v);
   else if (op == SN_OP_DEMOTE_TO_HELPER_INVOCATION)
-    emit_kill(s, sn_make_operand(SN_OPERAND_IMMEDIATE, 1, true));
+    sn_a6xx_set_field(emit_kill(s, sn_make_operand(SN_OPERAND_IMMEDIATE, 1, true)),
+                      SN_A6XX_FIELD_DEMOTES, true);
   else if (!sn_select_texture(s, v) && !sn_select_subgroup(s, v) && !sn_select_memory(s, v) &&
            !sn_select_alu(s, v))
     sn_refuse(s, "the a6xx back end cannot compile this %s", sn_op_name(op));

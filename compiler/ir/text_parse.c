@@ -16,7 +16,7 @@ struct frame {
 
 struct fallthrough {
   sn_block block;
-  struct sn_operand location;
+  struct sn_text_operand location;
   uint32_t line;
   uint32_t next;
 };
@@ -38,7 +38,7 @@ struct reader {
 struct result {
   struct sn_span name; // empty if there is none
   bool has_type;
-  struct sn_operand type;
+  struct sn_text_operand type;
   uint32_t line;
 };
 
@@ -50,7 +50,7 @@ static struct sn_span take_identifier(struct sn_parser *p) {
 }
 
 static void parse_suffix(struct sn_parser *p, sn_value v) {
-  sn_parse_notes(p, (struct sn_operand){.value = v});
+  sn_parse_notes(p, (struct sn_text_operand){.value = v});
   sn_give_location(p, v, sn_parse_location(p));
 }
 
@@ -350,7 +350,7 @@ static void parse_let(struct sn_parser *p) {
   sn_expect(&p->lexer, '=');
   if (p->lexer.kind != SN_TOKEN_WORD || sn_span_is(p->lexer.text, "none"))
     sn_fail_expected(&p->lexer, "a constant or a type");
-  struct sn_operand operand = sn_parse_type(p);
+  struct sn_text_operand operand = sn_parse_type(p);
   sn_define_let(p, name, line, operand);
   sn_parse_notes(p, operand);
 }
@@ -390,13 +390,13 @@ static void parse_function_head(struct reader *r) {
   enter_block(r, sn_entry_block(m, function));
 
   struct sn_form form = sn_begin_form(p, SN_OP_TYPE_FUNCTION);
-  sn_push(m->env, &p->srcs, (struct sn_operand){.value = sn_void_type(m)});
+  sn_push(m->env, &p->srcs, (struct sn_text_operand){.value = sn_void_type(m)});
   parse_parameters(r);
   if (sn_accept(&p->lexer, SN_TOKEN_ARROW)) {
-    struct sn_operand result = sn_parse_type(p);
+    struct sn_text_operand result = sn_parse_type(p);
     p->srcs.items[form.first_src] = result;
   }
-  struct sn_operand type = sn_end_interned(p, &form);
+  struct sn_text_operand type = sn_end_interned(p, &form);
   sn_give_type(p, function, sn_accept(&p->lexer, ':') ? sn_parse_type(p) : type);
 
   if (sn_accept(&p->lexer, ',')) {

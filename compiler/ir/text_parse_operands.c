@@ -108,7 +108,7 @@ struct sn_form sn_parse_type_form(struct sn_parser *p) {
   return form;
 }
 
-static struct sn_operand parse_interned(struct sn_parser *p) {
+static struct sn_text_operand parse_interned(struct sn_parser *p) {
   sn_opcode type_op = peek_word(p, &p->type_words);
   if (type_op && !sn_op_is_interned(type_op))
     sn_parse_fail(p, "each %s is a type of its own: give it a `type` line", sn_type_word(type_op));
@@ -129,25 +129,25 @@ static struct sn_operand parse_interned(struct sn_parser *p) {
   return sn_end_interned(p, &form);
 }
 
-static struct sn_operand parse_whole(struct sn_parser *p) {
+static struct sn_text_operand parse_whole(struct sn_parser *p) {
   struct sn_span word = p->lexer.text;
   if (p->lexer.kind == SN_TOKEN_IDENTIFIER) {
-    struct sn_operand operand = sn_use_identifier(p, word);
+    struct sn_text_operand operand = sn_use_identifier(p, word);
     sn_advance(&p->lexer);
     return operand;
   }
   if (sn_accept_word(&p->lexer, "none"))
-    return (struct sn_operand){0};
+    return (struct sn_text_operand){0};
   sn_shape shape = sn_number_shape(&word);
   if (shape)
-    return (struct sn_operand){.value = sn_scalar(p->m, shape, take_number(p, word, shape))};
+    return (struct sn_text_operand){.value = sn_scalar(p->m, shape, take_number(p, word, shape))};
   shape = sn_shape_named(word);
   if (!shape)
     return parse_interned(p);
   sn_advance(&p->lexer);
   bool is_constant = sn_accept(&p->lexer, '(');
-  return (struct sn_operand){.value = is_constant ? parse_components(p, shape)
-                                                  : sn_shape_type(p->m, shape)};
+  return (struct sn_text_operand){.value = is_constant ? parse_components(p, shape)
+                                                       : sn_shape_type(p->m, shape)};
 }
 
 static uint32_t parse_swizzle(struct sn_parser *p) {
@@ -166,24 +166,24 @@ static uint32_t parse_swizzle(struct sn_parser *p) {
   return sn_make_swizzle(lanes, word.size);
 }
 
-static struct sn_operand parse_nested(struct sn_parser *p) {
+static struct sn_text_operand parse_nested(struct sn_parser *p) {
   if (++p->nesting > MAX_NESTING) {
     sn_fail(p->m->env, SINTER_ERROR_LIMIT, "line %u: operands nest more than %d deep; use `let`",
             p->lexer.line, MAX_NESTING);
   }
-  struct sn_operand operand = parse_whole(p);
+  struct sn_text_operand operand = parse_whole(p);
   p->nesting--;
   return operand;
 }
 
-struct sn_operand sn_parse_operand(struct sn_parser *p) {
-  struct sn_operand operand = parse_nested(p);
+struct sn_text_operand sn_parse_operand(struct sn_parser *p) {
+  struct sn_text_operand operand = parse_nested(p);
   if (sn_accept(&p->lexer, '.'))
     operand.swizzle = parse_swizzle(p);
   return operand;
 }
 
-struct sn_operand sn_parse_type(struct sn_parser *p) {
+struct sn_text_operand sn_parse_type(struct sn_parser *p) {
   return parse_nested(p);
 }
 
@@ -224,7 +224,7 @@ static void parse_enumerants(struct sn_parser *p, char kind) {
 
 static void parse_one(struct sn_parser *p, char kind) {
   if (kind == 'i' || kind == '*') {
-    struct sn_operand src = sn_parse_operand(p);
+    struct sn_text_operand src = sn_parse_operand(p);
     sn_push(p->m->env, &p->srcs, src);
   } else if (kind == 'l' || kind == '+') {
     parse_literal(p);
@@ -289,7 +289,7 @@ static struct sn_form parse_note(struct sn_parser *p) {
   return form;
 }
 
-void sn_parse_notes(struct sn_parser *p, struct sn_operand target) {
+void sn_parse_notes(struct sn_parser *p, struct sn_text_operand target) {
   struct sn_module *m = p->m;
   if (!sn_accept(&p->lexer, '['))
     return;
@@ -307,10 +307,10 @@ void sn_parse_notes(struct sn_parser *p, struct sn_operand target) {
   sn_expect(&p->lexer, ']');
 }
 
-struct sn_operand sn_parse_location(struct sn_parser *p) {
+struct sn_text_operand sn_parse_location(struct sn_parser *p) {
   if (!sn_accept(&p->lexer, '@'))
-    return (struct sn_operand){0};
-  struct sn_operand first = parse_nested(p);
+    return (struct sn_text_operand){0};
+  struct sn_text_operand first = parse_nested(p);
   if (!sn_accept(&p->lexer, ':'))
     return first;
   struct sn_form form = sn_begin_form(p, SN_OP_LINE);
@@ -318,9 +318,9 @@ struct sn_operand sn_parse_location(struct sn_parser *p) {
   parse_literal(p);
   sn_expect(&p->lexer, ':');
   parse_literal(p);
-  struct sn_operand line = sn_end_interned(p, &form);
+  struct sn_text_operand line = sn_end_interned(p, &form);
   form = sn_begin_form(p, SN_OP_LOCATION);
   for (int i = 0; i < 3; i++)
-    sn_push(p->m->env, &p->srcs, i ? (struct sn_operand){0} : line);
+    sn_push(p->m->env, &p->srcs, i ? (struct sn_text_operand){0} : line);
   return sn_end_interned(p, &form);
 }

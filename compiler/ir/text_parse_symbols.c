@@ -19,14 +19,14 @@ struct sn_patch {
   sn_value target;
   uint32_t slot; // for PATCH_PHI, how many sources the text gave
   uint32_t line;
-  struct sn_operand operand;
+  struct sn_text_operand operand;
 };
 
 // An interned value that waits for its operands, or a name that waits for such a value.
 struct sn_late_form {
   struct sn_expr expr;
-  struct sn_operand type;
-  const struct sn_operand *srcs;
+  struct sn_text_operand type;
+  const struct sn_text_operand *srcs;
   uint32_t symbol;
   uint32_t line;
 };
@@ -46,16 +46,16 @@ static uint32_t find_symbol(struct sn_parser *p, struct sn_span name) {
   return *entry;
 }
 
-struct sn_operand sn_use_identifier(struct sn_parser *p, struct sn_span name) {
+struct sn_text_operand sn_use_identifier(struct sn_parser *p, struct sn_span name) {
   uint32_t index = find_symbol(p, name);
   const struct sn_symbol *symbol = &p->symbols.items[index];
   if (symbol->value)
-    return (struct sn_operand){.value = symbol->value};
-  return (struct sn_operand){.symbol = symbol->alias ? symbol->alias : index};
+    return (struct sn_text_operand){.value = symbol->value};
+  return (struct sn_text_operand){.symbol = symbol->alias ? symbol->alias : index};
 }
 
 // `$sum'2` is named "sum".
-static void add_name_note(struct sn_parser *p, struct sn_span name, struct sn_operand target) {
+static void add_name_note(struct sn_parser *p, struct sn_span name, struct sn_text_operand target) {
   struct sn_form note = sn_begin_form(p, SN_OP_NAME);
   sn_push(p->m->env, &p->literals, 0);
   for (size_t i = 0; i + 1 < name.size && name.start[i + 1] != '\''; i++) {
@@ -67,7 +67,7 @@ static void add_name_note(struct sn_parser *p, struct sn_span name, struct sn_op
 }
 
 static void define(struct sn_parser *p, struct sn_span name, uint32_t line,
-                   struct sn_operand operand, sn_value function) {
+                   struct sn_text_operand operand, sn_value function) {
   uint32_t index = find_symbol(p, name);
   struct sn_symbol *symbol = &p->symbols.items[index];
   if (symbol->defined) {
@@ -81,15 +81,15 @@ static void define(struct sn_parser *p, struct sn_span name, uint32_t line,
 }
 
 void sn_define_identifier(struct sn_parser *p, struct sn_span name, uint32_t line, sn_value v) {
-  define(p, name, line, (struct sn_operand){.value = v}, p->function);
+  define(p, name, line, (struct sn_text_operand){.value = v}, p->function);
 }
 
 void sn_define_let(struct sn_parser *p, struct sn_span name, uint32_t line,
-                   struct sn_operand operand) {
+                   struct sn_text_operand operand) {
   define(p, name, line, operand, SN_NO_VALUE);
 }
 
-uint32_t sn_operand_storage_class(const struct sn_parser *p, struct sn_operand type) {
+uint32_t sn_operand_storage_class(const struct sn_parser *p, struct sn_text_operand type) {
   uint32_t late = type.symbol ? p->symbols.items[type.symbol].late : 0;
   if (late && p->late_forms.items[late - 1].expr.op == SN_OP_TYPE_POINTER)
     return p->late_forms.items[late - 1].expr.literals[0];
@@ -135,18 +135,18 @@ static void pop_form(struct sn_parser *p, const struct sn_form *form) {
 }
 
 static void add_patch(struct sn_parser *p, enum patch_kind kind, sn_value target, uint32_t slot,
-                      uint32_t line, struct sn_operand operand) {
+                      uint32_t line, struct sn_text_operand operand) {
   sn_push(p->m->env, &p->patches, (struct sn_patch){kind, target, slot, line, operand});
 }
 
-void sn_give_type(struct sn_parser *p, sn_value v, struct sn_operand type) {
+void sn_give_type(struct sn_parser *p, sn_value v, struct sn_text_operand type) {
   if (type.symbol)
     add_patch(p, PATCH_TYPE, v, 0, p->lexer.line, type);
   else if (type.value)
     sn_set_type(p->m, v, type.value);
 }
 
-void sn_give_location(struct sn_parser *p, sn_value v, struct sn_operand location) {
+void sn_give_location(struct sn_parser *p, sn_value v, struct sn_text_operand location) {
   if (location.symbol)
     add_patch(p, PATCH_LOCATION, v, 0, p->lexer.line, location);
   else
@@ -158,9 +158,9 @@ void sn_end_instr(struct sn_parser *p, const struct sn_form *form, sn_value v) {
   uint32_t count = p->srcs.count - form->first_src;
   sn_give_type(p, v, form->type);
   if (form->op == SN_OP_PHI)
-    add_patch(p, PATCH_PHI, v, count, form->line, (struct sn_operand){0});
+    add_patch(p, PATCH_PHI, v, count, form->line, (struct sn_text_operand){0});
   for (uint32_t slot = 0; slot < count; slot++) {
-    struct sn_operand src = p->srcs.items[form->first_src + slot];
+    struct sn_text_operand src = p->srcs.items[form->first_src + slot];
     if (src.symbol || form->op == SN_OP_PHI)
       add_patch(p, PATCH_SOURCE, v, slot, form->line, src);
   }
@@ -181,14 +181,14 @@ static void postpone(struct sn_parser *p, const struct sn_form *form, uint32_t s
   sn_push(env, &p->late_forms, late);
 }
 
-struct sn_operand sn_end_interned(struct sn_parser *p, const struct sn_form *form) {
+struct sn_text_operand sn_end_interned(struct sn_parser *p, const struct sn_form *form) {
   bool waits = form->type.symbol;
   for (uint32_t i = form->first_src; i < p->srcs.count; i++) {
     waits |= p->srcs.items[i].symbol != 0;
     if (p->srcs.items[i].swizzle)
       sn_fail_at(&p->lexer, form->line, "a source of %s cannot be swizzled", sn_op_name(form->op));
   }
-  struct sn_operand result = {0};
+  struct sn_text_operand result = {0};
   if (waits) {
     result.symbol =
         add_symbol(p, (struct sn_symbol){.late = p->late_forms.count + 1, .defined = true});
@@ -201,7 +201,7 @@ struct sn_operand sn_end_interned(struct sn_parser *p, const struct sn_form *for
   return result;
 }
 
-void sn_end_note(struct sn_parser *p, const struct sn_form *form, struct sn_operand target) {
+void sn_end_note(struct sn_parser *p, const struct sn_form *form, struct sn_text_operand target) {
   if (target.symbol) {
     postpone(p, form, target.symbol);
     pop_form(p, form);
@@ -215,7 +215,7 @@ void sn_end_note(struct sn_parser *p, const struct sn_form *form, struct sn_oper
 
 // Late forms are made in the order of the text, so one can use only the `let`s above it. That rules
 // out cycles of interned values.
-static sn_value resolve(const struct sn_parser *p, struct sn_operand operand, uint32_t line) {
+static sn_value resolve(const struct sn_parser *p, struct sn_text_operand operand, uint32_t line) {
   if (!operand.symbol)
     return operand.value;
   const struct sn_symbol *symbol = &p->symbols.items[operand.symbol];

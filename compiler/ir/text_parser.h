@@ -13,7 +13,7 @@
 #include "compiler/ir/text_number.h"
 
 // A value, or else the symbol that will have one. With neither, none.
-struct sn_operand {
+struct sn_text_operand {
   sn_value value;
   uint32_t symbol;
   uint32_t swizzle;
@@ -22,13 +22,13 @@ struct sn_operand {
 // An instruction being read. Its operands are the tops of the parser's two stacks.
 struct sn_form {
   sn_opcode op;
-  struct sn_operand type;
+  struct sn_text_operand type;
   uint32_t first_src;
   uint32_t first_literal;
   uint32_t line;
 };
 
-struct sn_operands SN_VECTOR(struct sn_operand);
+struct sn_operands SN_VECTOR(struct sn_text_operand);
 struct sn_symbols SN_VECTOR(struct sn_symbol);
 struct sn_patches SN_VECTOR(struct sn_patch);
 struct sn_late_forms SN_VECTOR(struct sn_late_form);
@@ -55,15 +55,15 @@ struct sn_parser {
 
 // ---- text_parse_symbols.c ----
 
-struct sn_operand sn_use_identifier(struct sn_parser *p, struct sn_span name);
+struct sn_text_operand sn_use_identifier(struct sn_parser *p, struct sn_span name);
 
 // Inside a function, the name is free again for later functions. `$name` also adds a name note.
 void sn_define_identifier(struct sn_parser *p, struct sn_span name, uint32_t line, sn_value v);
 void sn_define_let(struct sn_parser *p, struct sn_span name, uint32_t line,
-                   struct sn_operand operand);
+                   struct sn_text_operand operand);
 
 // The storage class of a pointer type, even of one that waits for its pointee.
-uint32_t sn_operand_storage_class(const struct sn_parser *p, struct sn_operand type);
+uint32_t sn_operand_storage_class(const struct sn_parser *p, struct sn_text_operand type);
 
 struct sn_form sn_begin_form(struct sn_parser *p, sn_opcode op);
 
@@ -72,11 +72,11 @@ struct sn_expr sn_form_expr(struct sn_parser *p, const struct sn_form *form);
 
 // Each of these ends a form. `v` is the instruction that was made from sn_form_expr.
 void sn_end_instr(struct sn_parser *p, const struct sn_form *form, sn_value v);
-struct sn_operand sn_end_interned(struct sn_parser *p, const struct sn_form *form);
-void sn_end_note(struct sn_parser *p, const struct sn_form *form, struct sn_operand target);
+struct sn_text_operand sn_end_interned(struct sn_parser *p, const struct sn_form *form);
+void sn_end_note(struct sn_parser *p, const struct sn_form *form, struct sn_text_operand target);
 
-void sn_give_type(struct sn_parser *p, sn_value v, struct sn_operand type);
-void sn_give_location(struct sn_parser *p, sn_value v, struct sn_operand location);
+void sn_give_type(struct sn_parser *p, sn_value v, struct sn_text_operand type);
+void sn_give_location(struct sn_parser *p, sn_value v, struct sn_text_operand location);
 
 // Once the whole text is read: fails if an identifier has no definition, and fills in the rest.
 void sn_link(struct sn_parser *p);
@@ -89,8 +89,8 @@ void sn_index_operations(struct sn_parser *p);
 sn_opcode sn_peek_operation(struct sn_parser *p);
 
 bool sn_at_operand(const struct sn_parser *p);
-struct sn_operand sn_parse_operand(struct sn_parser *p);
-struct sn_operand sn_parse_type(struct sn_parser *p);
+struct sn_text_operand sn_parse_operand(struct sn_parser *p);
+struct sn_text_operand sn_parse_type(struct sn_parser *p);
 uint64_t sn_parse_number(struct sn_parser *p, sn_shape shape);
 
 // Pushes operands, which commas separate. `owner` is for messages.
@@ -100,10 +100,10 @@ void sn_parse_operands(struct sn_parser *p, const char *owner, const char *signa
 struct sn_form sn_parse_type_form(struct sn_parser *p);
 
 // Flags and notes in brackets, if there are any. An interned target takes only names.
-void sn_parse_notes(struct sn_parser *p, struct sn_operand target);
+void sn_parse_notes(struct sn_parser *p, struct sn_text_operand target);
 
 // None if there is no `@`.
-struct sn_operand sn_parse_location(struct sn_parser *p);
+struct sn_text_operand sn_parse_location(struct sn_parser *p);
 
 // ---- text_parse_types.c ----
 
