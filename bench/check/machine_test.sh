@@ -57,6 +57,15 @@ test_what_the_gpu_lacks_is_skipped_by_name() {
   check_matches "$stdout" "SKIP wide.comp: .*Float64"
 }
 
+# The back end clamps with a bias that it takes from getlod, so the two must round alike.
+test_a_clamped_level_of_detail_is_exact() {
+  printf '%s\n' '#version 450' '#extension GL_ARB_sparse_texture_clamp : require' \
+    'layout(binding = 0) uniform sampler2D s; layout(location = 0) out vec4 o;' \
+    'void main() { o = textureClampARB(s, gl_FragCoord.xy * 0.0371, 2); }' >clamp.frag
+  run 0 "$bench" check --target=a6xx clamp.frag
+  check_contains "$stdout" "PASS clamp.frag"
+}
+
 test_lavapipe_is_no_judge_of_machine_code() {
   run 2 "$bench" check --target=a6xx --judge=both --generated=1
   check_contains "$stderr" "lavapipe cannot run code for a6xx"

@@ -16,7 +16,7 @@ enum {
   FORMAT_R32UI = 33,
   FIRST_GRADIENT = 4,
   MAX_SOURCE_WORDS = 12,
-  LOD_STEPS = 256, // getlod gives fixed-point numbers
+  LOD_STEPS = 256, // a computed level of detail is a fixed-point number, which getlod gives
 };
 
 // ---- Descriptors ----
@@ -140,7 +140,8 @@ static double level_of_detail(const struct operands *in, uint32_t lane) {
   for (uint32_t i = 0; has_gradients(op) && i < 2 * in->axes; i++)
     gradients.along[i / in->axes][i % in->axes] = float_at(&in->first, in->gradients + i, lane);
   double bias = op == WAVE_SAMB ? float_at(&in->second, in->num_offsets, lane) : 0;
-  return texture_lod(&in->texture, quad[lane % 4], &gradients) + bias;
+  double lod = texture_lod(&in->texture, quad[lane % 4], &gradients);
+  return rint(lod * LOD_STEPS) / LOD_STEPS + bias;
 }
 
 static uint32_t fixed_point(double lod) {
