@@ -68,4 +68,7 @@ struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_
 struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct sn_live_temps *live,
                                        struct sn_pressure *peaks);
 
+// No less than that, and often about twice as much, but far quicker: it needs no liveness.
+struct sn_pressure sn_machine_pressure_bound(const struct sn_machine *p);
+
 #endif

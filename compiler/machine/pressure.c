@@ -65,3 +65,68 @@ struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct 
   }
   return most;
 }
+
+// ---- A bound ----
+
+// Going backward, a temporary is open from its last use in layout order to its definition. Whatever
+// else is live is carried round a loop, and so is open at that loop's start.
+struct bound {
+  const struct sn_machine *p;
+  bool *is_open;
+  struct sn_pressure open;
+};
+
+struct open_loop {
+  uint32_t first_block;
+  struct sn_pressure peak;
+};
+
+static void open_source(struct bound *b, struct sn_operand src) {
+  if (sn_is_temp(src) && !b->is_open[src.value]) {
+    b->is_open[src.value] = true;
+    sn_pressure_add(&b->open, src);
+  }
+}
+
+static struct sn_pressure bound_block(struct bound *b, uint32_t block, struct sn_pressure peak) {
+  const struct sn_machine *p = b->p;
+  const struct sn_mblock *node = &p->blocks.items[block];
+  if (p->instrs.items[node->end - 1].op == SN_MOP_JUMP)
+    for (const struct sn_minstr *phi = &p->instrs.items[p->blocks.items[node->successors[0]].first];
+         phi->op == SN_MOP_PHI || phi->op == SN_MOP_DELETED; phi++)
+      if (phi->op == SN_MOP_PHI)
+        open_source(b, sn_srcs(p, phi)[sn_phi_slot(p, block)]);
+  for (uint32_t at = node->end; at-- > node->first;) {
+    const struct sn_minstr *instr = &p->instrs.items[at];
+    const struct sn_operand *operands = sn_dsts(p, instr);
+    uint32_t count = instr->num_dsts + (instr->op == SN_MOP_PHI ? 0 : instr->num_srcs);
+    if (instr->op == SN_MOP_DELETED)
+      continue;
+    for (uint32_t i = 0; i < count; i++)
+      open_source(b, operands[i]);
+    peak = sn_pressure_max(peak, b->open);
+    for (uint32_t i = 0; i < instr->num_dsts; i++)
+      if (sn_is_temp(operands[i]))
+        sn_pressure_remove(&b->open, operands[i]);
+  }
+  return peak;
+}
+
+struct sn_pressure sn_machine_pressure_bound(const struct sn_machine *p) {
+  struct bound b = {p, sn_scratch_zeroed(p->env, bool, p->temps.count), {0}};
+  struct open_loop *loop = sn_scratch(p->env, struct open_loop, p->blocks.count + 1);
+  *loop = (struct open_loop){.first_block = SN_NO_INDEX};
+  for (uint32_t block = p->blocks.count; block-- > 0;) {
+    uint32_t to = p->blocks.items[block].successors[0];
+    if (to <= block && sn_latch_end(p, to) == block + 1)
+      *++loop = (struct open_loop){.first_block = to};
+    loop->peak = bound_block(&b, block, loop->peak);
+    if (loop->first_block == block) {
+      struct sn_pressure peak = {loop->peak.units + b.open.units,
+                                 loop->peak.half_units + b.open.half_units};
+      loop--;
+      loop->peak = sn_pressure_max(loop->peak, peak);
+    }
+  }
+  return loop->peak;
+}

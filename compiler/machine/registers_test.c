@@ -388,6 +388,10 @@ TEST(random_programs_keep_their_results) {
   uint32_t spilled = 0;
   for (uint32_t seed = 0; seed < SEEDS; seed++) {
     build_random(seed);
+    struct sn_live_temps live = sn_machine_liveness(p);
+    struct sn_pressure exact = sn_machine_pressure(p, &live, NULL);
+    struct sn_pressure bound = sn_machine_pressure_bound(p);
+    CHECK(exact.units <= bound.units && exact.half_units <= bound.half_units);
     uint64_t expected = run(false);
     CHECK_STR(allocate(sn_machine_assign), "");
     CHECK_EQ(run(true), expected);
