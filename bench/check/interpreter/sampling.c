@@ -158,8 +158,11 @@ static struct real level_of_detail(const struct request *r) {
   }
   if (r->operands.bias)
     lod = real_add(single, lod, float_source(r, r->operands.bias, r->lane, 0));
-  if (r->operands.min_lod)
-    lod = real_max(single, lod, float_source(r, r->operands.min_lod, r->lane, 0));
+  if (r->operands.min_lod) {
+    struct real least = float_source(r, r->operands.min_lod, r->lane, 0);
+    least.error += grid; // the clamped level has no more fractional bits than any other
+    lod = real_max(single, lod, least);
+  }
   return lod;
 }
 
