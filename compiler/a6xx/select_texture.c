@@ -66,6 +66,15 @@ struct sn_image_type sn_image_type_of(struct sn_selector *s, sn_value image) {
   };
 }
 
+static bool is_zero_vector(const struct sn_module *m, sn_ref ref) {
+  if (!sn_is_constant(m, ref.value))
+    return false;
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < sn_ref_components(m, ref); i++)
+    bits |= sn_constant_bits(m, ref, i);
+  return !bits;
+}
+
 static struct options options_of(struct sn_selector *s, sn_value v, uint32_t slot) {
   uint32_t mask = sn_image_operands(s->m, v);
   if (mask & SN_ImageOperandsOffsets)
@@ -87,6 +96,8 @@ static struct options options_of(struct sn_selector *s, sn_value v, uint32_t slo
   for (uint32_t i = 0; i < SN_COUNT(order); i++)
     if (mask & order[i].bits && slot < sn_num_srcs(s->m, v))
       *order[i].ref = sn_src(s->m, v, slot++);
+  if (o.offset.value && is_zero_vector(s->m, o.offset))
+    o.offset = SN_NO_REF;
   return o;
 }
 

@@ -9,5 +9,6 @@ layout(location = 0) in vec4 p;
 layout(location = 0) out vec4 colour;
 
 void main() {
-  colour = vec4(f16vec3(texture(first, p.yx).xyw) * f16vec3(texture(second, p.zw).xzw), 1);
+  f16vec3 swapped = f16vec3(texture(first, p.yx).xyw);
+  colour = vec4(swapped * f16vec3(textureOffset(second, p.zw, ivec2(0)).xzw), 1);
 }
