@@ -304,6 +304,7 @@ bool sn_machine_spill(struct sn_machine *p) {
   if (sn_pressure_fits(sn_machine_pressure(p, &s.live, peaks), s.limit))
     return false;
   s.limit.units -= SN_MIN(units, p->target->spill_units);
+  p->register_limit = s.limit.units; // assignment must leave them free too
   survey(&s, peaks);
   sn_rewrite_begin(p);
   for (s.block = 0; s.block < p->blocks.count; s.block++)
