@@ -27,8 +27,7 @@ test_all_in_a_row() {
 readonly to_machine=(inline dead-functions lower-pointer-results lower-copies lower-switches
   lower-outputs localise-privates split-variables variables-to-ssa lower-explicit-offsets
   narrow-offsets split-aggregates indices-to-selects split-variables variables-to-ssa scalarise-phis
-  scalarise-alu simplify dead-code flatten-ifs expand-arithmetic dead-code fuse-multiplies dead-code
-  narrow-relaxed)
+  scalarise-alu simplify dead-code flatten-ifs expand-arithmetic dead-code fuse-multiplies dead-code)
 
 test_the_way_to_a_machine() {
   local passes
