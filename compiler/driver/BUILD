@@ -69,3 +69,9 @@ sn_test(
         "//compiler/a6xx",
     ],
 )
+
+sn_test(
+    name = "a6xx_code_test",
+    srcs = ["a6xx_code_test.c"],
+    deps = [":sinter"],
+)
