@@ -136,6 +136,14 @@ filegroup(
         glsl("lowering/layouts.comp", "vulkan1.1"),
         glsl("lowering/linear_algebra.comp", "vulkan1.1"),
         glsl("lowering/narrow_arithmetic.comp", "vulkan1.1"),
+        glsl("machine/atomics.comp", "vulkan1.2"),
+        glsl("machine/attributes.vert", "vulkan1.2"),
+        glsl("machine/device_addresses.comp", "vulkan1.2"),
+        glsl("machine/interpolation.frag", "vulkan1.2"),
+        glsl("machine/lane_masks.comp", "vulkan1.2"),
+        glsl("machine/scratch_array.comp", "vulkan1.2"),
+        glsl("machine/uniform_memory.comp", "vulkan1.2"),
+        glsl("machine/varyings.frag", "vulkan1.2"),
     ] + [
         glsl(src, env, "debug", flags = ["-gVS"])
         for src, env in WITH_DEBUG_INFO

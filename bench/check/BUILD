@@ -108,7 +108,10 @@ sn_sh_test(
     name = "machine_test",
     size = "medium",
     srcs = ["machine_test.sh"],
-    data = ["//:tree"],
+    data = [
+        "//:tree",
+        "//shaders:features",
+    ],
 )
 
 sn_sh_test(

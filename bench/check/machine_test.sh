@@ -37,6 +37,14 @@ test_the_built_in_corpus_passes() {
   check_contains "$stdout" "The emulator ran and compared"
 }
 
+test_every_kind_of_memory_and_interface_passes() {
+  run 0 "$bench" check --target=a6xx -j 2 "$ROOT"/shaders/attributes.vert.spv \
+    "$ROOT"/shaders/{interpolation,varyings}.frag.spv \
+    "$ROOT"/shaders/{atomics,device_addresses,lane_masks,scratch_array}.comp.spv \
+    "$ROOT"/shaders/{uniform_memory,variable_pointers}.comp.spv
+  check_contains "$stdout" "9 inputs: 9 passed"
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12
