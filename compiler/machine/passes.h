@@ -10,7 +10,8 @@ bool sn_machine_dead_code(struct sn_machine *p);
 // Orders each block, while it is in SSA form, for low pressure and then for latency.
 bool sn_machine_schedule_pressure(struct sn_machine *p);
 
-// Brings the pressure within p->register_limit, in SSA form.
+// Brings the pressure within p->register_limit, in SSA form. If that takes any change, the limit
+// drops by the target's spill_units.
 bool sn_machine_spill(struct sn_machine *p);
 
 // Gives each temporary operand its `reg`, and turns phis, collects and splits into SN_MOP_COPY or

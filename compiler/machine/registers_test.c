@@ -452,6 +452,13 @@ TEST(what_a_loop_does_not_read_is_spilled_round_it) {
     CHECK_EQ(count_in(block, SN_MOP_RELOAD) + count_in(block, SN_MOP_SPILL), 0);
 }
 
+TEST(a_program_that_spills_leaves_room_for_the_address) {
+  build_accumulation(16, 20);
+  target.spill_units = 2;
+  CHECK_STR(allocate(sn_machine_assign), "");
+  CHECK_EQ(p->register_limit, 14);
+}
+
 TEST(immediates_are_made_again_and_not_stored) {
   begin(8, 8);
   struct sn_operand constants[10];

@@ -314,5 +314,6 @@ bool sn_machine_spill(struct sn_machine *p) {
   add_stores(&s);
   sn_machine_dead_code(p); // moves that were made again before their first use
   sn_lay_out_slots(p);
+  p->register_limit = s.limit.units;
   return true;
 }

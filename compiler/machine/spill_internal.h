@@ -43,6 +43,8 @@ struct sn_spill_block {
   uint32_t crowded_before; // how many earlier blocks are over the limit
 };
 
+struct sn_candidates SN_VECTOR(struct sn_candidate);
+
 struct sn_spiller {
   struct sn_machine *p;
   struct sn_live_temps live;
@@ -53,7 +55,8 @@ struct sn_spiller {
   struct sn_spill_block *blocks; // with one more at the end
   struct SN_VECTOR(struct sn_resident) residents;
   struct SN_VECTOR(struct sn_minstr) phis;
-  struct sn_words held; // the values in registers
+  struct sn_candidates candidates; // storage that each join uses again
+  struct sn_words held;            // the values in registers
   struct sn_pressure pressure;
   uint32_t block;
   uint32_t position;
@@ -74,11 +77,11 @@ static inline bool sn_are_crowded(const struct sn_spiller *s, uint32_t first, ui
 // About how many instructions run before the value is read. From SN_BEYOND_LOOP on, it is not read
 // in the innermost loop.
 enum { SN_BEYOND_LOOP = 1 << 28 };
-uint32_t sn_use_distance(struct sn_spiller *s, sn_temp value);
+uint32_t sn_use_distance(struct sn_spiller *s, sn_temp temp);
 
 void sn_take_in(struct sn_spiller *s, sn_temp value, sn_temp name);
 // Appends what brings a value back, and returns its new name.
-struct sn_operand sn_reload(struct sn_spiller *s, sn_temp value);
+struct sn_operand sn_reload(struct sn_spiller *s, sn_temp temp);
 void sn_store(struct sn_spiller *s, struct sn_operand name, sn_temp slot);
 
 // ---- spill_joins.c ----

@@ -11,15 +11,13 @@
 // How far into a loop to look for what it reads. More would not fit in any register file.
 enum { LOOKAHEAD = 2 * SN_MOST_REGISTER_UNITS };
 
-struct candidate {
+struct sn_candidate {
   uint32_t distance;
   sn_temp value;
   sn_temp name;    // in every earlier predecessor that has it, or 0 if they differ
   uint32_t havers; // of the earlier predecessors
   const struct sn_minstr *phi;
 };
-
-struct candidates SN_VECTOR(struct candidate);
 
 struct sn_pressure sn_staging_room(const struct sn_spiller *s, uint32_t block) {
   struct sn_pressure room = {0};
@@ -35,18 +33,18 @@ struct sn_pressure sn_staging_room(const struct sn_spiller *s, uint32_t block) {
 // ---- Entering ----
 
 // A value's mark is its index in the list, counted from just above s->mark.
-static struct candidate *candidate_for(struct sn_spiller *s, struct candidates *list,
-                                       sn_temp value) {
+static struct sn_candidate *candidate_for(struct sn_spiller *s, struct sn_candidates *list,
+                                          sn_temp value) {
   if (s->values[value].mark <= s->mark) {
     sn_push(s->p->env, list,
-            (struct candidate){.distance = sn_use_distance(s, value), .value = value});
+            (struct sn_candidate){.distance = sn_use_distance(s, value), .value = value});
     s->values[value].mark = s->mark + list->count;
   }
   return &list->items[s->values[value].mark - s->mark - 1];
 }
 
 // Returns the number of earlier predecessors.
-static uint32_t list_inherited(struct sn_spiller *s, struct candidates *list) {
+static uint32_t list_inherited(struct sn_spiller *s, struct sn_candidates *list) {
   uint32_t slot = 0;
   for (; slot < s->p->blocks.items[s->block].num_predecessors; slot++) {
     uint32_t from = sn_mpredecessor(s->p, s->block, slot);
@@ -56,7 +54,7 @@ static uint32_t list_inherited(struct sn_spiller *s, struct candidates *list) {
       struct sn_resident resident = s->residents.items[i];
       if (!sn_is_live_in(&s->live, s->block, resident.value))
         continue;
-      struct candidate *candidate = candidate_for(s, list, resident.value);
+      struct sn_candidate *candidate = candidate_for(s, list, resident.value);
       candidate->name = !candidate->havers || candidate->name == resident.name ? resident.name : 0;
       candidate->havers++;
     }
@@ -64,7 +62,7 @@ static uint32_t list_inherited(struct sn_spiller *s, struct candidates *list) {
   return slot;
 }
 
-static void list_read_in_loop(struct sn_spiller *s, struct candidates *list,
+static void list_read_in_loop(struct sn_spiller *s, struct sn_candidates *list,
                               const struct sn_minstr *first) {
   struct sn_span loop = s->blocks[s->block].loop;
   for (const struct sn_minstr *instr = first;
@@ -77,14 +75,22 @@ static void list_read_in_loop(struct sn_spiller *s, struct candidates *list,
 }
 
 static int by_distance(const void *left, const void *right) {
-  const struct candidate *a = left;
-  const struct candidate *b = right;
+  const struct sn_candidate *a = left;
+  const struct sn_candidate *b = right;
   if (a->distance != b->distance)
     return a->distance < b->distance ? -1 : 1;
   return a->value < b->value ? -1 : a->value > b->value;
 }
 
-static void admit(struct sn_spiller *s, const struct candidate *candidate, bool keeps_name) {
+// The order matters only if some must stay out.
+static void rank(const struct sn_spiller *s, struct sn_candidates *list, struct sn_pressure taken) {
+  for (uint32_t i = 0; i < list->count; i++)
+    sn_pressure_add(&taken, sn_temp_operand(s->p, list->items[i].value));
+  if (list->count && !sn_pressure_fits(taken, s->limit))
+    qsort(list->items, list->count, sizeof *list->items, by_distance);
+}
+
+static void admit(struct sn_spiller *s, const struct sn_candidate *candidate, bool keeps_name) {
   struct sn_machine *p = s->p;
   struct sn_resident resident = {candidate->value, candidate->name, 0, candidate->phi};
   if (candidate->phi) {
@@ -106,7 +112,7 @@ void sn_spill_enter_join(struct sn_spiller *s, struct sn_minstrs old) {
   struct sn_spill_block *block = &s->blocks[s->block];
   uint32_t latch_end = sn_latch_end(s->p, s->block);
   bool is_crowded_loop = latch_end && sn_are_crowded(s, s->block, latch_end);
-  struct candidates list = {0};
+  struct sn_candidates list = {s->candidates.items, 0, s->candidates.capacity};
   uint32_t earlier = list_inherited(s, &list);
   for (const struct sn_minstr *phi = s->phis.items + block->phis.first;
        phi < s->phis.items + block->phis.end; phi++)
@@ -114,13 +120,12 @@ void sn_spill_enter_join(struct sn_spiller *s, struct sn_minstrs old) {
   if (latch_end)
     list_read_in_loop(s, &list, old.items);
   s->mark += list.count;
-  if (list.count)
-    qsort(list.items, list.count, sizeof *list.items, by_distance);
-
+  s->candidates = list;
   struct sn_pressure room = sn_staging_room(s, s->block);
+  rank(s, &list, room);
   block->entry.first = s->residents.count;
   for (uint32_t i = 0; i < list.count; i++) {
-    const struct candidate *candidate = &list.items[i];
+    const struct sn_candidate *candidate = &list.items[i];
     bool is_everywhere = candidate->havers == earlier;
     bool is_wanted = candidate->phi || (latch_end && candidate->distance < SN_BEYOND_LOOP) ||
                      (is_everywhere && !is_crowded_loop);
