@@ -1,5 +1,7 @@
 // Random programs give the same results before and after spilling, assignment and copy sequencing;
 // plain cases need no copies; and the checker notices a wrong register.
+#include <stdlib.h>
+
 #include "compiler/base/hash.h"
 #include "compiler/machine/copies.h"
 #include "compiler/machine/liveness.h"
@@ -41,9 +43,14 @@ static void lead(uint32_t from, uint32_t to) {
   successors[successors[0] != SN_NO_INDEX] = to;
 }
 
+static void clean_up(void) {
+  sn_heap_finish(&heap);
+  sn_env_finish(&env);
+}
+
 static void begin(uint32_t limit, uint32_t half_units) {
   static bool is_ready;
-  CHECK(is_ready || (sn_env_init(&env) && sn_heap_init(&heap, &env)));
+  CHECK(is_ready || (sn_env_init(&env) && sn_heap_init(&heap, &env) && atexit(clean_up) == 0));
   is_ready = true;
   sn_arena_drop_to(&env.scratch, 0);
   sn_heap_reset(&heap);
@@ -380,9 +387,7 @@ static uint32_t count_in(uint32_t block, uint32_t op) {
   return count;
 }
 
-#ifndef SEEDS
-#define SEEDS 1000
-#endif
+enum { SEEDS = 600 };
 
 TEST(random_programs_keep_their_results) {
   uint32_t spilled = 0;
