@@ -94,7 +94,8 @@ bool sn_a6xx_lower_copies(struct sn_a6xx *a) {
         lacks_address = false;
       }
       bool is_spill = instr->op == SN_MOP_SPILL || instr->op == SN_MOP_RELOAD;
-      changed |= is_spill || instr->op == SN_MOP_COPY;
+      p->blocks.items[block].is_unsettled |= is_spill || instr->op == SN_MOP_COPY;
+      changed |= p->blocks.items[block].is_unsettled;
       if (instr->op == SN_MOP_COPY)
         lower_copy(&l, instr);
       else if (is_spill)

@@ -30,8 +30,9 @@ struct flight {
   uint64_t sets[SET_COUNT][WORDS];
   struct write writes[MOST_WRITES];
   uint8_t num_writes;
-  uint8_t drain;  // cycles until the writes that found no room have arrived
-  uint8_t forced; // flags that the next instruction must have
+  uint8_t drain;   // cycles until the writes that found no room have arrived
+  uint8_t pending; // the flags whose sets may not be empty
+  uint8_t forced;  // flags that the next instruction must have
 };
 
 struct repair {
@@ -60,16 +61,21 @@ static struct span span_of(struct sn_operand operand) {
 }
 
 // A span has at most 32 units, so it lies in one word or two.
-static bool holds_any(const uint64_t *set, struct span span) {
+static inline bool holds_any(const uint64_t *set, struct span span) {
   uint64_t mask = (1ULL << (span.end - span.first)) - 1;
   uint32_t shift = span.first % 64;
   return set[span.first / 64] >> shift & mask ||
          (shift + span.end - span.first > 64 && set[span.first / 64 + 1] & mask >> (64 - shift));
 }
 
-static void insert(uint64_t *set, struct span span) {
+static uint32_t flag_of(uint32_t set) {
+  return set == SY_RESULTS ? SN_A6XX_SY : SN_A6XX_SS;
+}
+
+static void insert(struct flight *f, uint32_t set, struct span span) {
+  f->pending |= flag_of(set);
   for (uint32_t unit = span.first; unit < span.end; unit++)
-    set[unit / 64] |= 1ULL << unit % 64;
+    f->sets[set][unit / 64] |= 1ULL << unit % 64;
 }
 
 static void add_write(struct flight *f, struct write write) {
@@ -97,6 +103,7 @@ static void pass_flags(struct flight *f, uint32_t flags) {
   }
   if (flags & SN_A6XX_SY)
     memset(f->sets[SY_RESULTS], 0, sizeof f->sets[0]);
+  f->pending &= ~flags;
   f->forced &= ~flags;
 }
 
@@ -104,6 +111,7 @@ static void merge(struct flight *into, const struct flight *from) {
   for (uint32_t set = 0; set < SET_COUNT; set++)
     for (uint32_t i = 0; i < WORDS; i++)
       into->sets[set][i] |= from->sets[set][i];
+  into->pending |= from->pending;
   into->forced |= from->forced;
   into->drain = SN_MAX(into->drain, from->drain);
   for (uint32_t i = 0; i < from->num_writes; i++) {
@@ -126,8 +134,11 @@ static uint32_t needed_flags(const struct repair *r, const struct sn_minstr *ins
   const struct flight *f = &r->now;
   const struct sn_operand *operands = sn_dsts(r->p, instr);
   uint32_t flags = instr->op == SN_A6XX_SHPE ? SYNC : f->forced | (instr->flags & SYNC);
-  for (uint32_t i = 0; i < (uint32_t)instr->num_dsts + instr->num_srcs; i++) {
+  for (uint32_t i = 0; f->pending & ~flags && i < (uint32_t)instr->num_dsts + instr->num_srcs;
+       i++) {
     struct span span = span_of(operands[i]);
+    if (!span.end)
+      continue;
     if (holds_any(f->sets[SS_RESULTS], span) ||
         (i < instr->num_dsts && holds_any(f->sets[SS_SOURCES], span)))
       flags |= SN_A6XX_SS;
@@ -168,16 +179,16 @@ static void issue(struct repair *r, const struct sn_minstr *instr, struct sn_tim
     bool is_fixed = result.kind == SN_OPERAND_FIXED;
     bool is_address = is_fixed && result.value != SN_A6XX_P0;
     if (timing.queue == SN_A6XX_QUEUE_SY)
-      insert(f->sets[SY_RESULTS], span_of(result));
+      insert(f, SY_RESULTS, span_of(result));
     else if (timing.queue || (is_fixed && result.value >= SN_A6XX_R48))
-      insert(f->sets[SS_RESULTS], span_of(result));
+      insert(f, SS_RESULTS, span_of(result));
     else
       add_write(f, (struct write){span_of(result), 0, is_address ? SN_A6XX_LONGEST_DELAY : 0,
                                   sn_is_half(result)});
   }
   uint32_t category = sn_a6xx_category(instr->op);
   for (uint32_t i = 0; category >= 4 && category <= 6 && i < instr->num_srcs; i++)
-    insert(f->sets[SS_SOURCES], span_of(sn_srcs(r->p, instr)[i]));
+    insert(f, SS_SOURCES, span_of(sn_srcs(r->p, instr)[i]));
   if (category == 7)
     f->forced = SYNC;
   else if (instr->op == SN_A6XX_RESINFO)
@@ -200,7 +211,7 @@ static uint32_t flags_before_loop(const struct repair *r, uint32_t header) {
   for (uint32_t set = 0; set < SET_COUNT; set++)
     for (uint32_t i = 0; i < WORDS; i++)
       if (r->now.sets[set][i] & ~allowed->sets[set][i])
-        flags |= set == SY_RESULTS ? SN_A6XX_SY : SN_A6XX_SS;
+        flags |= flag_of(set);
   return flags;
 }
 
@@ -367,7 +378,7 @@ static void start_prefetches(struct repair *r, const struct sn_a6xx *a) {
     uint32_t units = prefetch.reg & SN_A6XX_HALF_REGISTER ? 1 : 2;
     uint32_t first = prefetch.reg % SN_A6XX_HALF_REGISTER * units;
     uint32_t count = 32 - (uint32_t)__builtin_clz(prefetch.mask | 1);
-    insert(r->now.sets[SY_RESULTS], (struct span){first, first + count * units});
+    insert(&r->now, SY_RESULTS, (struct span){first, first + count * units});
   }
   if (!a->prefetches.count)
     return;
@@ -401,6 +412,7 @@ static void enter_block(struct repair *r, struct sn_minstrs old) {
     return;
   for (uint32_t set = 0; set < SN_COUNT(r->overhead); set++) {
     r->now.sets[set][WORDS - 1] |= r->overhead[set];
+    r->now.pending |= r->overhead[set] ? SN_A6XX_SS : 0;
     r->overhead[set] = r->block < r->furthest ? r->overhead[set] : 0;
   }
 }

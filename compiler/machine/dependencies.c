@@ -37,6 +37,8 @@ void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p,
   uint32_t num_resources = FIRST_VALUE;
   size_t most_accesses = 0;
   for (uint32_t block = 0; block < p->blocks.count; block++) {
+    if (by_register && !p->blocks.items[block].is_unsettled)
+      continue;
     size_t accesses = 1;
     for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++) {
       const struct sn_minstr *instr = &p->instrs.items[i];

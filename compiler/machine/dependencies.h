@@ -44,7 +44,8 @@ struct sn_dependencies {
   struct sn_resource_read *reads;
 };
 
-// Uses scratch memory. With `by_register`, operands are told apart by `reg`.
+// Uses scratch memory. With `by_register`, operands are told apart by `reg`, and only unsettled
+// blocks may be asked for.
 void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p, bool by_register);
 
 // Builds the graph of instructions `first` to `end`. Blocks must come in layout order.

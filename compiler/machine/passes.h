@@ -21,7 +21,7 @@ bool sn_machine_assign(struct sn_machine *p);
 // Runs `assign`, and fails unless each source's register then holds its value on every path.
 bool sn_machine_check_assignment(struct sn_machine *p, bool (*assign)(struct sn_machine *));
 
-// Orders each block again, by the registers that it really uses.
+// Orders each unsettled block again, by the registers that it really uses.
 bool sn_machine_schedule_latency(struct sn_machine *p);
 
 #endif

@@ -197,7 +197,7 @@ static void pass_time(struct scheduler *s, uint32_t at) {
 // ---- Choosing ----
 
 // Nops are instructions, while other waves can use the time spent waiting for a queue.
-static uint32_t stall(const struct scheduler *s, uint32_t at) {
+static inline uint32_t stall(const struct scheduler *s, uint32_t at) {
   const struct arrival *arrival = &s->arrivals[at];
   if (is_transparent(s->graph.nodes[at].timing))
     return 0;
@@ -222,7 +222,10 @@ static uint32_t choose_for_latency(const struct scheduler *s) {
   uint32_t best = 0;
   for (uint32_t i = 0; i < s->window_size; i++) {
     uint32_t at = s->window[i];
-    uint64_t cost = (uint64_t)cost_of_time(s, at) << 32 | (UINT32_MAX - s->graph.nodes[at].height);
+    uint64_t cost = UINT32_MAX - s->graph.nodes[at].height;
+    if (cost >= least)
+      continue;
+    cost |= (uint64_t)cost_of_time(s, at) << 32;
     best = cost < least ? i : best;
     least = SN_MIN(least, cost);
   }
@@ -379,6 +382,7 @@ static void schedule_block(struct scheduler *s, uint32_t first, uint32_t end) {
       place(s, s->instant[--s->num_instant]);
       continue;
     }
+    s->p->blocks.items[s->block].is_unsettled |= is_tight(s);
     uint32_t choice = choose(s);
     if (!fill_stall(s, s->window[choice]))
       place(s, leave_window(s, choice));
@@ -386,6 +390,11 @@ static void schedule_block(struct scheduler *s, uint32_t first, uint32_t end) {
   while (fill_stall(s, s->last))
     continue;
   place(s, s->last);
+}
+
+static void keep_block(struct scheduler *s, struct sn_minstrs old) {
+  for (uint32_t i = 0; i < old.count; i++)
+    sn_keep(s->p, &old.items[i]);
 }
 
 static bool schedule(struct sn_machine *p, bool is_assigned) {
@@ -403,7 +412,10 @@ static bool schedule(struct sn_machine *p, bool is_assigned) {
   for (; s.block < p->blocks.count; s.block++) {
     struct sn_minstrs old = sn_rewrite_block(p, s.block);
     uint32_t first = (uint32_t)(old.items - p->old.items);
-    schedule_block(&s, first, first + old.count);
+    if (!is_assigned || p->blocks.items[s.block].is_unsettled)
+      schedule_block(&s, first, first + old.count);
+    else
+      keep_block(&s, old);
   }
   sn_rewrite_end(p);
   return s.changed;

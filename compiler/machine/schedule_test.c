@@ -54,7 +54,8 @@ static struct sn_operand make(struct sn_machine *p, uint32_t op, uint32_t name,
 static void close_block(struct sn_machine *p, uint32_t op, const struct sn_operand *condition) {
   sn_append(p, op, NULL, 0, condition, condition != NULL)->data = '.';
   uint32_t first = p->blocks.count ? p->blocks.items[p->blocks.count - 1].end : 0;
-  sn_marray_push(p, &p->blocks, (struct sn_mblock){.first = first, .end = p->instrs.count});
+  sn_marray_push(p, &p->blocks,
+                 (struct sn_mblock){.first = first, .end = p->instrs.count, .is_unsettled = true});
 }
 
 static void end(struct sn_machine *p) {
