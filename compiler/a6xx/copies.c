@@ -2,18 +2,19 @@
 //
 // The spill area follows the program's own scratch memory. Its address lies in the register above
 // all that were assigned, which is set once at the start; an offset that the instruction cannot
-// hold moves it for a moment.
+// hold moves it until the end of the block.
 #include "compiler/machine/copies.h"
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/instr.h"
 
-enum { MOST_OFFSET = 4095, MOST_COMPONENTS = 4, WORD_BYTES = 4, UNIT_BYTES = 2 };
+enum { OFFSET_LIMIT = 4096, MOST_COMPONENTS = 4, WORD_BYTES = 4, UNIT_BYTES = 2 };
 
 struct lowering {
   struct sn_machine *p;
   struct sn_copy_steps steps;
   struct sn_operand address;
   uint32_t spill_area;
+  uint32_t pointed_at; // the address, from the area's start; 0 between blocks
 };
 
 static enum sn_a6xx_type type_of(struct sn_operand operand) {
@@ -44,19 +45,22 @@ static void lower_copy(struct lowering *l, const struct sn_minstr *copy) {
   }
 }
 
+static void point_at(struct lowering *l, uint32_t offset) {
+  if (offset != l->pointed_at)
+    emit_move(l->p, l->address, sn_immediate(l->spill_area + offset));
+  l->pointed_at = offset;
+}
+
 static void emit_access(struct lowering *l, bool is_store, struct sn_operand data,
                         uint32_t offset) {
-  bool is_far = offset + sn_operand_units(data) * UNIT_BYTES > MOST_OFFSET;
-  if (is_far)
-    emit_move(l->p, l->address, sn_immediate(l->spill_area + offset));
-  struct sn_operand srcs[] = {l->address, sn_immediate(is_far ? 0 : offset), data};
+  if (offset - l->pointed_at >= OFFSET_LIMIT)
+    point_at(l, offset - offset % OFFSET_LIMIT);
+  struct sn_operand srcs[] = {l->address, sn_immediate(offset - l->pointed_at), data};
   struct sn_minstr *access = is_store ? sn_append(l->p, SN_A6XX_STP, NULL, 0, srcs, 3)
                                       : sn_append(l->p, SN_A6XX_LDP, &data, 1, srcs, 2);
   sn_a6xx_set_field(access, SN_A6XX_FIELD_TYPE, type_of(data));
   access->reads = is_store ? 0 : SN_PRIVATE;
   access->writes = is_store ? SN_PRIVATE : 0;
-  if (is_far)
-    emit_move(l->p, l->address, sn_immediate(l->spill_area));
 }
 
 static void lower_spill(struct lowering *l, const struct sn_minstr *instr) {
@@ -73,6 +77,7 @@ static void lower_spill(struct lowering *l, const struct sn_minstr *instr) {
 static void place_spill_area(struct lowering *l, struct sn_a6xx_program *program) {
   l->spill_area = (program->scratch_bytes + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
   program->scratch_bytes = l->spill_area + l->p->spill_bytes;
+  l->pointed_at = SN_NO_INDEX;
   l->address = sn_new_temp(l->p, false, 1);
   l->address.reg = (l->p->register_units + 1) & ~1U;
   l->p->register_units = l->address.reg + sn_operand_units(l->address);
@@ -81,7 +86,6 @@ static void place_spill_area(struct lowering *l, struct sn_a6xx_program *program
 bool sn_a6xx_lower_copies(struct sn_a6xx *a) {
   struct sn_machine *p = &a->code;
   struct lowering l = {.p = p};
-  bool lacks_address = p->spill_bytes;
   bool changed = false;
   if (p->spill_bytes)
     place_spill_area(&l, &a->program);
@@ -89,10 +93,9 @@ bool sn_a6xx_lower_copies(struct sn_a6xx *a) {
   for (uint32_t block = 0; block < p->blocks.count; block++) {
     struct sn_minstrs old = sn_rewrite_block(p, block);
     for (const struct sn_minstr *instr = old.items; instr < old.items + old.count; instr++) {
-      if (lacks_address && instr->op != SN_MOP_INPUTS) {
-        emit_move(p, l.address, sn_immediate(l.spill_area));
-        lacks_address = false;
-      }
+      bool is_unset = l.pointed_at == SN_NO_INDEX && instr->op != SN_MOP_INPUTS;
+      if (is_unset || instr->op == SN_MOP_JUMP || instr->op == SN_MOP_BRANCH)
+        point_at(&l, 0);
       bool is_spill = instr->op == SN_MOP_SPILL || instr->op == SN_MOP_RELOAD;
       p->blocks.items[block].is_unsettled |= is_spill || instr->op == SN_MOP_COPY;
       changed |= p->blocks.items[block].is_unsettled;
