@@ -67,8 +67,8 @@ static bool start_wave(struct draw *draw, const struct workgroup *group, uint32_
   uint32_t first = index * program->wave_size;
   uint32_t left = group->invocations - first;
   uint32_t count = left < program->wave_size ? left : program->wave_size;
-  wave_start(wave, &(struct wave_launch){&draw->common, first_lanes(count), .shared = group->shared,
-                                         .index = index});
+  wave_start(wave,
+             &(struct wave_launch){&draw->common, first_lanes(count), .shared = group->shared});
   for (uint32_t lane = 0; lane < count; lane++) {
     uint32_t local_id[3];
     split_index(first + lane, program->workgroup_size, local_id);

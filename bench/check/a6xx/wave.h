@@ -182,7 +182,6 @@ struct wave_launch {
   lane_mask lanes;          // helpers included
   lane_mask helpers;        // they compute, and write no memory
   struct wave_bytes shared; // the workgroup's
-  uint32_t index;           // in the workgroup
 };
 
 enum wave_status {
