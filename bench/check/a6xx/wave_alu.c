@@ -127,7 +127,7 @@ static int64_t compute_integer(const struct instruction *instr, uint32_t width, 
   case DO_MULTIPLY_ADD:
     return extend(x[0], 24, is_signed) * extend(x[1], 24, is_signed) + x[2];
   case DO_MULTIPLY_HIGH_ADD:
-    return ((x[0] >> 16) * (x[1] & 0xffff) << 16) + x[2];
+    return ((x[0] & 0xffff) * (x[1] >> 16) << 16) + x[2];
   case DO_MIN:
     return x[0] < x[1] ? x[0] : x[1];
   case DO_MAX:

@@ -165,6 +165,7 @@ TEST(computes_with_integers) {
   CHECK_EQ(result_of(OP(CMPS_U, C, A, B) | IF(IF_LESS), 0xffffffff, 0), 0);
   CHECK_EQ(result_of(OP(AND_B, C, A, NEGATED(B)), 0xff, 0x0f), 0xf0);
   CHECK_EQ(result_of(OP(MUL_S24, C, A, B), 0x7fffffff, 5), 0xfffffffb);
+  CHECK_EQ(result_of(OP3(MADSH_M16, C, A, B, ZERO), 0x70003, 0x50002), 15 << 16);
   CHECK_EQ(result_of(OP(SHL_B, C, A, B), 3, 33), 6);
   CHECK_EQ(result_of(OP(ASHR_B, C, A, B), 0x80000000, 4), 0xf8000000);
   CHECK_EQ(result_of(OP(CLZ_B, C, A, 0), 0, 0), 0xffffffff);
