@@ -387,8 +387,8 @@ struct sn_operand sn_atomic_data(struct sn_selector *s, sn_value v, bool has_res
   struct sn_operand data[3] = {sn_absent()};
   uint32_t count = has_result_slot;
   if (sn_atomic_op(op) == SN_A6XX_ATOMIC_CMPXCHG) {
-    data[count++] = sn_get_src(s, v, 5);
     data[count++] = sn_get_src(s, v, 4);
+    data[count++] = sn_get_src(s, v, 5);
   } else if (op == SN_OP_ATOMIC_IINCREMENT || op == SN_OP_ATOMIC_IDECREMENT) {
     data[count++] = sn_immediate(op == SN_OP_ATOMIC_IINCREMENT ? 1 : UINT32_MAX);
   } else if (op == SN_OP_ATOMIC_ISUB) {

@@ -70,10 +70,9 @@ static void read_sources(struct wave *wave, const struct instruction *instr,
   transfer->has_buffer = false;
   if (instr->action != DO_STORE && instr->action != DO_ATOMIC)
     return;
-  // What a compare-and-swap compares with comes first in its registers, and second here.
+  // A compare-and-swap has the new value first, then what it compares with.
   for (uint32_t i = 0; i < (compares(instr) ? 2U : memory->count); i++) {
-    wave_read_operand(wave, instr->src[SOURCE_DATA], i, LONG_DELAY, false,
-                      &transfer->data[compares(instr) ? 1 - i : i]);
+    wave_read_operand(wave, instr->src[SOURCE_DATA], i, LONG_DELAY, false, &transfer->data[i]);
   }
 }
 
@@ -266,7 +265,7 @@ static void access_memory(struct wave *wave, const struct instruction *instr,
   bool is_image = instr->action == DO_MEASURE || memory->space == SPACE_IMAGE;
   lane_mask lanes = writes && memory->space != SPACE_SCRATCH ? live_lanes(wave) : wave->active;
   lane_mask undefined = wave->active & ~lanes;
-  FOR_EACH_LANE(lane, lanes) {
+  FOR_EACH_LANE (lane, lanes) {
     if (wave->stopped)
       return;
     struct error cause;

@@ -290,7 +290,7 @@ TEST(reads_and_writes_buffers) {
   CHECK_EQ(GET(A, 6), 0);
   CHECK_EQ(GET(B, 0), 15);
   CHECK_EQ(GET(C, 0), 0);
-  PASSES(SET(B, 12), SET(C, 99), NOPS(6), ATOMIC(WAVE_ATOMIC_CMPXCHG, A, LANE), END);
+  PASSES(SET(B, 99), SET(C, 12), NOPS(6), ATOMIC(WAVE_ATOMIC_CMPXCHG, A, LANE), END);
   CHECK_EQ(GET(A, 2), 12);
   CHECK_EQ(rig.buffer[1], 11);
   CHECK_EQ(rig.buffer[2], 99);
