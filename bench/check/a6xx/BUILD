@@ -1,3 +1,4 @@
+load("//shaders:rules.bzl", "glsl")
 load("//tools/build:defs.bzl", "sn_library", "sn_sh_test", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
@@ -60,5 +61,24 @@ sn_sh_test(
     data = [
         "//:tree",
         "//shaders:textures",
+    ],
+)
+
+filegroup(
+    name = "turnip_programs",
+    srcs = glob(["turnip/*.json"]) + [
+        glsl(shader, "vulkan1.1")
+        for shader in glob(["turnip/*.comp"])
+    ],
+)
+
+sn_test(
+    name = "turnip_test",
+    srcs = ["turnip_test.c"],
+    data = [":turnip_programs"],
+    deps = [
+        ":a6xx",
+        "//bench/check:compare",
+        "//bench/check:seed",
     ],
 )
