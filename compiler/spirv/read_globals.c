@@ -75,6 +75,12 @@ static void read_type(struct sn_reader *r, sn_opcode op, const uint32_t *instr) 
   }
   if (depth > MAX_TYPE_DEPTH)
     sn_read_fail(r, SINTER_ERROR_LIMIT, "types nest deeper than %d", MAX_TYPE_DEPTH);
+  // A valid module may expect its application to specialise this.
+  uint64_t length = 1;
+  if (r->options->ordinal && op == SN_OP_TYPE_ARRAY &&
+      sn_scalar_constant(r->m, expr.srcs[1], &length) && !length)
+    sn_read_fail(r, SINTER_ERROR_UNSUPPORTED,
+                 "an array has length 0 with these specialisation constants");
   entry->extra = depth;
   define_global(r, entry, &expr);
 }

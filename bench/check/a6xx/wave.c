@@ -120,7 +120,7 @@ static lane_mask read_predicate(struct wave *wave, struct operand source, const 
   wave_read(wave, register_of(source, 0), LONG_DELAY, &value);
   wave_require_defined(wave, &value, use);
   lane_mask lanes = 0;
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     if ((value.of[lane] != 0) != source.negate)
       lanes |= lane_bit(lane);
   }

@@ -208,7 +208,7 @@ static lane_mask settled_lanes(const struct instruction *instr, const struct lan
   if (operand.negate)
     return 0;
   uint32_t settling = instr->action == DO_AND ? 0 : operand.half ? 1 : UINT32_MAX;
-  FOR_EACH_LANE(lane, lanes & ~source->undefined) {
+  FOR_EACH_LANE (lane, lanes & ~source->undefined) {
     if (source->of[lane] == settling)
       settled |= lane_bit(lane);
   }
@@ -228,7 +228,7 @@ static lane_mask undefined_result(const struct wave *wave, const struct instruct
   if (instr->action != DO_SELECT)
     return undefined;
   lane_mask chosen = sources[1].undefined;
-  FOR_EACH_LANE(lane, undefined) {
+  FOR_EACH_LANE (lane, undefined) {
     chosen |= sources[sources[1].of[lane] ? 0 : 2].undefined & lane_bit(lane);
   }
   return chosen;
@@ -250,7 +250,7 @@ static void read_source(struct wave *wave, const struct instruction *instr, uint
 static void convert_lanes(const struct wave *wave, struct alu_fields alu, struct lanes *value) {
   if (alu.from == alu.to)
     return;
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     value->of[lane] = wave_convert(value->of[lane], alu.from, alu.to, alu.rounding);
   }
 }
@@ -276,9 +276,11 @@ static void compute(struct wave *wave, const struct instruction *instr, uint32_t
   for (uint32_t i = 0; i < instr->num_sources; i++)
     read_source(wave, instr, i, step, &sources[i]);
   if (instr->alu.domain == DOMAIN_FLOAT) {
-    FOR_EACH_LANE(lane, wave->active) result->of[lane] = float_lane(instr, sources, lane);
+    FOR_EACH_LANE (lane, wave->active)
+      result->of[lane] = float_lane(instr, sources, lane);
   } else {
-    FOR_EACH_LANE(lane, wave->active) result->of[lane] = integer_lane(instr, sources, lane);
+    FOR_EACH_LANE (lane, wave->active)
+      result->of[lane] = integer_lane(instr, sources, lane);
   }
   result->undefined = undefined_result(wave, instr, sources);
 }

@@ -205,7 +205,7 @@ void wave_require_defined(struct wave *wave, const struct lanes *value, const ch
 
 void wave_require_uniform(struct wave *wave, const struct lanes *value) {
   lane_mask live = live_lanes(wave);
-  FOR_EACH_LANE(lane, live) {
+  FOR_EACH_LANE (lane, live) {
     if (value->of[lane] == value->of[lowest_lane(live)])
       continue;
     wave_stop(wave, WAVE_FAILED, "a uniform descriptor differs between lanes %u and %u",
@@ -245,7 +245,7 @@ static void read_places(struct wave *wave, struct operand operand, uint32_t step
                         struct lanes *places) {
   wave_read(wave, REGISTER_A0, LONG_DELAY, places);
   wave_require_defined(wave, places, "an index");
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     places->of[lane] = (uint32_t)(sign_extend(places->of[lane], 16) + operand.value) + step;
   }
 }
@@ -261,7 +261,7 @@ static void read_indexed(struct wave *wave, struct operand operand, uint32_t ste
   read_places(wave, operand, step, &places);
   value->undefined = places.undefined;
   memset(value->of, GARBAGE_BYTE, sizeof value->of);
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     uint32_t place = places.of[lane];
     if (operand.kind == OPERAND_INDEXED_CONSTANT &&
         place / 4 < wave->code->program.constant_vec4s) {
@@ -303,7 +303,8 @@ void wave_read_operand(struct wave *wave, struct operand operand, uint32_t step,
 static void write_shared(struct wave *wave, uint32_t reg, const struct lanes *value) {
   uint32_t first = value->of[lowest_lane(wave->active)];
   bool defined = !(value->undefined & wave->active);
-  FOR_EACH_LANE(lane, wave->active) defined &= value->of[lane] == first;
+  FOR_EACH_LANE (lane, wave->active)
+    defined &= value->of[lane] == first;
   fill(wave->registers[reg % HALF], defined ? first : GARBAGE_BYTE * 0x01010101U);
   note_write(wave, reg, ALL_LANES, AFTER_SS, defined ? 0 : ALL_LANES);
 }
@@ -315,7 +316,8 @@ void wave_write(struct wave *wave, uint32_t reg, enum arrival arrival, const str
     write_shared(wave, reg, value);
     return;
   }
-  FOR_EACH_LANE(lane, wave->active) put(wave, reg, lane, value->of[lane]);
+  FOR_EACH_LANE (lane, wave->active)
+    put(wave, reg, lane, value->of[lane]);
   note_write(wave, reg, wave->active, arrival, value->undefined);
 }
 
@@ -323,7 +325,7 @@ void wave_write_indexed(struct wave *wave, struct operand operand, uint32_t step
                         const struct lanes *value) {
   struct lanes places;
   read_places(wave, operand, step, &places);
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     uint32_t reg = places.of[lane] | (operand.half ? HALF : 0);
     if (holds_place(wave, operand, places.of[lane])) {
       check_write(wave, reg, lane_bit(lane) & live_lanes(wave));

@@ -105,7 +105,7 @@ static bool serve_texture(void *user, struct wave *wave, struct wave_texture *te
                           struct error *error) {
   (void)user, (void)error;
   const uint32_t *source = wave_source(wave, texture->src1);
-  FOR_EACH_LANE(lane, texture->lanes) {
+  FOR_EACH_LANE (lane, texture->lanes) {
     texture->result[0][lane] = source[lane];
     texture->result[2][lane] = 10 * texture->texture.slot + texture->sampler.slot;
   }

@@ -10,7 +10,7 @@ void wave_read_varying(struct wave *wave, uint32_t slot, const struct lanes *ij,
   if (wave->released_varyings)
     wave_stop(wave, WAVE_FAILED, "a varying is read after (ei)");
   *value = (struct lanes){.undefined = ij ? ij[0].undefined | ij[1].undefined : 0};
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     if (wave->stopped || !hooks->varying)
       return;
     float weights[2] = {0};
@@ -32,7 +32,7 @@ static void derive(struct wave *wave, const struct instruction *instr, uint32_t 
   uint32_t across = instr->texture.is_vertical ? 2 : 1;
   wave_read(wave, register_of(instr->src[0], component), LONG_DELAY, &source);
   result->undefined = 0;
-  FOR_EACH_LANE(lane, wave->active) {
+  FOR_EACH_LANE (lane, wave->active) {
     uint32_t from = lane & ~(instr->texture.is_fine ? across : 3);
     uint32_t to = from + across;
     double difference = float_value(source.of[to], half) - float_value(source.of[from], half);
@@ -76,7 +76,7 @@ static void read_descriptors(struct wave *wave, const struct instruction *instr,
   if (fields->uses_a1) {
     wave_read(wave, REGISTER_A1, LONG_DELAY, &lanes->a1);
     wave_require_defined(wave, &lanes->a1, "a descriptor");
-    FOR_EACH_LANE(lane, wave->active) {
+    FOR_EACH_LANE (lane, wave->active) {
       lanes->texture.of[lane] = field(lanes->a1.of[lane], 3, 10);
       lanes->a1.of[lane] &= 7;
     }
@@ -97,7 +97,7 @@ static void choose_lanes(const struct descriptor_lanes *lanes, lane_mask left,
   request->texture.slot = lanes->texture.of[first];
   request->sampler = (struct wave_descriptor){lanes->a1.of[first], lanes->sampler.of[first]};
   request->lanes = 0;
-  FOR_EACH_LANE(lane, left) {
+  FOR_EACH_LANE (lane, left) {
     if (lanes->texture.of[lane] == request->texture.slot &&
         lanes->sampler.of[lane] == request->sampler.slot &&
         lanes->a1.of[lane] == request->sampler.base) {
@@ -120,7 +120,7 @@ static void ask_hook(struct wave *wave, struct wave_texture *request, struct lan
     if (!flag(request->mask, i))
       continue;
     results[i].undefined |= wave->texture_undefined & request->lanes;
-    FOR_EACH_LANE(lane, request->lanes) {
+    FOR_EACH_LANE (lane, request->lanes) {
       results[i].of[lane] = narrow(request->result[i][lane], request->type);
     }
   }
