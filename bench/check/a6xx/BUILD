@@ -80,5 +80,6 @@ sn_test(
         ":a6xx",
         "//bench/check:compare",
         "//bench/check:seed",
+        "//bench/check/interpreter",
     ],
 )

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "bench/check/compare.h"
+#include "bench/check/interpreter/interpreter.h"
 #include "bench/check/runners.h"
 #include "bench/check/seed.h"
 #include "bench/support/files.h"
@@ -101,7 +102,7 @@ static bool agrees_on_seed(struct program *source, const struct bytes *binary, u
   bool agrees = seed_workload(&source->module, &entry, seed, lanes, &seeded, error);
   seeded.workload.subgroup_size = lanes; // some styles choose their own
   if (agrees)
-    interpret(&source->module, &seeded.workload, &expected);
+    interpret_for_emulator(&source->module, &seeded.workload, &expected);
   if (agrees && expected.status == RUN_FINISHED) {
     a6xx_emulator.run(binary->data, binary->size, &seeded.workload, &actual);
     if (actual.status == RUN_FINISHED)
