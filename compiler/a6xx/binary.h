@@ -42,6 +42,36 @@ enum sn_a6xx_program_flag {
   SN_A6XX_WRITES_MEMORY = 1 << 5,
   SN_A6XX_ZEROES_SHARED = 1 << 6, // the shader itself clears what the module initialises
   SN_A6XX_FINE_DERIVATIVES = 1 << 7,
+  SN_A6XX_CHAINS_TO_CONTROL = 1 << 16, // it ends in chmask and chsh (docs/a6xx-stages.md)
+  SN_A6XX_CHAINS_TO_GEOMETRY = 1 << 17,
+};
+
+// The execution modes that a tessellation or geometry shader declares.
+enum sn_a6xx_mode {
+  SN_A6XX_TRIANGLES = 1 << 0, // a domain, or a geometry shader's input
+  SN_A6XX_QUADS = 1 << 1,
+  SN_A6XX_ISOLINES = 1 << 2,
+  SN_A6XX_SPACING_EQUAL = 1 << 3,
+  SN_A6XX_SPACING_EVEN = 1 << 4,
+  SN_A6XX_SPACING_ODD = 1 << 5,
+  SN_A6XX_CLOCKWISE = 1 << 6,
+  SN_A6XX_ANTICLOCKWISE = 1 << 7,
+  SN_A6XX_POINT_MODE = 1 << 8,
+  SN_A6XX_INPUT_POINTS = 1 << 9,
+  SN_A6XX_INPUT_LINES = 1 << 10,
+  SN_A6XX_INPUT_LINES_ADJACENCY = 1 << 11,
+  SN_A6XX_INPUT_TRIANGLES_ADJACENCY = 1 << 12,
+  SN_A6XX_OUTPUT_POINTS = 1 << 13,
+  SN_A6XX_OUTPUT_LINE_STRIP = 1 << 14,
+  SN_A6XX_OUTPUT_TRIANGLE_STRIP = 1 << 15,
+};
+
+// Of a tessellation or geometry shader, or a vertex shader that chains to one.
+struct sn_a6xx_primitive {
+  uint32_t modes : 24;      // of enum sn_a6xx_mode
+  uint32_t invocations : 8; // of a geometry shader
+  uint32_t output_vertices; // 0 if the module does not say
+  uint32_t output_words;    // of a patch's record; in a shader that chains, of a vertex's
 };
 
 struct sn_a6xx_program {
@@ -55,7 +85,10 @@ struct sn_a6xx_program {
   uint32_t branch_stack;
   uint32_t shared_bytes;
   uint32_t scratch_bytes; // for each invocation
-  uint32_t workgroup_size[3];
+  union {
+    uint32_t workgroup_size[3];
+    struct sn_a6xx_primitive primitive;
+  };
   uint32_t unused;
   struct {
     uint32_t offset; // from the program's start
@@ -85,6 +118,16 @@ enum sn_a6xx_constant_source {
   SN_A6XX_FROM_DRIVER, // `offset` is 4 times an enum sn_a6xx_parameter
 };
 
+// What one stage passes to the next through memory lies in slots of four components. Location n is
+// slot n.
+enum sn_a6xx_slot {
+  SN_A6XX_SLOT_POSITION = 32,
+  SN_A6XX_SLOT_POINT_SIZE,
+  SN_A6XX_SLOT_CLIP_DISTANCES,      // two
+  SN_A6XX_SLOT_CULL_DISTANCES = 36, // two
+  SN_A6XX_SLOT_COUNT = 38
+};
+
 enum sn_a6xx_parameter {
   SN_A6XX_NUM_WORKGROUPS,     // three words
   SN_A6XX_BASE_WORKGROUP = 4, // three words
@@ -93,7 +136,17 @@ enum sn_a6xx_parameter {
   SN_A6XX_DRAW_INDEX,
   SN_A6XX_SUBGROUP_SIZE,
   SN_A6XX_SUBGROUP_SHIFT, // its logarithm
-  SN_A6XX_PARAMETER_WORDS
+  SN_A6XX_INPUT_PRIMITIVE_BYTES = 16,
+  SN_A6XX_INPUT_VERTEX_BYTES,
+  SN_A6XX_PATCH_WORDS,
+  SN_A6XX_PATCH_VERTICES,
+  SN_A6XX_PATCH_BASE,       // two words
+  SN_A6XX_FACTOR_BASE = 22, // two words
+  SN_A6XX_OUTPUT_PRIMITIVE_BYTES = 24,
+  SN_A6XX_FACTOR_WORDS,
+  SN_A6XX_LEVEL_PLACES,  // six words: four outer levels, then two inner
+  SN_A6XX_LINK_MAP = 32, // a word for each slot
+  SN_A6XX_PARAMETER_WORDS = SN_A6XX_LINK_MAP + SN_A6XX_SLOT_COUNT
 };
 
 // Words that the driver puts in the constant file before a draw. A preamble writes its own.
@@ -124,6 +177,11 @@ enum sn_a6xx_system_value_kind {
   SN_A6XX_IJ_LINEAR_CENTROID,
   SN_A6XX_IJ_LINEAR_SAMPLE,
   SN_A6XX_CENTRE_RHW,
+  SN_A6XX_CONTROL_HEADER, // from here on, see docs/a6xx-stages.md
+  SN_A6XX_GEOMETRY_HEADER,
+  SN_A6XX_PATCH_INDEX,
+  SN_A6XX_PRIMITIVE_ID,
+  SN_A6XX_TESS_COORD, // two
   SN_A6XX_SYSTEM_VALUE_COUNT
 };
 
@@ -135,6 +193,9 @@ struct sn_a6xx_system_value {
 // An input or output is one component. It has a location, or is SN_A6XX_BUILT_IN plus SPIR-V's
 // BuiltIn, and then its component may count the elements of an array.
 enum { SN_A6XX_BUILT_IN = 1 << 16 };
+// Added to the location of a Patch variable; and the location of a geometry shader's vertex flags.
+enum { SN_A6XX_PER_PATCH = 1 << 8, SN_A6XX_VERTEX_FLAGS = SN_A6XX_BUILT_IN + 0xffff };
+enum { SN_A6XX_STARTS_STRIP = 4 }; // a vertex flag
 
 struct sn_a6xx_input {
   uint32_t location;

@@ -1,5 +1,6 @@
 // A whole binary as text: what the driver is told of each program, and then its code.
 #include "compiler/a6xx/disassemble.h"
+#include "compiler/ir/enumerants.h"
 
 #define FOR_EACH(type, item, program, section)                                                     \
   for (const type *item = sn_a6xx_section(program, section),                                       \
@@ -28,7 +29,7 @@ static void put_summary(struct sn_text *text, const struct sn_a6xx_program *prog
                  program->stage < SN_COUNT(stages) ? stages[program->stage] : "unknown");
   put_name(text, sn_a6xx_section(program, SN_A6XX_NAME));
   sn_text_printf(text, "\", waves of %u", program->wave_size);
-  if (program->workgroup_size[0]) {
+  if (program->stage == SN_ExecutionModelGLCompute) {
     sn_text_printf(text, ", workgroups of %u x %u x %u", program->workgroup_size[0],
                    program->workgroup_size[1], program->workgroup_size[2]);
   }
@@ -86,7 +87,9 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
       "vertex ID",       "instance ID",        "view ID",          "local ID",
       "workgroup ID",    "frag coord",         "front face",       "sample ID",
       "sample mask",     "ij pixel",           "ij centroid",      "ij sample",
-      "ij linear pixel", "ij linear centroid", "ij linear sample", "centre 1/w"};
+      "ij linear pixel", "ij linear centroid", "ij linear sample", "centre 1/w",
+      "control header",  "geometry header",    "patch index",      "primitive ID",
+      "tess coord"};
   FOR_EACH (struct sn_a6xx_system_value, value, program, SN_A6XX_SYSTEM_VALUES) {
     sn_text_printf(text, "; %s: ", value->kind < SN_COUNT(kinds) ? kinds[value->kind] : "?");
     put_register(text, value->reg);
