@@ -75,3 +75,9 @@ sn_test(
     srcs = ["a6xx_code_test.c"],
     deps = [":sinter"],
 )
+
+sn_test(
+    name = "back_end_test",
+    srcs = ["back_end_test.c"],
+    deps = [":sinter"],
+)

@@ -11,7 +11,10 @@ struct sinter_context {
   struct sn_module spare; // empty between passes
 
   sinter_options options;
+  size_t target;           // the options', as an index of sinter_target_name
+  bool names_machine_pass; // in the options' `passes`
   struct sn_meter meter;
+  const struct sn_machine *machine; // while the observer is told that a pass over it has ended
   const void *input;
   size_t input_size;
 

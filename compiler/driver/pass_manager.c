@@ -18,21 +18,8 @@ static const char names[SN_PASS_COUNT][32] = {
 #undef X
 };
 
-const char *sinter_pass_name(size_t index) {
-  return index < SN_PASS_COUNT ? names[index] : NULL;
-}
-
-enum sn_pass sn_next_listed_pass(struct sn_env *env, const char **list) {
-  const char *name = *list + strspn(*list, ", \t\r\n");
-  size_t length = strcspn(name, ", \t\r\n");
-  *list = name + length;
-  if (!length)
-    return SN_PASS_COUNT;
-  for (enum sn_pass pass = 0; pass < SN_PASS_COUNT; pass++) {
-    if (strlen(names[pass]) == length && strncasecmp(names[pass], name, length) == 0)
-      return pass;
-  }
-  sn_fail(env, SINTER_ERROR_USAGE, "no pass is called \"%.*s\"", (int)SN_MIN(length, 100), name);
+const char *sn_name_of_pass(enum sn_pass pass) {
+  return names[pass];
 }
 
 // ---- Moves ----
@@ -153,7 +140,9 @@ void sn_end_pass(sinter_context *c, const char *name, bool changed) {
 
 void sn_end_machine_pass(sinter_context *c, const struct sn_machine *p, const char *name,
                          bool changed) {
+  c->machine = p;
   sn_meter_end(&c->meter, changed);
+  c->machine = NULL;
   sn_arena_drop_to(&c->env.scratch, 0);
   if (c->options.print_after)
     print_after(c, p, name);

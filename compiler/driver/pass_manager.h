@@ -28,8 +28,6 @@ struct sn_machine;
 void sn_end_machine_pass(sinter_context *c, const struct sn_machine *p, const char *name,
                          bool changed);
 
-// Takes the next name from a comma-separated list, in any letter case and with any spaces around
-// it. Returns SN_PASS_COUNT at the end, and fails on a name that is no pass.
-enum sn_pass sn_next_listed_pass(struct sn_env *env, const char **list);
+const char *sn_name_of_pass(enum sn_pass pass);
 
 #endif

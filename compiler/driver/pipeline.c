@@ -1,9 +1,8 @@
 #include "compiler/driver/pipeline.h"
 
-#include <strings.h>
-
 #include "compiler/analysis/validate.h"
-#include "compiler/driver/pass_manager.h"
+#include "compiler/driver/back_end.h"
+#include "compiler/driver/pass_list.h"
 #include "compiler/ir/text.h"
 #include "compiler/opt/evaluate.h"
 #include "compiler/opt/fold.h"
@@ -72,13 +71,14 @@ void sn_run_chosen_passes(sinter_context *c) {
   if (runs_optimiser(c))
     sn_optimise(c);
   const char *list = c->options.passes ? c->options.passes : "";
-  for (enum sn_pass pass; (pass = sn_next_listed_pass(&c->env, &list)) != SN_PASS_COUNT;)
+  for (enum sn_pass pass; (pass = sn_next_listed_pass(&list)) != SN_PASS_COUNT;)
     sn_run_pass(c, pass);
 }
 
 void sn_run_pipeline(sinter_context *c) {
-  if (c->options.target && strcasecmp(c->options.target, "a6xx") == 0) {
-    sn_compile_a6xx(c);
+  struct sn_back_end back_end = sn_back_end_at(c->target);
+  if (back_end.compile) {
+    sn_compile_for_machine(c, &back_end);
     return;
   }
   sn_read_input(c, 0);

@@ -15,9 +15,6 @@ void sn_write_text(sinter_context *c);
 // driver/stage_name.c: as Mesa abbreviates it, which is what shader-db's scripts expect.
 const char *sn_stage_name(uint32_t execution_model);
 
-// driver/target_a6xx.c
-void sn_compile_a6xx(sinter_context *c);
-
 // driver/optimise.c: all that -O runs between reading and writing.
 void sn_optimise(sinter_context *c);
 

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "compiler/driver/pass_manager.h"
+#include "compiler/driver/pass_list.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/ir/census.h"
+#include "compiler/machine/census.h"
 
 const char *sinter_version(void) {
   return SINTER_VERSION;
@@ -17,11 +18,6 @@ const char *sinter_allocator(void) {
 
 size_t sinter_node_alignment(void) {
   return SN_NODE_ALIGNMENT;
-}
-
-// a6xx is left out while it is unfinished, so that the suite does not gate on it by default.
-const char *sinter_target_name(size_t index) {
-  return index == 0 ? "spirv" : NULL;
 }
 
 sinter_context *sinter_context_create(void) {
@@ -44,31 +40,21 @@ void sinter_context_destroy(sinter_context *context) {
 
 // ---- Options ----
 
-static void check_target(sinter_context *c) {
-  const char *target = c->options.target;
-  if (!target || strcasecmp(target, "spirv") == 0 || strcasecmp(target, "a6xx") == 0)
-    return;
-  sn_fail(&c->env, SINTER_ERROR_USAGE, "this version has no target \"%s\"; it has: spirv, a6xx",
-          target);
-}
-
-static void check_print_after(sinter_context *c) {
-  const char *name = c->options.print_after;
-  static const char others[][24] = {
-      "all", "read-spirv", "read-ir", "write-spirv", "write-ir", "select", "write-a6xx",
-#define X(name, call) name,
-#include "compiler/driver/a6xx_passes.def"
+static size_t find_target(sinter_context *c) {
+  const char *wanted = c->options.target;
+  if (!wanted)
+    return 0;
+  for (size_t target = 0; sinter_target_name(target); target++) {
+    if (strcasecmp(wanted, sinter_target_name(target)) == 0)
+      return target;
+  }
+  sn_fail(&c->env, SINTER_ERROR_USAGE,
+          "this version has no target \"%s\"; it has: spirv"
+#define X(name, describe) ", " name
+#include "compiler/driver/machine_targets.def"
 #undef X
-  };
-  for (size_t i = 0; i < SN_COUNT(others); i++) {
-    if (strcasecmp(name, others[i]) == 0)
-      return;
-  }
-  for (size_t i = 0; sinter_pass_name(i); i++) {
-    if (strcasecmp(name, sinter_pass_name(i)) == 0)
-      return;
-  }
-  sn_fail(&c->env, SINTER_ERROR_USAGE, "no pass is called \"%s\"", name);
+          ,
+          wanted);
 }
 
 static void check_options(void *context) {
@@ -81,12 +67,8 @@ static void check_options(void *context) {
   if ((unsigned)options->compaction > SINTER_COMPACTION_EAGER)
     sn_fail(&c->env, SINTER_ERROR_USAGE, "%u is no sinter_compaction",
             (unsigned)options->compaction);
-  check_target(c);
-  const char *list = options->passes;
-  while (list && sn_next_listed_pass(&c->env, &list) != SN_PASS_COUNT)
-    continue;
-  if (options->print_after)
-    check_print_after(c);
+  c->target = find_target(c);
+  sn_check_pass_names(c);
   for (size_t i = 0; i < options->spec_count; i++) {
     if (!options->specs || !options->specs[i].value)
       sn_fail(&c->env, SINTER_ERROR_USAGE, "a specialisation has no value");
@@ -157,8 +139,22 @@ const sinter_entry_point *sinter_entry_point_at(const sinter_context *context, s
   return index < context->num_entry_points ? &context->entry_points[index] : NULL;
 }
 
+// Puts a machine program's rows, if there is one, after the `count` rows of the module.
+static size_t add_machine_rows(const struct sn_machine *p,
+                               void (*census)(const struct sn_machine *, sinter_node_count *),
+                               sinter_node_count *rows, size_t count, size_t capacity) {
+  if (!p)
+    return count;
+  sinter_node_count own[SN_MACHINE_STRUCT_ROWS];
+  census(p, own);
+  for (size_t i = 0; i < SN_COUNT(own) && count + i < capacity; i++)
+    rows[count + i] = own[i];
+  return count + SN_COUNT(own);
+}
+
 size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows, size_t capacity) {
-  return sn_count_nodes(&context->module, rows, capacity);
+  size_t count = sn_count_nodes(&context->module, rows, capacity);
+  return add_machine_rows(context->machine, sn_count_machine_nodes, rows, count, capacity);
 }
 
 void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weigh, void *user,
@@ -172,5 +168,6 @@ void sinter_weigh_heap(const sinter_context *context, sinter_block_weigher *weig
 }
 
 size_t sinter_count_held(const sinter_context *context, sinter_node_count *rows, size_t capacity) {
-  return sn_count_held(&context->module, &context->spare, rows, capacity);
+  size_t count = sn_count_held(&context->module, &context->spare, rows, capacity);
+  return add_machine_rows(context->machine, sn_count_machine_held, rows, count, capacity);
 }

@@ -22,7 +22,7 @@ void *sn_marray_grow(struct sn_machine *p, void *items, uint32_t count,
     memcpy(grown, items, count * item_bytes);
     sn_heap_release(p->heap, storage->node, storage->capacity * item_bytes);
   }
-  *storage = (struct sn_marray_storage){(uint32_t)capacity, node};
+  *storage = (struct sn_marray_storage){capacity, storage->taken + capacity, node};
   return grown;
 }
 

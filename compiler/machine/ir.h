@@ -117,6 +117,7 @@ struct sn_mblock {
 
 struct sn_marray_storage {
   uint32_t capacity;
+  uint32_t taken; // the sum of every capacity that it has had
   sn_handle node;
 };
 
