@@ -39,7 +39,10 @@ test_help_version_and_passes() {
   check_matches "$stdout" '^sinter [0-9]+\.[0-9]+\.[0-9]+$'
   run 0 sinter --list-passes
   check test -n "$stdout"
-  run 0 sinter --validate --passes "${stdout//$'\n'/,}" "$FRAGMENT" -o out.spv
+  local passes=${stdout//$'\n'/,}
+  run 2 sinter --passes "$passes" "$FRAGMENT" -o out.spv
+  check_contains "$stderr" '"select" is a pass of the target a6xx, not of spirv'
+  run 0 sinter --validate --passes "${passes%%,select,*}" "$FRAGMENT" -o out.spv
   check spirv-val out.spv
 }
 
