@@ -17,6 +17,15 @@ sn_library(
 )
 
 sn_library(
+    name = "arrayed",
+    hdrs = ["arrayed.h"],
+    deps = [
+        ":workload",
+        "//compiler/ir",
+    ],
+)
+
+sn_library(
     name = "seed",
     srcs = glob(
         ["seed*.c"],
@@ -30,6 +39,7 @@ sn_library(
         "seed.h",
     ],
     deps = [
+        ":arrayed",
         ":workload",
         "//compiler/spirv",
     ],

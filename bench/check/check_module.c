@@ -48,8 +48,10 @@ static bool make_workload(struct session *session, uint32_t seed, struct seeded 
   bool made = seed_workload(&checker->reference->module, entry, seed,
                             lanes ? lanes : subgroup_size(checker), seeded, error);
   seeded->workload.step_limit = STEP_LIMIT;
-  if (made && checker->emulator)
+  if (made && checker->emulator) {
+    seed_launch(&seeded->workload, seed);
     machine_fit(&session->subject, &seeded->workload);
+  }
   return made;
 }
 
@@ -293,7 +295,7 @@ void check_module(struct checker *checker, const char *name, const void *input, 
       judge_entry_point(&session);
       ask_for_features(&session);
     } else {
-      excuse_all(&session, "only compute, vertex and fragment shaders can be run");
+      excuse_all(&session, "mesh, task and ray-tracing shaders cannot be run");
     }
     report->beyond_device |= !session.entry.runnable;
   }

@@ -87,23 +87,44 @@ static double error_at(const struct result *guide, struct scalar scalar) {
 
 // ---- Saying where ----
 
+static struct error name_record(const struct workload *workload, size_t record) {
+  const struct primitives *primitives = &workload->primitives;
+  size_t each = primitives->invocations + (workload->stage == STAGE_TESS_CONTROL);
+  struct error name;
+  if (workload->stage == STAGE_VERTEX)
+    error_format(&name, "vertex %zu", record);
+  else if (workload->stage == STAGE_FRAGMENT)
+    error_format(&name, "pixel (%zu, %zu)", record % workload->width, record / workload->width);
+  else if (workload->stage == STAGE_GEOMETRY)
+    error_format(&name, "vertex %zu of invocation %zu of primitive %zu",
+                 record % primitives->max_emitted, record / primitives->max_emitted % each,
+                 record / primitives->max_emitted / each);
+  else if (record % each == primitives->invocations)
+    error_format(&name, "patch %zu", record / each);
+  else
+    error_format(&name, "vertex %zu of patch %zu", record % each, record / each);
+  return name;
+}
+
 static void name_output(const struct workload *workload, size_t offset, struct error *name) {
   static const struct {
     size_t offset;
     const char *name;
   } fields[] = {{offsetof(struct output_record, covered), "coverage"},
+                {offsetof(struct output_record, starts_strip), "the start of a strip"},
+                {offsetof(struct output_record, stream), "the stream"},
+                {offsetof(struct output_record, primitive_id), "PrimitiveId"},
+                {offsetof(struct output_record, viewport), "ViewportIndex"},
+                {offsetof(struct output_record, layer), "Layer"},
+                {offsetof(struct output_record, inner_levels), "TessLevelInner"},
+                {offsetof(struct output_record, outer_levels), "TessLevelOuter"},
                 {offsetof(struct output_record, depth), "FragDepth"},
                 {offsetof(struct output_record, cull_distances), "CullDistance"},
                 {offsetof(struct output_record, clip_distances), "ClipDistance"},
                 {offsetof(struct output_record, point_size), "PointSize"},
                 {offsetof(struct output_record, position), "Position"}};
-  size_t record = offset / RECORD;
   size_t inside = offset % RECORD;
-  struct error owner;
-  if (workload->stage == STAGE_VERTEX)
-    error_format(&owner, "vertex %zu", record);
-  else
-    error_format(&owner, "pixel (%zu, %zu)", record % workload->width, record / workload->width);
+  struct error owner = name_record(workload, offset / RECORD);
   for (size_t i = 0; i < COUNT_OF(fields); i++) {
     if (inside >= fields[i].offset) {
       error_format(name, "%s word %zu of %s", fields[i].name, (inside - fields[i].offset) / 4,
@@ -197,7 +218,8 @@ static void compare_memory(const struct sides *sides) {
   }
 }
 
-static void compare_pixels(const struct sides *sides) {
+// Pixels, or the vertices that a geometry shader may emit.
+static void compare_covered(const struct sides *sides) {
   size_t counts[2] = {0}; // discarded, covered
   for (size_t start = 0; start < sides->expected->size; start += RECORD) {
     size_t at = start + offsetof(struct output_record, covered);
@@ -222,8 +244,8 @@ void compare_outcomes(const struct workload *workload, const struct outcome *gui
   for (size_t i = 0; i <= workload->num_memories && !comparison->differs; i++) {
     struct sides sides = {
         workload, i, &guide->results[i], &expected->results[i], &actual->results[i], comparison};
-    if (i == workload->num_memories && workload->stage == STAGE_FRAGMENT)
-      compare_pixels(&sides);
+    if (i == workload->num_memories && (workload->stage == STAGE_FRAGMENT || workload->stage == STAGE_GEOMETRY))
+      compare_covered(&sides);
     else
       compare_memory(&sides);
   }

@@ -56,14 +56,14 @@ bool program_entry_point(struct program *program, size_t index, struct entry_poi
       continue;
     const char *name = sn_string(m, v, 1);
     size_t size = strlen(name) + 1;
-    uint32_t model = sn_literal(m, v, 0);
     *entry = (struct entry_point){
-        .declaration = v,
-        .name = memcpy(sn_arena_allocate(&program->env.output, size), name, size),
-        .stage = model == SN_ExecutionModelVertex     ? STAGE_VERTEX
-                 : model == SN_ExecutionModelFragment ? STAGE_FRAGMENT
-                                                      : STAGE_COMPUTE};
-    entry->runnable = entry->stage != STAGE_COMPUTE || model == SN_ExecutionModelGLCompute;
+        .declaration = v, .name = memcpy(sn_arena_allocate(&program->env.output, size), name, size)};
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+      if (stage_model(stage) == sn_literal(m, v, 0)) {
+        entry->stage = stage;
+        entry->runnable = true;
+      }
+    }
     return true;
   }
   return false;

@@ -21,7 +21,7 @@ sinter_status program_read(struct program *program, const void *input, size_t si
 struct entry_point {
   sn_value declaration;
   const char *name; // lasts until the program's next read
-  bool runnable;    // it has one of the three stages of a workload
+  bool runnable;    // it has one of the stages of a workload
   enum stage stage;
 };
 

@@ -170,6 +170,7 @@ bool seed_workload(const struct sn_module *module, const struct entry_point *ent
   struct seeder s = {.m = module,
                      .entry = entry,
                      .style = styles[(seed - 1) % SEED_STYLES],
+                     .seed = seed,
                      .random = seed,
                      .workload = &seeded->workload,
                      .declared = &seeded->declared,

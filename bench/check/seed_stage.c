@@ -1,7 +1,8 @@
-// The inputs and outputs of vertex and fragment shaders. Each variable is first flattened into the
+// The inputs and outputs of the graphics stages. Each variable is first flattened into the
 // words of the locations that it takes, by Vulkan's rules of location assignment.
 #include <math.h>
 
+#include "bench/check/arrayed.h"
 #include "bench/check/seeder.h"
 
 enum { TARGET_SIDE = 4 };
@@ -48,16 +49,21 @@ static bool flatten(struct seeder *s, struct interface *interface, sn_type type,
   return true;
 }
 
-static bool gather(struct seeder *s, uint32_t storage_class, struct interface *interface) {
+// A patch's locations are numbered apart from its vertices'.
+static bool gather(struct seeder *s, uint32_t storage_class, bool of_patch,
+                   struct interface *interface) {
   const struct sn_module *m = s->m;
   for (uint32_t i = 1; i < sn_num_srcs(m, s->entry->declaration); i++) {
     sn_value variable = sn_src_value(m, s->entry->declaration, i);
     if (sn_op(m, variable) != SN_OP_VARIABLE || sn_literal(m, variable, 0) != storage_class ||
-        sn_decoration(m, variable, SN_DecorationBuiltIn))
+        sn_decoration(m, variable, SN_DecorationBuiltIn) ||
+        variable_is_patch(m, variable) != of_patch)
       continue;
+    sn_type type = sn_pointee(m, sn_type_of(m, variable));
+    if (variable_is_arrayed(m, s->workload->stage, variable))
+      type = sn_element_type(m, type, 0);
     interface->next = decoration_or(m, variable, SN_DecorationLocation, 0);
-    if (!flatten(s, interface, sn_pointee(m, sn_type_of(m, variable)),
-                 sn_decoration(m, variable, SN_DecorationFlat), 0))
+    if (!flatten(s, interface, type, sn_decoration(m, variable, SN_DecorationFlat), 0))
       return false;
   }
   return true;
@@ -112,6 +118,35 @@ static void add_varying(struct seeder *s, uint32_t number, struct location locat
   WORKLOAD_ADD(s->workload, varyings) = varying;
 }
 
+static void fill_record(struct seeder *s, size_t start, const struct interface *inputs) {
+  uint32_t memory = s->workload->primitives.memory;
+  for (uint32_t i = 0; i < MAX_LOCATIONS; i++) {
+    sn_shape scalar = inputs->locations[i].scalar;
+    for (uint32_t word = 0; scalar && word < 4; word += words_of(scalar))
+      seed_store(s, memory, start + sizeof(uint32_t) * (4 * i + word),
+                 sizeof(uint32_t) * words_of(scalar), make_component(s, scalar), mark_of(scalar));
+  }
+  for (size_t at = offsetof(struct output_record, position);
+       at < offsetof(struct output_record, layer); at += sizeof(float)) {
+    bool is_level = at >= offsetof(struct output_record, outer_levels);
+    double value = is_level ? seed_between(s, 1, 8) : seed_float(s);
+    seed_store(s, memory, start + at, sizeof(float), sn_float_to_bits(value, SN_SHAPE_F32),
+               MARK_FLOAT32);
+  }
+}
+
+static bool add_primitives(struct seeder *s, const struct interface *vertex) {
+  struct primitives *primitives = &s->workload->primitives;
+  struct interface patch = {0};
+  if (!gather(s, SN_StorageClassInput, true, &patch) || !seed_primitives(s) ||
+      !seed_memory(s, primitive_record(primitives, primitives->count, 0), &primitives->memory))
+    return false;
+  for (uint32_t i = 0; i < primitives->count; i++)
+    for (uint32_t v = 0; v <= primitives->vertices; v++)
+      fill_record(s, primitive_record(primitives, i, v), v < primitives->vertices ? vertex : &patch);
+  return true;
+}
+
 static void declare_outputs(struct seeder *s, const struct interface *outputs) {
   struct output_record marks = {0};
   for (uint32_t i = 0; i < MAX_LOCATIONS; i++)
@@ -119,7 +154,7 @@ static void declare_outputs(struct seeder *s, const struct interface *outputs) {
       memset(marks.locations[i], (int)mark_of(outputs->locations[i].scalar), sizeof(uint32_t[4]));
   size_t built_ins = offsetof(struct output_record, position);
   memset((uint8_t *)&marks + built_ins, MARK_FLOAT32,
-         offsetof(struct output_record, covered) - built_ins);
+         offsetof(struct output_record, outer_levels) - built_ins);
   size_t size = workload_records(s->workload) * sizeof marks;
   struct result result = {.size = size, .marks = allocate(size + 1, 1)};
   for (size_t offset = 0; offset < size; offset += sizeof marks)
@@ -131,7 +166,9 @@ bool seed_stage(struct seeder *s) {
   struct workload *workload = s->workload;
   struct interface inputs = {0};
   struct interface outputs = {0};
-  if (!gather(s, SN_StorageClassInput, &inputs) || !gather(s, SN_StorageClassOutput, &outputs))
+  if (!gather(s, SN_StorageClassInput, false, &inputs) ||
+      !gather(s, SN_StorageClassOutput, false, &outputs) ||
+      (stage_takes_primitives(workload->stage) && !add_primitives(s, &inputs)))
     return false;
   workload->num_vertices = s->style.vertices;
   workload->width = workload->height = TARGET_SIDE;

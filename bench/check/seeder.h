@@ -58,6 +58,7 @@ struct seeder {
   const struct sn_module *m;
   const struct entry_point *entry;
   struct style style;
+  uint32_t seed;
   uint64_t random;
   uint32_t floats_made; // for this memory
   struct workload *workload;
@@ -110,7 +111,10 @@ bool seed_buffer(struct seeder *s, const sn_type *blocks, size_t count, bool is_
 // Fills in the descriptor of an image, a sampler or both. `variable` tells how it is used.
 bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, struct descriptor *descriptor);
 
-// Attributes, varyings and colour targets. It ends the seeding, by declaring the outputs.
+// All of the workload's `primitives` but their memory.
+bool seed_primitives(struct seeder *s);
+
+// Attributes, primitives, varyings and colour targets. It ends the seeding, by declaring the outputs.
 bool seed_stage(struct seeder *s);
 
 #endif

@@ -5,6 +5,28 @@
 
 enum { DEFAULT_STEP_LIMIT = 20 * 1000 * 1000 };
 
+uint32_t stage_model(enum stage stage) {
+  static const uint32_t models[STAGE_COUNT] = {
+      [STAGE_VERTEX] = 0,   [STAGE_TESS_CONTROL] = 1, [STAGE_TESS_EVALUATION] = 2,
+      [STAGE_GEOMETRY] = 3, [STAGE_FRAGMENT] = 4,     [STAGE_COMPUTE] = 5};
+  return models[stage];
+}
+
+size_t record_built_in(uint32_t built_in, size_t *offset) {
+#define FIELD(name) {offsetof(struct output_record, name), sizeof((struct output_record *)0)->name}
+  static const struct {
+    size_t offset, size;
+  } fields[] = {[0] = FIELD(position),       [1] = FIELD(point_size),    [3] = FIELD(clip_distances),
+                [4] = FIELD(cull_distances), [7] = FIELD(primitive_id),  [9] = FIELD(layer),
+                [10] = FIELD(viewport),      [11] = FIELD(outer_levels), [12] = FIELD(inner_levels),
+                [22] = FIELD(depth)};
+#undef FIELD
+  if (built_in >= COUNT_OF(fields))
+    return 0;
+  *offset = fields[built_in].offset;
+  return fields[built_in].size;
+}
+
 void workload_init(struct workload *workload, enum stage stage, const char *entry) {
   *workload = (struct workload){.entry = format_string("%s", entry),
                                 .stage = stage,
@@ -14,7 +36,8 @@ void workload_init(struct workload *workload, enum stage stage, const char *entr
                                 .num_vertices = 1,
                                 .width = 2,
                                 .height = 2,
-                                .depth = 0.5F};
+                                .depth = 0.5F,
+                                .corner_w = {1, 1, 1}};
 }
 
 void workload_free(struct workload *workload) {
@@ -48,9 +71,32 @@ const struct descriptor *workload_descriptor(const struct workload *workload, ui
 }
 
 size_t workload_records(const struct workload *workload) {
-  if (workload->stage == STAGE_FRAGMENT)
+  const struct primitives *primitives = &workload->primitives;
+  size_t invocations = (size_t)primitives->count * primitives->invocations;
+  switch (workload->stage) {
+  case STAGE_VERTEX:
+    return workload->num_vertices;
+  case STAGE_FRAGMENT:
     return (size_t)workload->width * workload->height;
-  return workload->stage == STAGE_VERTEX ? workload->num_vertices : 0;
+  case STAGE_GEOMETRY:
+    return invocations * primitives->max_emitted;
+  case STAGE_TESS_CONTROL:
+    return invocations + primitives->count;
+  case STAGE_TESS_EVALUATION:
+    return invocations;
+  default:
+    return 0;
+  }
+}
+
+bool workload_has_perspective(const struct workload *workload) {
+  return workload->corner_w[0] != 1 || workload->corner_w[1] != 1 || workload->corner_w[2] != 1;
+}
+
+double workload_inverse_w(const struct workload *workload, double x, double y) {
+  const float *w = workload->corner_w;
+  return 1.0 / w[0] + (1.0 / w[1] - 1.0 / w[0]) * x / (2.0 * workload->width) +
+         (1.0 / w[2] - 1.0 / w[0]) * y / (2.0 * workload->height);
 }
 
 void outcome_init(struct outcome *outcome, const struct workload *workload) {

@@ -13,7 +13,22 @@
 
 #include "bench/support/memory.h"
 
-enum stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT };
+enum stage {
+  STAGE_COMPUTE,
+  STAGE_VERTEX,
+  STAGE_FRAGMENT,
+  STAGE_GEOMETRY,
+  STAGE_TESS_CONTROL,
+  STAGE_TESS_EVALUATION,
+  STAGE_COUNT
+};
+
+static inline bool stage_takes_primitives(enum stage stage) {
+  return stage >= STAGE_GEOMETRY;
+}
+
+// SPIR-V's ExecutionModel.
+uint32_t stage_model(enum stage stage);
 
 // ---- Memory ----
 
@@ -128,8 +143,8 @@ struct attribute {
 };
 
 // A fragment input. At window position (x, y), where pixel centres lie at halves, word i is
-// a[i] + b[i] * x + c[i] * y. Clip w is 1, so every kind of interpolation gives that. A Flat input
-// has `flat` set, and its words are `bits`.
+// a[i] + b[i] * x + c[i] * y without perspective. With it, the triangle's corners keep those
+// values. A Flat input has `flat` set, and its words are `bits`.
 struct varying {
   uint32_t location;
   enum number_kind kind;
@@ -144,17 +159,63 @@ struct colour_target {
   enum number_kind kind;
 };
 
-// The outputs of one vertex or pixel. What the shader does not write is zero in the interpreter,
-// and anything on a device.
+// The outputs of one vertex, patch or pixel. What the shader does not write is zero in the
+// interpreter, and anything on a device.
 struct output_record {
   uint32_t locations[MAX_LOCATIONS][4];
   uint32_t position[4]; // the vertex stage's built-ins
   uint32_t point_size;
   uint32_t clip_distances[8];
   uint32_t cull_distances[8];
-  uint32_t depth;   // a pixel's FragDepth, clamped to [0, 1]
-  uint32_t covered; // 1 for a pixel that was not discarded; a discarded one has no other output
+  uint32_t depth;           // a pixel's FragDepth, clamped to [0, 1]
+  uint32_t outer_levels[4]; // a patch's
+  uint32_t inner_levels[2];
+  uint32_t layer; // these three only from the stages that take primitives
+  uint32_t viewport;
+  uint32_t primitive_id;
+  uint32_t stream;       // of an emitted vertex
+  uint32_t starts_strip; // 1 for the first emitted vertex and for each after a cut; not for points
+  // 1 for a pixel that was not discarded or a vertex that was emitted. Others have no other output.
+  uint32_t covered;
 };
+
+// Where a record keeps a built-in output, by SPIR-V's number, and in how many bytes; 0 if nowhere.
+size_t record_built_in(uint32_t built_in, size_t *offset);
+
+enum tess_domain { TESS_NO_DOMAIN, TESS_ISOLINES, TESS_TRIANGLES, TESS_QUADS };
+
+// How many tessellation levels a domain uses. The others are not kept.
+static inline uint32_t domain_outer_levels(enum tess_domain domain) {
+  return domain ? domain + 1 : 0;
+}
+
+static inline uint32_t domain_inner_levels(enum tess_domain domain) {
+  return domain ? domain - 1 : 0;
+}
+
+enum { MAX_PATCH_VERTICES = 32, TESS_POINTS = 7 };
+
+// What a geometry or tessellation shader is given.
+struct primitives {
+  uint32_t count;
+  uint32_t first_id; // PrimitiveId counts up from it
+  uint32_t vertices; // of each input primitive or patch
+  // For each primitive: a geometry shader's Invocations, a control shader's output vertices, or
+  // how many of the `coordinates` are evaluated.
+  uint32_t invocations;
+  // The stage before's output records: for each primitive, its vertices' and then the patch's.
+  uint32_t memory;
+  uint32_t max_emitted; // by one geometry invocation
+  bool emits_points;
+  enum tess_domain domain;
+  float coordinates[TESS_POINTS][2];
+};
+
+// The offset in `memory` of a vertex's record, or with `vertices` of the patch's.
+static inline size_t primitive_record(const struct primitives *primitives, uint32_t primitive,
+                                      uint32_t vertex) {
+  return ((size_t)primitive * (primitives->vertices + 1) + vertex) * sizeof(struct output_record);
+}
 
 // ---- The workload ----
 
@@ -169,14 +230,20 @@ struct workload {
   bool requires_subgroup_size; // a device with another does not run it
 
   uint32_t groups[3]; // compute
+  uint32_t base_group[3];
 
-  // Vertex: one instance, drawn as points from vertex 0, in view 0.
+  // Vertex: one instance, drawn as points, in view 0. The attributes start at the base vertex.
   uint32_t num_vertices;
+  uint32_t base_vertex, base_instance, draw_index;
+
+  struct primitives primitives; // geometry and tessellation
 
   // Fragment: one front-facing triangle, primitive 0 in layer and view 0, covers the whole target,
-  // which has one sample and even sides. FragCoord.z is `depth` and FragCoord.w is 1.
+  // which has one sample and even sides. Its corners are (0, 0), (2 * width, 0) and
+  // (0, 2 * height). FragCoord.z is `depth`.
   uint32_t width, height;
   float depth;
+  float corner_w[3]; // clip w
 
   struct memory_range push_constants;
 
@@ -208,8 +275,16 @@ uint32_t workload_add_memory(struct workload *workload, size_t size);
 const struct descriptor *workload_descriptor(const struct workload *workload, uint32_t set,
                                              uint32_t binding, uint32_t element);
 
-// How many output records a run has: none, one a vertex, or one a pixel, row by row.
+// How many output records a run has. Compute: none. Fragment: one a pixel, row by row. Geometry:
+// `max_emitted` an invocation. Control: for each patch, its vertices' and then its own. Otherwise
+// one a vertex.
 size_t workload_records(const struct workload *workload);
+
+// Whether the corners' w differ from 1.
+bool workload_has_perspective(const struct workload *workload);
+
+// FragCoord.w, the reciprocal of clip w, at a window position.
+double workload_inverse_w(const struct workload *workload, double x, double y);
 
 // ---- The outcome ----
 

@@ -100,9 +100,6 @@ static bool check_header(const struct sn_a6xx_file *file, size_t size, struct er
 
 const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size, enum stage stage,
                                                 const char *entry, struct error *error) {
-  static const uint32_t models[] = {[STAGE_COMPUTE] = MODEL_COMPUTE,
-                                    [STAGE_VERTEX] = MODEL_VERTEX,
-                                    [STAGE_FRAGMENT] = MODEL_FRAGMENT};
   const struct sn_a6xx_file *file = binary;
   if (!check_header(file, size, error))
     return NULL;
@@ -113,7 +110,7 @@ const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size,
     if (!check_layout(program, room, error) || !check_limits(program, error) ||
         !check_tables(program, error))
       return NULL;
-    if (program->stage == models[stage] && !strcmp(sn_a6xx_section(program, SN_A6XX_NAME), entry))
+    if (program->stage == stage_model(stage) && !strcmp(sn_a6xx_section(program, SN_A6XX_NAME), entry))
       found = program;
     room -= program->bytes;
     program = sn_a6xx_next_program(program);

@@ -1,16 +1,14 @@
 // The fixed-function hardware around vertex and fragment waves: the vertex fetcher, the rasteriser
 // and the interpolator, prefetches, and the collection of outputs.
 //
-// The one triangle has its corners at (0, 0), (TRIANGLE_SIDE, 0) and (0, TRIANGLE_SIDE), and w is 1
-// at each. So every kind of barycentric is the window position over that side, exactly. Where the
-// shader cannot tell, it is drawn in two parts, as if cut along a diagonal, so that the quads on
-// the cut have helpers, or lanes that do not run.
+// Where the shader cannot tell, the workload's triangle is drawn in two parts, as if cut along a
+// diagonal, so that the quads on the cut have helpers, or lanes that do not run.
 #include <math.h>
 
 #include "bench/check/a6xx/draw.h"
 #include "compiler/base/float16.h"
 
-enum { TRIANGLE_SIDE = 1 << 15, SUBPIXELS = 16 };
+enum { SUBPIXELS = 16 };
 
 enum built_in { // SPIR-V's
   POSITION = SN_A6XX_BUILT_IN,
@@ -55,12 +53,13 @@ static uint32_t fetch_attribute(const struct workload *workload, const struct sn
 static bool start_vertex(const struct batch *batch, uint32_t lane) {
   struct draw *draw = batch->draw;
   uint32_t vertex = (uint32_t)batch->first + lane;
+  uint32_t index = draw->workload->base_vertex + vertex;
   uint32_t zero = 0;
   FOR_EACH_ROW (sn_a6xx_input, input, draw->program, SN_A6XX_INPUTS)
     if (!draw_set(draw, batch->wave, input->place, lane,
                   fetch_attribute(draw->workload, input, vertex)))
       return false;
-  return draw_set_system_value(draw, batch->wave, SN_A6XX_VERTEX_ID, lane, &vertex, 1) &&
+  return draw_set_system_value(draw, batch->wave, SN_A6XX_VERTEX_ID, lane, &index, 1) &&
          draw_set_system_value(draw, batch->wave, SN_A6XX_INSTANCE_ID, lane, &zero, 1) &&
          draw_set_system_value(draw, batch->wave, SN_A6XX_VIEW_ID, lane, &zero, 1);
 }
@@ -75,11 +74,16 @@ static void find_pixel(const struct batch *batch, uint32_t lane, uint32_t pixel[
   pixel[1] = (uint32_t)(quad / quads_a_row) * 2 + lane / 2 % 2;
 }
 
-static void find_barycentrics(const struct batch *batch, uint32_t lane, float ij[2]) {
+// The weights of the triangle's second and third corners at the pixel's centre.
+static void find_barycentrics(const struct batch *batch, uint32_t lane, bool linear, float ij[2]) {
+  const struct workload *workload = batch->draw->workload;
   uint32_t pixel[2];
   find_pixel(batch, lane, pixel);
-  for (uint32_t axis = 0; axis < 2; axis++)
-    ij[axis] = ((float)pixel[axis] + 0.5F) / TRIANGLE_SIDE;
+  double inverse_w = workload_inverse_w(workload, pixel[0] + 0.5, pixel[1] + 0.5);
+  for (uint32_t axis = 0; axis < 2; axis++) {
+    double weight = (pixel[axis] + 0.5) / (2.0 * (axis ? workload->height : workload->width));
+    ij[axis] = (float)(linear ? weight : weight / workload->corner_w[1 + axis] / inverse_w);
+  }
 }
 
 static uint32_t interpolate(const struct workload *workload, const struct sn_a6xx_input *input,
@@ -93,9 +97,10 @@ static uint32_t interpolate(const struct workload *workload, const struct sn_a6x
       continue;
     if (varying->flat)
       return input->is_flat ? varying->bits[c] : GARBAGE;
-    double slope =
-        input->is_flat ? 0 : (double)varying->b[c] * ij[0] + (double)varying->c[c] * ij[1];
-    return bits_of((float)(varying->a[c] + slope * TRIANGLE_SIDE));
+    double rise = input->is_flat ? 0
+                                 : 2.0 * workload->width * varying->b[c] * ij[0] +
+                                       2.0 * workload->height * varying->c[c] * ij[1];
+    return bits_of((float)(varying->a[c] + rise));
   }
   return GARBAGE;
 }
@@ -119,19 +124,22 @@ static bool start_pixel(const struct batch *batch, uint32_t lane) {
   struct draw *draw = batch->draw;
   struct wave *wave = batch->wave;
   uint32_t pixel[2];
-  float ij[2];
   find_pixel(batch, lane, pixel);
-  find_barycentrics(batch, lane, ij);
-  uint32_t barycentrics[] = {bits_of(ij[0]), bits_of(ij[1])};
-  for (uint32_t kind = SN_A6XX_IJ_PIXEL; kind <= SN_A6XX_IJ_LINEAR_SAMPLE; kind++)
+  for (uint32_t kind = SN_A6XX_IJ_PIXEL; kind <= SN_A6XX_IJ_LINEAR_SAMPLE; kind++) {
+    float ij[2];
+    find_barycentrics(batch, lane, kind >= SN_A6XX_IJ_LINEAR_PIXEL, ij);
+    uint32_t barycentrics[] = {bits_of(ij[0]), bits_of(ij[1])};
     if (!draw_set_system_value(draw, wave, kind, lane, barycentrics, 2))
       return false;
+  }
+  double inverse_w = workload_inverse_w(draw->workload, pixel[0] + 0.5, pixel[1] + 0.5);
+  uint32_t clip_w = bits_of((float)(1 / inverse_w));
   uint32_t position[] = {SUBPIXELS * pixel[0] + SUBPIXELS / 2, SUBPIXELS * pixel[1] + SUBPIXELS / 2,
-                         bits_of(draw->workload->depth), bits_of(1)};
+                         bits_of(draw->workload->depth), bits_of((float)inverse_w)};
   uint32_t zero = 0;
   uint32_t samples = has_lane(batch->covered, lane);
   return draw_set_system_value(draw, wave, SN_A6XX_FRAG_COORD, lane, position, 4) &&
-         draw_set_system_value(draw, wave, SN_A6XX_CENTRE_RHW, lane, &position[3], 1) &&
+         draw_set_system_value(draw, wave, SN_A6XX_CENTRE_RHW, lane, &clip_w, 1) &&
          draw_set_system_value(draw, wave, SN_A6XX_FRONT_FACE, lane, &zero, 1) &&
          draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_ID, lane, &zero, 1) &&
          draw_set_system_value(draw, wave, SN_A6XX_SAMPLE_MASK, lane, &samples, 1);
@@ -146,7 +154,7 @@ static bool prefetch_quad(const struct batch *batch, const struct sn_a6xx_prefet
   for (uint32_t i = 0; found && i < 4 * 2; i++) {
     float ij[2];
     uint32_t word = 0;
-    find_barycentrics(batch, first_lane + i / 2, ij);
+    find_barycentrics(batch, first_lane + i / 2, false, ij);
     found =
         read_varying(draw, first_lane + i / 2, prefetch->varying_slot + i % 2, ij, &word, &error);
     coordinates[i / 2][i % 2] = float_of(word);

@@ -105,11 +105,18 @@ static uint8_t *find_address(void *user, uint64_t address, uint32_t size, bool w
 // ---- The constant file ----
 
 static void load_constants(struct draw *draw, const struct sn_a6xx_constants *range) {
-  const uint32_t *groups = draw->workload->groups;
+  const struct workload *workload = draw->workload;
+  const uint32_t *groups = workload->groups;
   uint32_t parameters[SN_A6XX_PARAMETER_WORDS] = {
       [SN_A6XX_NUM_WORKGROUPS] = groups[0],
       [SN_A6XX_NUM_WORKGROUPS + 1] = groups[1],
       [SN_A6XX_NUM_WORKGROUPS + 2] = groups[2],
+      [SN_A6XX_BASE_WORKGROUP] = workload->base_group[0],
+      [SN_A6XX_BASE_WORKGROUP + 1] = workload->base_group[1],
+      [SN_A6XX_BASE_WORKGROUP + 2] = workload->base_group[2],
+      [SN_A6XX_BASE_VERTEX] = workload->base_vertex,
+      [SN_A6XX_BASE_INSTANCE] = workload->base_instance,
+      [SN_A6XX_DRAW_INDEX] = workload->draw_index,
       [SN_A6XX_SUBGROUP_SIZE] = draw->program->wave_size,
       [SN_A6XX_SUBGROUP_SHIFT] = (uint32_t)__builtin_ctz(draw->program->wave_size)};
   struct wave_bytes source = {0};

@@ -22,6 +22,7 @@ sn_library(
     textual_hdrs = ["operations.def"],
     visibility = ["//bench:__subpackages__"],
     deps = [
+        "//bench/check:arrayed",
         "//bench/check:workload",
         "//compiler/ir",
     ],

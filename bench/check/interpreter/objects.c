@@ -40,7 +40,8 @@ void memory_init(struct machine *vm) {
   all->of_workload = sn_scratch_zeroed(vm->env, struct byte_memory, workload->num_memories + 1);
   all->subgroup_barriers = sn_scratch_zeroed(vm->env, uint32_t, vm->num_lanes);
   all->explicit_workgroup = has_workgroup_block(vm->m);
-  vm->strays_alone = workload->stage != STAGE_COMPUTE;
+  vm->strays_alone = workload->stage == STAGE_VERTEX || workload->stage == STAGE_FRAGMENT ||
+                     workload->stage == STAGE_TESS_EVALUATION;
   add_object(vm, (struct object){0}); // what a null pointer points at
   for (size_t i = 0; i < workload->num_memories; i++) {
     const struct memory *memory = &workload->memories[i];
@@ -194,6 +195,7 @@ static uint32_t add_batch_variable(struct machine *vm, sn_value variable, uint32
     return add_workgroup_block(vm, variable);
   if (shared && is_reached_by_offset(vm->m, variable))
     return add_shared_words(vm, variable);
+  shared |= storage_class == SN_StorageClassOutput && vm->workload->stage == STAGE_TESS_CONTROL;
   uint32_t size = machine_type(vm, sn_pointee(vm->m, sn_type_of(vm->m, variable)))->cells;
   struct object object = {.size = size,
                           .stride = shared ? 0 : size,

@@ -40,7 +40,7 @@ step_function run_image_read, run_image_write, run_image_query, run_texel_pointe
 lane_function lane_is_resident;
 step_function run_sparse;
 
-// stages.c and interface.c
-step_function run_demote, run_is_helper, run_interpolate;
+// stages.c, inputs.c and outputs.c
+step_function run_demote, run_is_helper, run_interpolate, run_emit_vertex, run_end_primitive;
 
 #endif

@@ -84,8 +84,13 @@ void stage_init(struct machine *vm) {
       read_mode(vm, v);
   }
   if (vm->workload->stage != STAGE_COMPUTE) {
-    stage->invocations = workload_records(vm->workload);
-    vm->num_lanes = SN_MIN(stage->invocations, GRAPHICS_BATCH);
+    const struct primitives *primitives = &vm->workload->primitives;
+    stage->invocations = stage_takes_primitives(vm->workload->stage)
+                             ? (uint64_t)primitives->count * primitives->invocations
+                             : workload_records(vm->workload);
+    vm->num_lanes = vm->workload->stage == STAGE_TESS_CONTROL
+                        ? primitives->invocations
+                        : SN_MIN(stage->invocations, GRAPHICS_BATCH);
     return;
   }
   read_size_constant(vm);
@@ -139,6 +144,7 @@ static bool group_built_in(const struct machine *vm, uint32_t built_in, uint32_t
                            uint64_t *value) {
   const uint32_t *size = vm->stage->local_size;
   const uint32_t *groups = vm->workload->groups;
+  const uint32_t *base = vm->workload->base_group;
   uint32_t group = vm->first_invocation / vm->num_lanes;
   uint32_t local = local_index(vm->stage, lane);
   uint32_t subgroup = vm->workload->subgroup_size;
@@ -147,11 +153,11 @@ static bool group_built_in(const struct machine *vm, uint32_t built_in, uint32_t
   else if (built_in == SN_BuiltInWorkgroupSize)
     *value = size[i];
   else if (built_in == SN_BuiltInWorkgroupId)
-    *value = coordinate(group, groups, i);
+    *value = base[i] + coordinate(group, groups, i);
   else if (built_in == SN_BuiltInLocalInvocationId)
     *value = coordinate(local, size, i);
   else if (built_in == SN_BuiltInGlobalInvocationId)
-    *value = coordinate(group, groups, i) * size[i] + coordinate(local, size, i);
+    *value = (base[i] + coordinate(group, groups, i)) * size[i] + coordinate(local, size, i);
   else if (built_in == SN_BuiltInLocalInvocationIndex)
     *value = local;
   else if (built_in == SN_BuiltInSubgroupSize)
@@ -179,8 +185,36 @@ static struct cell fragment_coordinate(const struct machine *vm, uint32_t lane, 
   stage_pixel(vm, lane, pixel);
   if (i < 2)
     return float_cell(pixel[i] + 0.5);
-  return real_to_cell(single,
-                      real_within(single, real_exactly(i == 2 ? vm->workload->depth : 1), 2));
+  double value = i == 2 ? vm->workload->depth
+                        : workload_inverse_w(vm->workload, pixel[0] + 0.5, pixel[1] + 0.5);
+  return real_to_cell(single, real_within(single, real_exactly(value), 2));
+}
+
+// The coordinates lie on a grid that makes the third exact.
+static struct cell tessellation_coordinate(const struct primitives *primitives, uint32_t point,
+                                           uint32_t i) {
+  const float *uv = primitives->coordinates[point];
+  if (i < 2)
+    return float_cell(uv[i]);
+  return float_cell(primitives->domain == TESS_TRIANGLES ? 1.0 - uv[0] - uv[1] : 0);
+}
+
+// False if it is not a built-in of the stages that take primitives.
+static bool primitive_built_in(const struct machine *vm, uint32_t built_in, uint32_t lane,
+                               uint32_t i, struct cell *cell) {
+  const struct primitives *primitives = &vm->workload->primitives;
+  uint32_t invocation = vm->first_invocation + lane;
+  if (built_in == SN_BuiltInPrimitiveId)
+    *cell = cell_of(primitives->first_id + invocation / primitives->invocations, 0);
+  else if (built_in == SN_BuiltInInvocationId)
+    *cell = cell_of(invocation % primitives->invocations, 0);
+  else if (built_in == SN_BuiltInPatchVertices)
+    *cell = cell_of(primitives->vertices, 0);
+  else if (built_in == SN_BuiltInTessCoord)
+    *cell = tessellation_coordinate(primitives, invocation % primitives->invocations, i);
+  else
+    return false;
+  return true;
 }
 
 struct cell stage_built_in(struct machine *vm, uint32_t built_in, uint32_t lane, uint32_t i) {
@@ -189,9 +223,20 @@ struct cell stage_built_in(struct machine *vm, uint32_t built_in, uint32_t lane,
     bool open = vm->workload->stage != STAGE_COMPUTE && built_in != SN_BuiltInSubgroupSize;
     return cell_of(value, open ? CELL_DOUBTFUL : 0);
   }
+  struct cell cell;
+  if (stage_takes_primitives(vm->workload->stage) &&
+      primitive_built_in(vm, built_in, lane, i, &cell))
+    return cell;
   switch (built_in) {
   case SN_BuiltInVertexIndex:
-    return cell_of(vm->first_invocation + lane, 0);
+    return cell_of(vm->workload->base_vertex + vm->first_invocation + lane, 0);
+  case SN_BuiltInBaseVertex:
+    return cell_of(vm->workload->base_vertex, 0);
+  case SN_BuiltInInstanceIndex:
+  case SN_BuiltInBaseInstance:
+    return cell_of(vm->workload->base_instance, 0);
+  case SN_BuiltInDrawIndex:
+    return cell_of(vm->workload->draw_index, 0);
   case SN_BuiltInFragCoord:
     return fragment_coordinate(vm, lane, i);
   case SN_BuiltInSamplePosition:
@@ -201,10 +246,6 @@ struct cell stage_built_in(struct machine *vm, uint32_t built_in, uint32_t lane,
     return cell_of(1, 0);
   case SN_BuiltInHelperInvocation:
     return cell_of(vm->lanes[lane].helper, 0);
-  case SN_BuiltInInstanceIndex:
-  case SN_BuiltInBaseVertex:
-  case SN_BuiltInBaseInstance:
-  case SN_BuiltInDrawIndex:
   case SN_BuiltInDeviceIndex:
   case SN_BuiltInViewIndex:
   case SN_BuiltInPrimitiveId:

@@ -73,6 +73,9 @@ static bool admit_stage(const struct gpu *gpu, const struct workload *workload,
                         struct outcome *outcome) {
   const VkPhysicalDeviceLimits *limits = &gpu->properties.limits;
   const VkPhysicalDeviceFeatures *features = &gpu->features.core.features;
+  if (stage_takes_primitives(workload->stage))
+    return OUTCOME_STOP(outcome, RUN_UNSUPPORTED,
+                        "the judge builds no pipeline for a geometry or tessellation shader");
   if (workload->stage == STAGE_VERTEX)
     return (features->geometryShader && features->vertexPipelineStoresAndAtomics) ||
            NOT_OFFERED(outcome, "stores from a geometry shader, which capture a vertex's outputs");

@@ -9,12 +9,9 @@
 enum { HEADER_WORDS = 5, LARGEST_BOUND = 1 << 22 };
 
 static bool is_wanted_entry_point(const struct declarations *d, uint32_t instr) {
-  static const uint32_t models[] = {[STAGE_COMPUTE] = SN_ExecutionModelGLCompute,
-                                    [STAGE_VERTEX] = SN_ExecutionModelVertex,
-                                    [STAGE_FRAGMENT] = SN_ExecutionModelFragment};
   const struct workload *workload = &d->job->workload;
   size_t size = strlen(workload->entry) + 1;
-  return word_of(d, instr, 1) == models[workload->stage] &&
+  return word_of(d, instr, 1) == stage_model(workload->stage) &&
          length_of(d, instr) * sizeof(uint32_t) >= 3 * sizeof(uint32_t) + size &&
          !memcmp(&d->job->words[instr + 3], workload->entry, size);
 }
