@@ -37,6 +37,8 @@ sn_library(
         "file.c",
         "graphics.c",
         "launch.c",
+        "links.c",
+        "primitives.c",
         "resources.c",
         "textures.c",
     ],

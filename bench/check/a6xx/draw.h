@@ -13,6 +13,20 @@ enum { NUM_BASES = 5 };
 // What stands wherever the hardware promises nothing: a NaN, and no plausible integer.
 enum { GARBAGE = 0x7fedbad5 };
 
+enum built_in { // SPIR-V's
+  POSITION = SN_A6XX_BUILT_IN,
+  POINT_SIZE,
+  CLIP_DISTANCE = SN_A6XX_BUILT_IN + 3,
+  CULL_DISTANCE,
+  OUTER_LEVELS = SN_A6XX_BUILT_IN + 11,
+  INNER_LEVELS,
+  SAMPLE_MASK = SN_A6XX_BUILT_IN + 20,
+  FRAG_DEPTH = SN_A6XX_BUILT_IN + 22,
+};
+
+// A shader that chains is taken to feed triangles, or patches of their size.
+enum { CHAINED_VERTICES = 3, NUM_LEVELS = 6 };
+
 // Visits the entries of a section, each a `struct tag`.
 #define FOR_EACH_ROW(tag, row, program, section)                                                   \
   for (const struct tag *row = sn_a6xx_section(program, section),                                  \
@@ -37,7 +51,22 @@ struct draw {
     size_t count;
   } sets[NUM_BASES];
   bool wrote_memory;
+  uint32_t parameters[SN_A6XX_PARAMETER_WORDS];
+  struct wave_bytes local, patches, factors; // what passes between stages
 };
+
+static inline bool program_chains(const struct sn_a6xx_program *program) {
+  return program->flags & (SN_A6XX_CHAINS_TO_CONTROL | SN_A6XX_CHAINS_TO_GEOMETRY);
+}
+
+// A primitive's number in local memory, which differs from its id.
+static inline uint32_t draw_local_primitive(uint32_t primitive) {
+  return primitive + 1;
+}
+
+static inline struct output_record *draw_record_at(const struct draw *draw, size_t number) {
+  return (struct output_record *)(void *)outcome_outputs(draw->outcome)->data + number;
+}
 
 static inline float float_of(uint32_t bits) {
   float value;
@@ -87,11 +116,45 @@ bool draw_set_system_value(struct draw *draw, struct wave *wave,
 // Runs a wave to its end or to a barrier.
 bool draw_run_wave(struct draw *draw, struct wave *wave, bool *ended);
 
+// Runs a wave that waits for no other.
+bool draw_finish_wave(struct draw *draw, struct wave *wave);
+
 void draw_workgroups(struct draw *draw);
 
 // ---- graphics.c ----
 
 // Runs the vertices or the pixels, and fills their output records.
 void draw_primitives(struct draw *draw);
+
+// Null for an input or output that a record does not keep.
+uint32_t *word_in_record(struct output_record *record, uint32_t location, uint32_t component);
+// Ends the outcome if the wave did not wait for an output.
+bool draw_check_output_registers(struct draw *draw, const struct wave *wave);
+uint32_t draw_read_output(const struct draw *draw, const struct wave *wave,
+                          const struct sn_a6xx_output *output, uint32_t lane);
+
+// ---- links.c ----
+
+// Checks the places of what passes through memory, lays out the inputs, and sets their parameters.
+bool draw_link(struct draw *draw, struct error *error);
+uint32_t draw_patch_index(uint32_t patch);
+// Null outside the buffers of patches and factors.
+uint8_t *draw_patch_memory(const struct draw *draw, uint64_t address, uint32_t size, bool writes);
+// Fills a patch's output records, or ends the outcome.
+bool draw_collect_patch(struct draw *draw, uint32_t patch);
+// Before and after a wave of a shader that chains.
+void draw_clear_local(struct draw *draw);
+uint32_t draw_chained_word(const struct draw *draw, const struct sn_a6xx_output *output,
+                           uint32_t lane);
+
+// ---- primitives.c ----
+
+// Whether the program's modes are those of the workload.
+bool draw_check_primitives(const struct draw *draw, struct error *error);
+// For a wave whose lane 0 has vertex `first`. These two end the outcome when they are false.
+bool draw_start_linked_vertex(struct draw *draw, struct wave *wave, size_t first, uint32_t lane);
+bool draw_check_chain(struct draw *draw, const struct wave *wave, size_t first, lane_mask lanes);
+void draw_patches(struct draw *draw);
+void draw_geometry(struct draw *draw);
 
 #endif

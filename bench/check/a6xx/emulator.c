@@ -23,7 +23,7 @@ static bool prepare(struct draw *draw, const void *binary, size_t size, struct e
   draw->common.hooks =
       (struct wave_hooks){.user = draw, .texture = draw_texture, .image = draw_image};
   draw->common.steps_left = workload->step_limit;
-  return draw->code && draw_bind(draw, error);
+  return draw->code && draw_check_primitives(draw, error) && draw_link(draw, error) && draw_bind(draw, error);
 }
 
 static void run(const void *binary, size_t size, const struct workload *workload,
@@ -37,6 +37,10 @@ static void run(const void *binary, size_t size, const struct workload *workload
                        workload->subgroup_size);
   else if (workload->stage == STAGE_COMPUTE)
     draw_workgroups(&draw);
+  else if (workload->stage == STAGE_TESS_CONTROL)
+    draw_patches(&draw);
+  else if (workload->stage == STAGE_GEOMETRY)
+    draw_geometry(&draw);
   else
     draw_primitives(&draw);
   if (outcome->status == RUN_FINISHED && draw.wrote_memory &&
@@ -45,6 +49,9 @@ static void run(const void *binary, size_t size, const struct workload *workload
   outcome->steps = draw.program ? workload->step_limit - draw.common.steps_left : 0;
   for (uint32_t base = 0; base < NUM_BASES; base++)
     free(draw.sets[base].slots);
+  free(draw.local.data);
+  free(draw.patches.data);
+  free(draw.factors.data);
   if (draw.code)
     wave_code_free(draw.code);
 }

@@ -1,5 +1,5 @@
-// The fixed-function hardware around vertex and fragment waves: the vertex fetcher, the rasteriser
-// and the interpolator, prefetches, and the collection of outputs.
+// The fixed-function hardware around vertex, evaluation and fragment waves: the vertex fetcher,
+// the rasteriser and the interpolator, prefetches, and the collection of outputs.
 //
 // Where the shader cannot tell, the workload's triangle is drawn in two parts, as if cut along a
 // diagonal, so that the quads on the cut have helpers, or lanes that do not run.
@@ -9,15 +9,6 @@
 #include "compiler/base/float16.h"
 
 enum { SUBPIXELS = 16 };
-
-enum built_in { // SPIR-V's
-  POSITION = SN_A6XX_BUILT_IN,
-  POINT_SIZE,
-  CLIP_DISTANCE = SN_A6XX_BUILT_IN + 3,
-  CULL_DISTANCE,
-  SAMPLE_MASK = SN_A6XX_BUILT_IN + 20,
-  FRAG_DEPTH = SN_A6XX_BUILT_IN + 22,
-};
 
 // The vertices or pixels of one wave.
 struct batch {
@@ -52,6 +43,10 @@ static uint32_t fetch_attribute(const struct workload *workload, const struct sn
 
 static bool start_vertex(const struct batch *batch, uint32_t lane) {
   struct draw *draw = batch->draw;
+  if (!draw_start_linked_vertex(draw, batch->wave, batch->first, lane))
+    return false;
+  if (draw->workload->stage == STAGE_TESS_EVALUATION)
+    return true;
   uint32_t vertex = (uint32_t)batch->first + lane;
   uint32_t index = draw->workload->base_vertex + vertex;
   uint32_t zero = 0;
@@ -177,34 +172,32 @@ static bool prefetch_quad(const struct batch *batch, const struct sn_a6xx_prefet
 
 // ---- Outputs ----
 
-// Null for an output that a record does not keep.
-static uint32_t *word_in_record(struct output_record *record, const struct sn_a6xx_output *output) {
-  uint32_t c = output->component;
-  if (output->location < MAX_LOCATIONS)
-    return output->index ? NULL : &record->locations[output->location][c];
-  switch (output->location) {
-  case POSITION:
-    return c < COUNT_OF(record->position) ? &record->position[c] : NULL;
-  case POINT_SIZE:
-    return &record->point_size;
-  case CLIP_DISTANCE:
-    return c < COUNT_OF(record->clip_distances) ? &record->clip_distances[c] : NULL;
-  case CULL_DISTANCE:
-    return c < COUNT_OF(record->cull_distances) ? &record->cull_distances[c] : NULL;
-  case FRAG_DEPTH:
-    return &record->depth;
-  default:
+uint32_t *word_in_record(struct output_record *record, uint32_t location, uint32_t component) {
+  if (location < SN_A6XX_BUILT_IN)
+    return &record->locations[location % SN_A6XX_PER_PATCH][component];
+  size_t offset = 0;
+  if (component >= record_built_in(location - SN_A6XX_BUILT_IN, &offset) / sizeof(uint32_t))
     return NULL;
-  }
+  return (uint32_t *)(void *)((char *)record + offset) + component;
+}
+
+bool draw_check_output_registers(struct draw *draw, const struct wave *wave) {
+  struct error error;
+  FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS)
+    if (output->reg != SN_A6XX_NO_REGISTER && !wave_check_output(wave, output->reg, &error))
+      return OUTCOME_STOP(draw->outcome, RUN_FAILED, "%s", error.text);
+  return true;
 }
 
 // A half register is widened as its colour target says.
-static uint32_t read_output(const struct batch *batch, const struct sn_a6xx_output *output,
-                            uint32_t lane) {
-  const struct workload *workload = batch->draw->workload;
-  if (has_lane(wave_undefined(batch->wave, output->reg), lane))
+uint32_t draw_read_output(const struct draw *draw, const struct wave *wave,
+                          const struct sn_a6xx_output *output, uint32_t lane) {
+  const struct workload *workload = draw->workload;
+  if (program_chains(draw->program))
+    return draw_chained_word(draw, output, lane);
+  if (has_lane(wave_undefined(wave, output->reg), lane))
     return GARBAGE;
-  uint32_t word = wave_get(batch->wave, output->reg, lane);
+  uint32_t word = wave_get(wave, output->reg, lane);
   if (!(output->reg & SN_A6XX_HALF_REGISTER))
     return word;
   for (size_t i = 0; i < workload->num_colour_targets; i++) {
@@ -222,15 +215,15 @@ static void write_record(const struct batch *batch, uint32_t lane) {
   if (has_lane(wave_killed(batch->wave), lane))
     return;
   FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS) {
-    if (output->reg == SN_A6XX_NO_REGISTER)
+    if (output->reg == SN_A6XX_NO_REGISTER && !program_chains(draw->program))
       continue;
-    uint32_t word = read_output(batch, output, lane);
+    uint32_t word = draw_read_output(draw, batch->wave, output, lane);
     if (output->location == SAMPLE_MASK && !output->component && !(word & 1))
       return;
     if (output->location == FRAG_DEPTH && word != GARBAGE)
       word = bits_of(fminf(fmaxf(float_of(word), 0), 1));
-    uint32_t *place = word_in_record(&record, output);
-    if (place)
+    uint32_t *place = word_in_record(&record, output->location, output->component);
+    if (place && !output->index)
       *place = word;
   }
   size_t number = batch->first + lane;
@@ -239,7 +232,7 @@ static void write_record(const struct batch *batch, uint32_t lane) {
     find_pixel(batch, lane, pixel);
     number = (size_t)pixel[1] * draw->workload->width + pixel[0];
   }
-  memcpy(outcome_outputs(draw->outcome)->data + number * sizeof record, &record, sizeof record);
+  *draw_record_at(draw, number) = record;
 }
 
 static bool collect_outputs(const struct batch *batch) {
@@ -249,10 +242,10 @@ static bool collect_outputs(const struct batch *batch) {
     return OUTCOME_STOP(draw->outcome, RUN_FAILED, "the program's flags do not admit its kill");
   if (!(batch->covered & ~killed))
     return true;
-  struct error error;
-  FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS)
-    if (output->reg != SN_A6XX_NO_REGISTER && !wave_check_output(batch->wave, output->reg, &error))
-      return OUTCOME_STOP(draw->outcome, RUN_FAILED, "%s", error.text);
+  if (!(program_chains(draw->program)
+            ? draw_check_chain(draw, batch->wave, batch->first, batch->covered)
+            : draw_check_output_registers(draw, batch->wave)))
+    return false;
   FOR_EACH_LANE (lane, batch->covered)
     write_record(batch, lane);
   return true;
@@ -262,30 +255,28 @@ static bool collect_outputs(const struct batch *batch) {
 
 static bool run_batch(const struct batch *batch) {
   struct draw *draw = batch->draw;
-  struct wave_launch launch = {.draw = &draw->common, .lanes = batch->covered};
+  struct wave_launch launch = {.draw = &draw->common, .lanes = batch->covered, .local = draw->local};
+  draw_clear_local(draw);
   if (draw->workload->stage == STAGE_FRAGMENT && draw->program->flags & SN_A6XX_NEEDS_HELPERS)
     FOR_EACH_LANE (lane, batch->covered)
       launch.lanes |= first_lanes(4) << (lane & ~3U);
   launch.helpers = launch.lanes & ~batch->covered;
   wave_start(batch->wave, &launch);
   FOR_EACH_LANE (lane, launch.lanes)
-    if (!(draw->workload->stage == STAGE_VERTEX ? start_vertex : start_pixel)(batch, lane))
+    if (!(draw->workload->stage == STAGE_FRAGMENT ? start_pixel : start_vertex)(batch, lane))
       return false;
   FOR_EACH_ROW (sn_a6xx_prefetch, prefetch, draw->program, SN_A6XX_PREFETCHES)
     for (uint32_t lane = 0; lane < batch->count; lane += 4)
       if (!prefetch_quad(batch, prefetch, lane))
         return false;
-  for (bool ended = false; !ended;)
-    if (!draw_run_wave(draw, batch->wave, &ended))
-      return false;
-  return collect_outputs(batch);
+  return draw_finish_wave(draw, batch->wave) && collect_outputs(batch);
 }
 
 // A helper differs from the pixel that it stands for in its sample mask, and in what it stores.
 static lane_mask first_part(const struct batch *batch) {
   const struct draw *draw = batch->draw;
   bool whole =
-      draw->workload->stage == STAGE_VERTEX || draw->program->flags & SN_A6XX_WRITES_MEMORY;
+      draw->workload->stage != STAGE_FRAGMENT || draw->program->flags & SN_A6XX_WRITES_MEMORY;
   FOR_EACH_ROW (sn_a6xx_system_value, value, draw->program, SN_A6XX_SYSTEM_VALUES)
     whole |= value->kind == SN_A6XX_SAMPLE_MASK;
   if (whole)

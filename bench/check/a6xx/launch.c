@@ -42,6 +42,13 @@ bool draw_run_wave(struct draw *draw, struct wave *wave, bool *ended) {
   return false;
 }
 
+bool draw_finish_wave(struct draw *draw, struct wave *wave) {
+  for (bool ended = false; !ended;)
+    if (!draw_run_wave(draw, wave, &ended))
+      return false;
+  return true;
+}
+
 // ---- Workgroups ----
 
 enum { MAX_WAVES = 16 };

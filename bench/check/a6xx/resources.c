@@ -95,7 +95,9 @@ static uint8_t *find_address(void *user, uint64_t address, uint32_t size, bool w
   struct draw *draw = user;
   uint64_t memory = (address >> 32) - 1;
   uint64_t offset = (uint32_t)address;
-  if (memory >= draw->workload->num_memories || !draw->workload->memories[memory].addressable ||
+  if (memory >= draw->workload->num_memories)
+    return draw_patch_memory(draw, address, size, writes);
+  if (!draw->workload->memories[memory].addressable ||
       offset + size > draw->outcome->results[memory].size)
     return NULL;
   draw->wrote_memory |= writes;
@@ -104,21 +106,20 @@ static uint8_t *find_address(void *user, uint64_t address, uint32_t size, bool w
 
 // ---- The constant file ----
 
-static void load_constants(struct draw *draw, const struct sn_a6xx_constants *range) {
+// draw_link has set the others.
+static void set_parameters(struct draw *draw) {
   const struct workload *workload = draw->workload;
-  const uint32_t *groups = workload->groups;
-  uint32_t parameters[SN_A6XX_PARAMETER_WORDS] = {
-      [SN_A6XX_NUM_WORKGROUPS] = groups[0],
-      [SN_A6XX_NUM_WORKGROUPS + 1] = groups[1],
-      [SN_A6XX_NUM_WORKGROUPS + 2] = groups[2],
-      [SN_A6XX_BASE_WORKGROUP] = workload->base_group[0],
-      [SN_A6XX_BASE_WORKGROUP + 1] = workload->base_group[1],
-      [SN_A6XX_BASE_WORKGROUP + 2] = workload->base_group[2],
-      [SN_A6XX_BASE_VERTEX] = workload->base_vertex,
-      [SN_A6XX_BASE_INSTANCE] = workload->base_instance,
-      [SN_A6XX_DRAW_INDEX] = workload->draw_index,
-      [SN_A6XX_SUBGROUP_SIZE] = draw->program->wave_size,
-      [SN_A6XX_SUBGROUP_SHIFT] = (uint32_t)__builtin_ctz(draw->program->wave_size)};
+  uint32_t *parameters = draw->parameters;
+  memcpy(&parameters[SN_A6XX_NUM_WORKGROUPS], workload->groups, sizeof workload->groups);
+  memcpy(&parameters[SN_A6XX_BASE_WORKGROUP], workload->base_group, sizeof workload->base_group);
+  parameters[SN_A6XX_BASE_VERTEX] = workload->base_vertex;
+  parameters[SN_A6XX_BASE_INSTANCE] = workload->base_instance;
+  parameters[SN_A6XX_DRAW_INDEX] = workload->draw_index;
+  parameters[SN_A6XX_SUBGROUP_SIZE] = draw->program->wave_size;
+  parameters[SN_A6XX_SUBGROUP_SHIFT] = (uint32_t)__builtin_ctz(draw->program->wave_size);
+}
+
+static void load_constants(struct draw *draw, const struct sn_a6xx_constants *range) {
   struct wave_bytes source = {0};
   struct error unbound; // which is no fault, as long as the shader has no use for the words
   if (range->source == SN_A6XX_FROM_PUSH_CONSTANTS)
@@ -126,7 +127,7 @@ static void load_constants(struct draw *draw, const struct sn_a6xx_constants *ra
   else if (range->source == SN_A6XX_FROM_DATA)
     source = program_data(draw->program);
   else if (range->source == SN_A6XX_FROM_DRIVER)
-    source = (struct wave_bytes){(uint8_t *)parameters, sizeof parameters};
+    source = (struct wave_bytes){(uint8_t *)draw->parameters, sizeof draw->parameters};
   else if (!find_buffer(draw, (struct wave_descriptor){range->base, range->slot}, WAVE_UNIFORM_READ,
                         &source, &unbound))
     return;
@@ -144,6 +145,7 @@ bool draw_bind(struct draw *draw, struct error *error) {
       return false;
   for (uint32_t i = 0; i < WAVE_CONSTANT_WORDS; i++)
     draw->common.constants[i] = GARBAGE;
+  set_parameters(draw);
   FOR_EACH_ROW (sn_a6xx_constants, range, draw->program, SN_A6XX_CONSTANTS)
     load_constants(draw, range);
   draw->common.hooks.buffer = find_buffer;

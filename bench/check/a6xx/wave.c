@@ -181,6 +181,7 @@ static void end_preamble(struct wave *wave) {
 static void run_flow(struct wave *wave, const struct instruction *instr) {
   switch (instr->action) {
   case DO_NOTHING:
+  case DO_CHAIN_MASK:
     go_to(wave, wave->position + 1);
     break;
   case DO_KILL:
@@ -192,6 +193,7 @@ static void run_flow(struct wave *wave, const struct instruction *instr) {
     go_to(wave, wave->position + 1);
     break;
   case DO_END:
+  case DO_CHAIN:
     if (wave->num_parked) {
       wave_stop(wave, WAVE_FAILED, "the wave ends while lanes wait at instruction %u",
                 wave->parked[wave->num_parked - 1].position);

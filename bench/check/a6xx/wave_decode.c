@@ -7,7 +7,7 @@
 #include "bench/check/a6xx/wave_code.h"
 #include "bench/support/memory.h"
 
-enum { FRAGMENT_STAGE = 4, MAX_SCRATCH_BYTES = 1 << 20 };
+enum { CONTROL_STAGE = 1, GEOMETRY_STAGE = 3, FRAGMENT_STAGE = 4, MAX_SCRATCH_BYTES = 1 << 20 };
 
 bool wave_has_register(const struct wave_code *code, uint32_t reg) {
   uint32_t number = reg % HALF;
@@ -84,6 +84,12 @@ static const char *decode_flow(struct instruction *instr, uint32_t position) {
   case 6:
     instr->action = DO_END;
     break;
+  case 9:
+    instr->action = DO_CHAIN_MASK;
+    break;
+  case 10:
+    instr->action = DO_CHAIN;
+    break;
   case 24:
     instr->action = DO_END_PREAMBLE;
     break;
@@ -155,14 +161,31 @@ static bool has_target(const struct instruction *instr) {
          instr->action == DO_START_PREAMBLE;
 }
 
+static bool check_stage(const struct wave_code *code, const struct instruction *instr,
+                        struct error *cause) {
+  uint32_t stage = code->program.stage;
+  bool chains = code->program.flags & (SN_A6XX_CHAINS_TO_CONTROL | SN_A6XX_CHAINS_TO_GEOMETRY);
+  bool is_first = instr == code->instructions;
+  if (instr->action == DO_KILL && stage != FRAGMENT_STAGE && stage != GEOMETRY_STAGE)
+    return FAIL_WITH(cause, "kill outside a fragment or geometry shader");
+  if (instr->action == DO_BARRIER && stage == CONTROL_STAGE)
+    return FAIL_WITH(cause, "bar hangs a control shader");
+  if (is_first && (stage == CONTROL_STAGE || stage == GEOMETRY_STAGE) && !(instr->ss && instr->sy))
+    return FAIL_WITH(cause, "missing (ss) or (sy): the stage before may still be storing");
+  if (instr->action == (chains ? DO_END : DO_CHAIN))
+    return FAIL_WITH(cause, "the program's flags say that it ends in %s", chains ? "chsh" : "end");
+  if ((instr->action == DO_CHAIN) != (!is_first && instr[-1].action == DO_CHAIN_MASK))
+    return FAIL_WITH(cause, "chsh must follow chmask");
+  return true;
+}
+
 static bool check_instruction(const struct wave_code *code, const struct instruction *instr,
                               struct error *cause) {
   if (has_target(instr) && instr->target >= code->count) {
     return FAIL_WITH(cause, "its target is outside the program");
   }
-  if (instr->action == DO_KILL && code->program.stage != FRAGMENT_STAGE) {
-    return FAIL_WITH(cause, "kill outside a fragment shader");
-  }
+  if (!check_stage(code, instr, cause))
+    return false;
   for (uint32_t i = 0; i < 4; i++) {
     if (!check_operand(code, instr, instr->dst[i], cause))
       return false;

@@ -276,6 +276,10 @@ const char *wave_decode_memory(struct instruction *instr) {
     return decode_store(instr, SPACE_SHARED);
   case 5:
     return decode_store(instr, SPACE_SCRATCH);
+  case 10:
+    return decode_load(instr, SPACE_LOCAL);
+  case 11:
+    return decode_store(instr, SPACE_LOCAL);
   case 28:
     return decode_constant_store(instr);
   case 31:

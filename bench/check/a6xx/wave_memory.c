@@ -106,8 +106,8 @@ static bool locate_global(struct wave *wave, const struct instruction *instr, ui
 
 static bool locate_local(struct wave *wave, enum space space, uint32_t lane, uint32_t offset,
                          uint32_t size, uint8_t **bytes, struct error *cause) {
-  const char *name = space == SPACE_SHARED ? "shared" : "scratch";
-  struct wave_bytes range = wave->launch.shared;
+  const char *name = space == SPACE_SHARED ? "shared" : space == SPACE_LOCAL ? "local" : "scratch";
+  struct wave_bytes range = space == SPACE_LOCAL ? wave->launch.local : wave->launch.shared;
   if (space == SPACE_SCRATCH) {
     range.size = wave->code->program.scratch_bytes;
     range.data = wave->scratch + lane * range.size;
@@ -136,6 +136,7 @@ static bool locate(struct wave *wave, const struct instruction *instr, struct tr
     offset += (uint64_t)transfer->index.of[lane] << memory->index_shift;
     return locate_global(wave, instr, address + offset, size, bytes, cause);
   case SPACE_SHARED:
+  case SPACE_LOCAL:
   case SPACE_SCRATCH:
     return locate_local(wave, memory->space, lane, (uint32_t)(address + offset), size, bytes,
                         cause);
@@ -282,7 +283,7 @@ static void access_memory(struct wave *wave, const struct instruction *instr,
 
 static enum arrival arrival_of(const struct instruction *instr) {
   bool is_local = instr->action == DO_LOAD_VARYINGS || instr->action == DO_MEASURE ||
-                  instr->memory.space == SPACE_SHARED;
+                  instr->memory.space == SPACE_SHARED || instr->memory.space == SPACE_LOCAL;
   return is_local ? AFTER_SS : AFTER_SY;
 }
 
