@@ -8,6 +8,8 @@ static bool is_offered(uint32_t capability) {
   case SN_CapabilityShader:
   case SN_CapabilityGeometry:
   case SN_CapabilityTessellation:
+  case SN_CapabilityTessellationPointSize:
+  case SN_CapabilityGeometryPointSize:
   case SN_CapabilityFloat16:
   case SN_CapabilityInt16:
   case SN_CapabilityImageGatherExtended:
@@ -41,6 +43,7 @@ static bool is_offered(uint32_t capability) {
   case SN_CapabilityGroupNonUniformShuffleRelative:
   case SN_CapabilityShaderLayer:
   case SN_CapabilityShaderViewportIndex:
+  case SN_CapabilityShaderViewportIndexLayerEXT:
   case SN_CapabilityDrawParameters:
   case SN_CapabilityDeviceGroup:
   case SN_CapabilityMultiView:
@@ -81,9 +84,8 @@ static const char *name_of(char kind, uint32_t value) {
 
 void sn_a6xx_admit(const struct sn_module *m, sn_value entry_point) {
   uint32_t stage = sn_literal(m, entry_point, 0);
-  if (stage != SN_ExecutionModelVertex && stage != SN_ExecutionModelFragment &&
-      stage != SN_ExecutionModelGLCompute)
-    sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the a6xx back end has no %s stage",
+  if (stage > SN_ExecutionModelGLCompute)
+    sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the Adreno 630 has no %s stage",
             name_of('E', stage));
   sn_for_instrs (m, v, m->preamble)
     if (sn_op(m, v) == SN_OP_CAPABILITY && !is_offered(sn_literal(m, v, 0)))

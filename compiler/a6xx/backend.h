@@ -42,9 +42,15 @@ struct sn_a6xx {
   uint32_t constant_limit; // in words
 };
 
+static inline bool sn_a6xx_chains(const struct sn_a6xx_program *program) {
+  return program->flags & (SN_A6XX_CHAINS_TO_CONTROL | SN_A6XX_CHAINS_TO_GEOMETRY);
+}
+
 // The target's own passes, in their order. Each returns whether it changed the program.
 bool sn_a6xx_propagate_copies(struct sn_a6xx *a);
 bool sn_a6xx_fold_conversions(struct sn_a6xx *a);
+// In a program that chains, SN_MOP_END becomes chmask and chsh.
+bool sn_a6xx_chain_stages(struct sn_a6xx *a);
 // SN_MOP_COPY, SN_MOP_SPILL and SN_MOP_RELOAD become moves, swaps, stores and loads.
 bool sn_a6xx_lower_copies(struct sn_a6xx *a);
 // SN_MOP_JUMP and SN_MOP_BRANCH become br, jump and the like, or nothing. Their last source is an

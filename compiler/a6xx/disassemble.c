@@ -353,7 +353,8 @@ static void put_offset(const struct line *l, int offset) {
 // g[r0.x+4] and the like. The index of an indexed form is the low byte of `offset`.
 static void put_address(const struct line *l, uint32_t first, uint32_t offset) {
   uint32_t op = l->op;
-  bool is_shared = op == SN_A6XX_LDL || op == SN_A6XX_STL;
+  bool is_shared =
+      op == SN_A6XX_LDL || op == SN_A6XX_STL || op == SN_A6XX_LDLW || op == SN_A6XX_STLW;
   bool is_private = op == SN_A6XX_LDP || op == SN_A6XX_STP;
   put_register_at(l, is_shared ? "l[" : is_private ? "p[" : "g[", first, false);
   if (op == SN_A6XX_LDG_A || op == SN_A6XX_STG_A) {

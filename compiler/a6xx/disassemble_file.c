@@ -1,6 +1,7 @@
 // A whole binary as text: what the driver is told of each program, and then its code.
+#include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/disassemble.h"
-#include "compiler/ir/enumerants.h"
+#include "compiler/lower/stage.h"
 
 #define FOR_EACH(type, item, program, section)                                                     \
   for (const type *item = sn_a6xx_section(program, section),                                       \
@@ -19,6 +20,45 @@ static void put_name(struct sn_text *text, const char *name) {
     sn_text_append(text, (unsigned char)*name < ' ' || *name == 0x7f ? "?" : name, 1);
 }
 
+static bool has_linked_outputs(const struct sn_a6xx_program *program) {
+  return program->stage == SN_ExecutionModelTessellationControl || sn_a6xx_chains(program);
+}
+
+static void put_primitive(struct sn_text *text, const struct sn_a6xx_program *program) {
+  static const char modes[][28] = {"triangles",
+                                   "quads",
+                                   "isolines",
+                                   "equal spacing",
+                                   "even spacing",
+                                   "odd spacing",
+                                   "clockwise",
+                                   "anticlockwise",
+                                   "point mode",
+                                   "points",
+                                   "lines",
+                                   "lines with adjacency",
+                                   "triangles with adjacency",
+                                   "to points",
+                                   "to line strips",
+                                   "to triangle strips"};
+  if (!sn_reads_primitives(program->stage) && !sn_a6xx_chains(program))
+    return;
+  struct sn_a6xx_primitive primitive = program->primitive;
+  for (uint32_t i = 0; i < SN_COUNT(modes); i++) {
+    if (primitive.modes >> i & 1)
+      sn_text_printf(text, ", %s", modes[i]);
+  }
+  if (primitive.invocations > 1)
+    sn_text_printf(text, ", %u invocations", (uint32_t)primitive.invocations);
+  if (primitive.output_vertices)
+    sn_text_printf(text, ", %u output vertices", primitive.output_vertices);
+  if (has_linked_outputs(program))
+    sn_text_printf(text, ", records of %u words", primitive.output_words);
+  if (sn_a6xx_chains(program))
+    sn_text_printf(text, ", chains to %s",
+                   program->flags & SN_A6XX_CHAINS_TO_CONTROL ? "control" : "geometry");
+}
+
 static void put_summary(struct sn_text *text, const struct sn_a6xx_program *program) {
   static const char stages[][24] = {
       "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment",
@@ -33,6 +73,7 @@ static void put_summary(struct sn_text *text, const struct sn_a6xx_program *prog
     sn_text_printf(text, ", workgroups of %u x %u x %u", program->workgroup_size[0],
                    program->workgroup_size[1], program->workgroup_size[2]);
   }
+  put_primitive(text, program);
   for (uint32_t i = 0; i < SN_COUNT(flags); i++) {
     if (program->flags >> i & 1)
       sn_text_printf(text, ", %s", flags[i]);
@@ -77,18 +118,23 @@ static void put_constants(struct sn_text *text, const struct sn_a6xx_program *pr
 
 static void put_location(struct sn_text *text, const char *what, uint32_t location,
                          uint32_t component) {
-  sn_text_printf(text, "; %s %s %u component %u: ", what,
-                 location & SN_A6XX_BUILT_IN ? "built-in" : "location",
-                 location & ~(uint32_t)SN_A6XX_BUILT_IN, component);
+  if (location == SN_A6XX_VERTEX_FLAGS)
+    sn_text_printf(text, "; %s vertex flags: ", what);
+  else if (location & SN_A6XX_BUILT_IN)
+    sn_text_printf(text, "; %s built-in %u component %u: ", what, location - SN_A6XX_BUILT_IN,
+                   component);
+  else
+    sn_text_printf(text, "; %s %slocation %u component %u: ", what,
+                   location & SN_A6XX_PER_PATCH ? "patch " : "", location % SN_A6XX_PER_PATCH,
+                   component);
 }
 
 static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *program) {
   static const char kinds[SN_A6XX_SYSTEM_VALUE_COUNT][20] = {
-      "vertex ID",       "instance ID",        "view ID",          "local ID",
-      "workgroup ID",    "frag coord",         "front face",       "sample ID",
-      "sample mask",     "ij pixel",           "ij centroid",      "ij sample",
-      "ij linear pixel", "ij linear centroid", "ij linear sample", "centre 1/w",
-      "control header",  "geometry header",    "patch index",      "primitive ID",
+      "vertex ID",   "instance ID",    "view ID",         "local ID",           "workgroup ID",
+      "frag coord",  "front face",     "sample ID",       "sample mask",        "ij pixel",
+      "ij centroid", "ij sample",      "ij linear pixel", "ij linear centroid", "ij linear sample",
+      "centre 1/w",  "control header", "geometry header", "patch index",        "primitive ID",
       "tess coord"};
   FOR_EACH (struct sn_a6xx_system_value, value, program, SN_A6XX_SYSTEM_VALUES) {
     sn_text_printf(text, "; %s: ", value->kind < SN_COUNT(kinds) ? kinds[value->kind] : "?");
@@ -100,7 +146,8 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
     if (program->stage == 0)
       put_register(text, input->place);
     else
-      sn_text_printf(text, "varying %u", input->place);
+      sn_text_printf(text, "%s %u", sn_reads_primitives(program->stage) ? "place" : "varying",
+                     input->place);
     sn_text_puts(text, input->is_flat ? ", flat\n" : "\n");
   }
   FOR_EACH (struct sn_a6xx_prefetch, fetch, program, SN_A6XX_PREFETCHES) {
@@ -115,7 +162,10 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
 static void put_outputs(struct sn_text *text, const struct sn_a6xx_program *program) {
   FOR_EACH (struct sn_a6xx_output, output, program, SN_A6XX_OUTPUTS) {
     put_location(text, "output", output->location, output->component);
-    put_register(text, output->reg);
+    if (has_linked_outputs(program))
+      sn_text_printf(text, "place %u", output->reg);
+    else
+      put_register(text, output->reg);
     sn_text_puts(text, output->index ? ", second source\n" : "\n");
   }
 }

@@ -88,7 +88,7 @@ static uint64_t encode_flow(const struct sn_encoder *e) {
   uint32_t op = e->instr->op;
   uint32_t opcode = sn_a6xx_opcode(op);
   uint32_t repeat = SN_ENCODER_FIELD(e, REPEAT);
-  sn_encoder_expect(e, 0, sn_a6xx_num_sources(op));
+  sn_encoder_expect(e, 0, op == SN_A6XX_CHMASK ? e->instr->num_srcs : sn_a6xx_num_sources(op));
   sn_encoder_require(e, repeat <= (op == SN_A6XX_NOP ? 5 : 0), "it repeats too often");
   uint64_t word = sn_at(opcode & 15, 55) | sn_at(opcode >> 4, 49) | sn_at(repeat, 40);
   if (sn_a6xx_traits(op) & SN_A6XX_BRANCHES)

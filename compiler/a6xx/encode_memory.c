@@ -230,12 +230,14 @@ uint64_t sn_encode_memory(const struct sn_encoder *e) {
   case SN_A6XX_LDG_A:
     return encode_load(e, 2, op == SN_A6XX_LDG_A);
   case SN_A6XX_LDL:
+  case SN_A6XX_LDLW:
   case SN_A6XX_LDP:
     return encode_load(e, 1, false);
   case SN_A6XX_STG:
   case SN_A6XX_STG_A:
     return encode_store(e, 2, op == SN_A6XX_STG_A);
   case SN_A6XX_STL:
+  case SN_A6XX_STLW:
   case SN_A6XX_STP:
     return encode_store(e, 1, false);
   case SN_A6XX_LDLV:

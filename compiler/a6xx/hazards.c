@@ -5,6 +5,7 @@
 // for whatever the start did not allow for. That needs no fixed point, and the pass is linear.
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/latency.h"
+#include "compiler/ir/enumerants.h"
 
 enum { SYNC = SN_A6XX_SS | SN_A6XX_SY };
 enum { UNITS = 512, WORDS = UNITS / 64, FIRST_FIXED_UNIT = UNITS - 8 }; // alone in their word
@@ -404,6 +405,18 @@ static void release_varyings(const struct repair *r) {
 
 // ---- The walk ----
 
+// What the stage before has left in flight is not known. One word must hold both flags.
+static void await_previous_stage(struct repair *r, const struct sn_a6xx *a,
+                                 const struct sn_minstr *first) {
+  if (a->program.stage != SN_ExecutionModelTessellationControl &&
+      a->program.stage != SN_ExecutionModelGeometry)
+    return;
+  if (!first || sn_a6xx_category(first->op) >= 5)
+    sn_append(r->p, SN_A6XX_NOP, NULL, 0, NULL, 0)->flags = SYNC;
+  else
+    r->now.forced = SYNC;
+}
+
 static void enter_block(struct repair *r, struct sn_minstrs old) {
   r->first = r->p->instrs.count;
   if (r->entries[r->block])
@@ -446,8 +459,10 @@ bool sn_a6xx_repair_hazards(struct sn_a6xx *a) {
     uint32_t i = 0;
     for (; i < old.count && old.items[i].op == SN_MOP_INPUTS; i++)
       sn_keep(p, &old.items[i]);
-    if (!r.block)
+    if (!r.block) {
       start_prefetches(&r, a);
+      await_previous_stage(&r, a, i < old.count ? &old.items[i] : NULL);
+    }
     for (falls_through = true; i < old.count; i++) {
       falls_through = place(&r, old.items[i]);
       place_later_steps(&r, old.items[i]);

@@ -2,6 +2,7 @@
 #include "compiler/a6xx/program.h"
 
 #include "compiler/a6xx/instr.h"
+#include "compiler/lower/stage.h"
 
 enum {
   CORE_VEC4S = 96,    // for each lane of a pair of 64-lane waves
@@ -10,11 +11,13 @@ enum {
   SHARED_BYTES = 32 << 10,
   SHARED_GRAIN = 1 << 10,
   UNITS_PER_VEC4 = 8,
+  LINKED_CONSTANT_WORDS = 4 * 80,
 };
 
 static uint32_t affordable_units(const struct sn_machine *p, uint32_t units);
 
-// The two graphics stages share 640 vec4s of constants; a compute shader has 256.
+// The graphics stages share 640 vec4s of constants, so the fragment shader takes half, and the rest
+// go to one stage or to as many as four. A compute shader has 256.
 void sn_a6xx_init(struct sn_a6xx *a, struct sn_env *env, struct sn_heap *heap, uint32_t stage) {
   *a = (struct sn_a6xx){
       .target = {.half_units = SN_A6XX_HALF_UNITS,
@@ -25,8 +28,21 @@ void sn_a6xx_init(struct sn_a6xx *a, struct sn_env *env, struct sn_heap *heap, u
       .program.stage = stage,
       .constant_limit = 4 * (stage == SN_ExecutionModelGLCompute ? 256 : 320),
   };
+  if (sn_reads_primitives(stage))
+    a->constant_limit = LINKED_CONSTANT_WORDS;
   sn_a6xx_describe_latencies(&a->target);
   sn_machine_init(&a->code, env, heap, &a->target);
+}
+
+void sn_a6xx_chain_to(struct sn_a6xx *a, uint32_t next_stage) {
+  bool is_vertex = a->program.stage == SN_ExecutionModelVertex;
+  if (is_vertex && next_stage == SN_ExecutionModelTessellationControl)
+    a->program.flags |= SN_A6XX_CHAINS_TO_CONTROL;
+  else if (next_stage == SN_ExecutionModelGeometry &&
+           (is_vertex || a->program.stage == SN_ExecutionModelTessellationEvaluation))
+    a->program.flags |= SN_A6XX_CHAINS_TO_GEOMETRY;
+  if (sn_a6xx_chains(&a->program))
+    a->constant_limit = LINKED_CONSTANT_WORDS;
 }
 
 // ---- Waves ----
@@ -128,7 +144,8 @@ const struct sn_a6xx_program *sn_a6xx_write(struct sn_a6xx *a, const char *name,
   uint32_t count = 0;
   const uint64_t *words = sn_a6xx_encode(a, &count);
   measure_footprint(a);
-  place_outputs(a);
+  if (a->program.stage != SN_ExecutionModelTessellationControl && !sn_a6xx_chains(&a->program))
+    place_outputs(a);
   struct sn_a6xx_program *program = (void *)(out->base + sn_arena_extend(out, sizeof *program));
   *program = a->program;
   program->bytes = sizeof *program;

@@ -11,6 +11,10 @@ void sn_a6xx_admit(const struct sn_module *m, sn_value entry_point);
 // The machine program lives in `heap`.
 void sn_a6xx_init(struct sn_a6xx *a, struct sn_env *env, struct sn_heap *heap, uint32_t stage);
 
+// Before selection: makes a vertex or evaluation shader feed a control or geometry shader, if it
+// can come before one. `next_stage` is an execution model.
+void sn_a6xx_chain_to(struct sn_a6xx *a, uint32_t next_stage);
+
 // Fills the machine program from a module that has been lowered for it.
 void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point);
 

@@ -24,6 +24,7 @@ struct sn_selector {
   struct sn_flow *flow;        // each part's own state
   struct sn_interface *interface;
   struct sn_resources *resources;
+  struct sn_links *links; // null unless an input or output lies in memory
 };
 
 // ---- select.c ----

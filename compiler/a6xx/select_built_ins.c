@@ -1,6 +1,6 @@
 // SPIR-V's built-in inputs, computed from what the hardware and the driver deliver, and the
 // execution modes that they depend on. docs/a6xx-interface.md has the table.
-#include "compiler/a6xx/select_memory.h"
+#include "compiler/a6xx/select_stages.h"
 
 enum { MAX_INVOCATIONS = 2048, MAX_DIMENSION = 1024 };
 enum { FLOAT_HALF = 0x3f000000, FLOAT_SIXTEENTH = 0x3d800000 };
@@ -17,9 +17,11 @@ static void read_mode(struct sn_selector *s, sn_value mode) {
   const struct sn_module *m = s->m;
   struct sn_a6xx_program *program = &s->out->program;
   uint32_t kind = sn_literal(m, mode, 0);
+  if (sn_reads_primitives(program->stage))
+    sn_read_primitive_mode(s, mode);
   if (kind == SN_ExecutionModeEarlyFragmentTests)
     program->flags |= SN_A6XX_EARLY_TESTS;
-  for (uint32_t i = 0; i < 3; i++) {
+  for (uint32_t i = 0; i < 3 && program->stage == SN_ExecutionModelGLCompute; i++) {
     if (kind == SN_ExecutionModeLocalSize)
       program->workgroup_size[i] = sn_literal(m, mode, 1 + i);
     else if (kind == SN_ExecutionModeLocalSizeId)
@@ -281,5 +283,7 @@ struct sn_operand sn_built_in(struct sn_selector *s, uint32_t built_in, uint32_t
     return compute_built_in(s, built_in, component);
   if (s->out->program.stage == SN_ExecutionModelFragment)
     return fragment_built_in(s, built_in, component);
+  if (sn_reads_primitives(s->out->program.stage))
+    return sn_stage_built_in(s, built_in, component);
   return vertex_built_in(s, built_in);
 }

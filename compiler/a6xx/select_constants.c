@@ -7,7 +7,7 @@
 #include "compiler/a6xx/select_memory.h"
 
 enum {
-  RESERVED_WORDS = 256, // for parameters and immediates
+  RESERVED_WORDS = 256, // for parameters and immediates; a quarter of a small file
   MAX_PUSH_WORDS = 512, // as far as a relative read reaches
   MAX_INDEX_IMMEDIATE = 255,
 };
@@ -155,7 +155,8 @@ void sn_plan_constants(struct sn_selector *s) {
     }
   }
   place_push_constants(s, pushed);
-  uint32_t taken = SN_MIN(s->out->constant_words + RESERVED_WORDS, s->out->constant_limit);
+  uint32_t reserved = SN_MIN(RESERVED_WORDS, s->out->constant_limit / 4);
+  uint32_t taken = SN_MIN(s->out->constant_words + reserved, s->out->constant_limit);
   uint32_t limit = SN_MIN((s->out->constant_limit - taken) / 4, SN_A6XX_MAX_PROMOTED);
   for (uint32_t i = 0; i < loads.count; i++)
     promote(s, loads.items[i], limit);

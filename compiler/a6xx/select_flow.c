@@ -4,7 +4,7 @@
 // A block that only the one before it leads to is joined to that one, which gives the schedulers
 // more to work with. Lanes that leave early, by a kill or into unreachable code, jump to the end.
 #include "compiler/a6xx/program.h"
-#include "compiler/a6xx/select.h"
+#include "compiler/a6xx/select_stages.h"
 #include "compiler/analysis/divergence.h"
 
 // A machine edge whose target was still to come.
@@ -82,7 +82,8 @@ static struct sn_minstr *emit_kill(struct sn_selector *s, struct sn_operand cond
   struct sn_operand p0 = sn_predicate(s, condition);
   struct sn_minstr *kill = sn_append(s->p, SN_A6XX_KILL, NULL, 0, &p0, 1);
   kill->writes = SN_LANES | SN_GLOBAL; // a store must stay on its side of it
-  s->out->program.flags |= SN_A6XX_KILLS;
+  if (s->out->program.stage == SN_ExecutionModelFragment)
+    s->out->program.flags |= SN_A6XX_KILLS;
   return kill;
 }
 
@@ -200,6 +201,20 @@ static void select_block(struct sn_selector *s, sn_block block) {
   }
 }
 
+// The hardware may start more lanes for a patch than it has output vertices.
+static void dismiss_surplus_lanes(struct sn_selector *s) {
+  struct sn_operand is_surplus =
+      sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_GE, sn_header_field(s, SN_HEADER_INVOCATION),
+                 sn_immediate(s->out->program.primitive.output_vertices));
+  uint32_t from = sn_end_with_branch(s, SN_A6XX_IF, is_surplus);
+  s->p->blocks.items[from].successors[0] = from + 1;
+  s->p->blocks.items[from].successors[1] = from + 2;
+  sn_start_block(s);
+  add_edge(s, sn_end_with_jump(s), 0, SN_NO_BLOCK);
+  s->flow->early_exits++;
+  sn_start_block(s);
+}
+
 // ---- The end ----
 
 // An output after the lanes that left early have rejoined, which come first and have none.
@@ -281,6 +296,8 @@ void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point
   sn_plan_resources(&s);
   sn_start_block(&s);
   sn_select_inputs(&s);
+  if (sn_is_control(&s))
+    dismiss_surplus_lanes(&s);
   for (sn_block block = sn_entry_block(m, s.function); block; block = next_selected(m, block))
     select_block(&s, block);
   select_end(&s);

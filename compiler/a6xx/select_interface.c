@@ -2,11 +2,12 @@
 //
 // SN_MOP_INPUTS begins empty. Attributes and system values get a temporary when they are first
 // asked for, and their registers at the end, so those that nothing reads cost none.
-#include "compiler/a6xx/select_memory.h"
+#include "compiler/a6xx/select_stages.h"
 #include "compiler/analysis/memory.h"
 
 enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, MAX_VECTORS = 2 * MAX_LOCATIONS };
 enum { MAX_PREFETCHES = 4 };
+enum { INDEXED = 1 << 5 }; // by an index that the port leaves out
 enum { FLAT = 1 << 0, LINEAR = 1 << 1, CENTROID = 1 << 2, PER_SAMPLE = 1 << 3, LOCATED = 1 << 4 };
 
 // What a pointer into an input or output names.
@@ -102,7 +103,7 @@ static void enter_member(struct sn_selector *s, struct port *port, sn_type type,
   }
 }
 
-static struct port port_of(struct sn_selector *s, sn_value step) {
+static struct port find_port(struct sn_selector *s, sn_value step, sn_value skipped) {
   const struct sn_module *m = s->m;
   struct port port = {0};
   sn_value variable = sn_variable_of(s, step);
@@ -111,8 +112,8 @@ static struct port port_of(struct sn_selector *s, sn_value step) {
     uint64_t index;
     if (sn_op(m, step) == SN_OP_DEREF_STRUCT)
       enter_member(s, &port, outer, sn_literal(m, step, 0));
-    else if (!sn_scalar_constant(m, sn_src(m, step, 1), &index))
-      sn_refuse(s, "an input or output that is indexed at run time is not supported here");
+    else if (step == skipped || !sn_scalar_constant(m, sn_src(m, step, 1), &index))
+      port.qualifiers |= INDEXED;
     else if (sn_components(m, outer))
       port.component += index % SN_MAX_COMPONENTS;
     else if (port.location < SN_A6XX_BUILT_IN)
@@ -128,6 +129,20 @@ static struct port port_of(struct sn_selector *s, sn_value step) {
   if (port.location < SN_A6XX_BUILT_IN)
     pass_locations(s, &port, 0);
   return port;
+}
+
+static struct port port_of(struct sn_selector *s, sn_value pointer) {
+  struct port port = find_port(s, pointer, SN_NO_VALUE);
+  if (port.qualifiers & INDEXED)
+    sn_refuse(s, "an input or output that is indexed at run time is not supported here");
+  return port;
+}
+
+void sn_locate_port(struct sn_selector *s, sn_value pointer, sn_value skipped, uint32_t *location,
+                    uint32_t *component) {
+  struct port port = find_port(s, pointer, skipped);
+  *location = port.location;
+  *component = port.component;
 }
 
 static struct vector *vector_of(struct sn_selector *s, struct vectors *all, struct port port) {
@@ -182,6 +197,7 @@ struct sn_operand sn_system_value(struct sn_selector *s, enum sn_a6xx_system_val
   if (sn_is_temp(parts[0]))
     return parts[component];
   uint32_t count = kind == SN_A6XX_FRAG_COORD ? 4 : 1 + 2 * (kind == SN_A6XX_LOCAL_ID);
+  count += kind == SN_A6XX_TESS_COORD;
   for (uint32_t i = 0; i < count; i++)
     parts[i] = sn_new_temp(s->p, kind == SN_A6XX_FRONT_FACE || kind == SN_A6XX_SAMPLE_ID, 1);
   return parts[component];
@@ -343,6 +359,8 @@ void sn_select_inputs(struct sn_selector *s) {
     hoist_varyings(s);
   else if (s->out->program.stage == SN_ExecutionModelGLCompute)
     sn_zero_shared_memory(s);
+  else if (sn_reads_primitives(s->out->program.stage) || sn_a6xx_chains(&s->out->program))
+    sn_begin_stage(s);
 }
 
 // ---- Registers for the inputs ----
@@ -382,9 +400,15 @@ static uint32_t place_attribute(struct sn_selector *s, const struct vector *vect
 static void place_inputs(struct sn_selector *s) {
   const struct sn_interface *interface = s->interface;
   s->p->instrs.items[0].operands = s->p->operands.count;
-  uint32_t unit = place_system_value(s, SN_A6XX_IJ_PIXEL, 0);
+  uint32_t first[SN_A6XX_MOST_HEADER_VALUES] = {SN_A6XX_IJ_PIXEL}; // from r0.x on
+  uint32_t unit = 0;
+  uint32_t placed = 0;
+  for (uint32_t i = 0, count = sn_header_values(s, first); i < SN_MAX(count, 1); i++) {
+    unit = place_system_value(s, first[i], unit);
+    placed |= 1U << first[i];
+  }
   for (uint32_t kind = 0; kind < SN_A6XX_SYSTEM_VALUE_COUNT; kind++)
-    unit = kind == SN_A6XX_IJ_PIXEL ? unit : place_system_value(s, kind, unit);
+    unit = placed >> kind & 1 ? unit : place_system_value(s, kind, unit);
   for (uint32_t i = 0; !is_fragment(s) && i < interface->inputs.count; i++)
     unit = place_attribute(s, &interface->inputs.items[i], unit);
   for (uint32_t i = 0; i < s->out->prefetches.count; i++) {
@@ -412,6 +436,11 @@ static void check_built_in_output(struct sn_selector *s, uint32_t built_in) {
   case SN_BuiltInSampleMask:
   case SN_BuiltInFragStencilRefEXT:
     return;
+  case SN_BuiltInPrimitiveId:
+  case SN_BUILT_IN_VERTEX_FLAGS:
+    if (s->out->program.stage == SN_ExecutionModelGeometry)
+      return;
+    sn_refuse_built_in(s, built_in);
   default:
     sn_refuse_built_in(s, built_in);
   }
@@ -451,6 +480,7 @@ void sn_select_outputs(struct sn_selector *s) {
   struct sn_operand srcs[MAX_VECTORS];
   for (uint32_t i = 0; i < outputs->count; i++)
     srcs[i] = gather_output(s, &outputs->items[i], i);
+  uint32_t count = s->links ? sn_end_stage(s, srcs, outputs->count) : outputs->count;
   place_inputs(s);
-  sn_append(s->p, SN_MOP_END, NULL, 0, srcs, outputs->count);
+  sn_append(s->p, SN_MOP_END, NULL, 0, srcs, count);
 }

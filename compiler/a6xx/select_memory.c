@@ -1,6 +1,6 @@
 // Loads, stores, atomics and barriers. Memory that a shader can write is reached in four ways, and
 // a `struct place` hides which from the operations.
-#include "compiler/a6xx/select_memory.h"
+#include "compiler/a6xx/select_stages.h"
 
 #include "compiler/analysis/memory.h"
 
@@ -252,6 +252,8 @@ static void select_load(struct sn_selector *s, sn_value v) {
   if (class == SN_StorageClassUniformConstant)
     return; // its users find the descriptor
   check_access(s, pointer);
+  if (s->links && sn_load_link(s, v))
+    return;
   if (class == SN_StorageClassInput)
     sn_load_input(s, v);
   else if (class == SN_StorageClassPushConstant)
@@ -267,6 +269,8 @@ static void select_load(struct sn_selector *s, sn_value v) {
 static void select_store(struct sn_selector *s, sn_value v) {
   sn_value pointer = sn_src_value(s->m, v, 0);
   check_access(s, pointer);
+  if (s->links && sn_store_link(s, v))
+    return;
   if (sn_class_of(s->m, pointer) == SN_StorageClassOutput)
     sn_store_output(s, v);
   else if (!sn_is_table(s, pointer))
@@ -314,12 +318,12 @@ static void emit_barrier(struct sn_selector *s) {
   s->out->program.flags |= SN_A6XX_HAS_BARRIER;
 }
 
-// A wave's lanes run in step, so a subgroup needs no barrier.
+// A wave's lanes run in step, so neither a subgroup nor a patch needs a barrier.
 static void select_barrier(struct sn_selector *s, sn_value v) {
   uint32_t scope_slot = sn_op(s->m, v) == SN_OP_CONTROL_BARRIER;
   if (constant_src(s, v, scope_slot) != SCOPE_INVOCATION)
     emit_fence(s, constant_src(s, v, scope_slot + 1));
-  if (scope_slot && constant_src(s, v, 0) <= SCOPE_WORKGROUP)
+  if (scope_slot && constant_src(s, v, 0) <= SCOPE_WORKGROUP && !sn_is_control(s))
     emit_barrier(s);
 }
 

@@ -18,6 +18,7 @@ enum long_option {
   OPTION_ENTRY,
   OPTION_SPEC,
   OPTION_MAX_REGISTERS,
+  OPTION_NEXT_STAGE,
   OPTION_STATS,
   OPTION_TIME_PASSES,
   OPTION_PRINT_AFTER,
@@ -35,6 +36,7 @@ static const struct option long_options[] = {
     {"entry", required_argument, NULL, OPTION_ENTRY},
     {"spec", required_argument, NULL, OPTION_SPEC},
     {"max-registers", required_argument, NULL, OPTION_MAX_REGISTERS},
+    {"next-stage", required_argument, NULL, OPTION_NEXT_STAGE},
     {"stats", no_argument, NULL, OPTION_STATS},
     {"time-passes", no_argument, NULL, OPTION_TIME_PASSES},
     {"print-after", required_argument, NULL, OPTION_PRINT_AFTER},
@@ -61,6 +63,7 @@ void command_print_help(FILE *stream) {
         "  --entry=NAME        keep only the entry points of this name\n"
         "  --spec=ID=VALUE     set a specialisation constant; may be repeated\n"
         "  --max-registers=N   on a GPU target, spill rather than use more than N vec4s\n"
+        "  --next-stage=STAGE  on a GPU target, feed tess-control or geometry, not the rasteriser\n"
         "  --stats             print a shader-db line for each entry point; a binary is\n"
         "                      then written only with -o or --out-dir\n"
         "  --time-passes       print each pass's time and memory to standard error\n"
@@ -158,6 +161,9 @@ static bool apply_option(struct command *command, int option, const char *value)
     return parse_emit(command, value);
   case OPTION_SPEC:
     return parse_spec(command, value);
+  case OPTION_NEXT_STAGE:
+    command->options.next_stage = value;
+    return true;
   case OPTION_MAX_REGISTERS:
     return parse_registers(command, value);
   case 'o':

@@ -7,6 +7,7 @@
 #include "compiler/analysis/capabilities.h"
 #include "compiler/driver/pass_manager.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/lower/stage.h"
 
 enum { DONT_INLINE = 2 };
 
@@ -76,6 +77,7 @@ static void lower_memory_and_flow(sinter_context *c) {
   run_if(c, survey.has_pointer_result, SN_PASS_LOWER_POINTER_RESULTS);
   run_if(c, survey.has_copy, SN_PASS_LOWER_COPIES);
   run_if(c, survey.has_switch, SN_PASS_LOWER_SWITCHES);
+  run_if(c, sn_stage_of(m, first_function(m)) == SN_ExecutionModelGeometry, SN_PASS_LOWER_EMITS);
   sn_run_pass(c, SN_PASS_LOWER_OUTPUTS);
   promote_variables(c);
   if (sn_run_pass(c, SN_PASS_LOWER_EXPLICIT_OFFSETS))

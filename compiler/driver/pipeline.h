@@ -14,6 +14,8 @@ void sn_write_text(sinter_context *c);
 
 // driver/stage_name.c: as Mesa abbreviates it, which is what shader-db's scripts expect.
 const char *sn_stage_name(uint32_t execution_model);
+// The execution model that the options give as the next stage. Fails on a name that is none.
+uint32_t sn_next_stage(sinter_context *c);
 
 // driver/optimise.c: all that -O runs between reading and writing.
 void sn_optimise(sinter_context *c);

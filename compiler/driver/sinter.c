@@ -48,8 +48,7 @@ static size_t find_target(sinter_context *c) {
     if (strcasecmp(wanted, sinter_target_name(target)) == 0)
       return target;
   }
-  sn_fail(&c->env, SINTER_ERROR_USAGE,
-          "this version has no target \"%s\"; it has: spirv"
+  sn_fail(&c->env, SINTER_ERROR_USAGE, "this version has no target \"%s\"; it has: spirv"
 #define X(name, describe) ", " name
 #include "compiler/driver/machine_targets.def"
 #undef X
@@ -69,6 +68,7 @@ static void check_options(void *context) {
             (unsigned)options->compaction);
   c->target = find_target(c);
   sn_check_pass_names(c);
+  sn_next_stage(c);
   for (size_t i = 0; i < options->spec_count; i++) {
     if (!options->specs || !options->specs[i].value)
       sn_fail(&c->env, SINTER_ERROR_USAGE, "a specialisation has no value");

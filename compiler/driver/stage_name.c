@@ -1,4 +1,17 @@
+// The names of stages, in statistics and in options.
 #include "compiler/driver/pipeline.h"
+
+uint32_t sn_next_stage(sinter_context *c) {
+  const char *name = c->options.next_stage;
+  if (!name)
+    return SN_ExecutionModelFragment;
+  if (strcmp(name, "tess-control") == 0)
+    return SN_ExecutionModelTessellationControl;
+  if (strcmp(name, "geometry") != 0)
+    sn_fail(&c->env, SINTER_ERROR_USAGE, "the next stage is tess-control or geometry, not \"%s\"",
+            name);
+  return SN_ExecutionModelGeometry;
+}
 
 const char *sn_stage_name(uint32_t execution_model) {
   switch (execution_model) {

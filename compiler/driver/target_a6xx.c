@@ -3,6 +3,7 @@
 #include "compiler/a6xx/program.h"
 #include "compiler/driver/back_end.h"
 #include "compiler/driver/pass_manager.h"
+#include "compiler/driver/pipeline.h"
 #include "compiler/machine/passes.h"
 
 static const struct sn_pass_name passes[] = {
@@ -31,6 +32,7 @@ static void compile(sinter_context *c, struct sn_machine_job *job) {
   const struct sn_module *m = &c->module;
   struct sn_a6xx a;
   sn_a6xx_init(&a, &c->env, job->heap, sn_literal(m, job->entry_point, 0));
+  sn_a6xx_chain_to(&a, sn_next_stage(c));
   run_back_end(c, &a, job->entry_point);
   sn_begin_pass(c, "write-a6xx");
   const struct sn_a6xx_program *program =

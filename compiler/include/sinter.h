@@ -118,12 +118,15 @@ typedef struct sinter_options {
   bool heap_steps;
   // For a machine target: the most vec4 registers to use, before spilling. 0: all that it has.
   uint32_t max_registers;
+  // For a machine target: "tess-control" or "geometry", if that stage follows. It applies to the
+  // vertex and evaluation shaders that can come before it. Null: they feed the rasteriser.
+  const char *next_stage;
 } sinter_options;
 
 #define SINTER_DEFAULT_OPTIONS                                                                     \
   {                                                                                                \
     sizeof(sinter_options), NULL, true, false, SINTER_EMIT_BINARY, NULL, NULL, NULL, NULL, 0,      \
-        NULL, SINTER_COMPACTION_DEFAULT, false, 0                                                  \
+        NULL, SINTER_COMPACTION_DEFAULT, false, 0, NULL                                            \
   }
 
 // One figure of an entry point's code, such as 123 "inst".

@@ -2,18 +2,21 @@
 // are joined by selects, and a store writes each element either the new value or its own. An index
 // out of range loads the first element, and stores nothing.
 //
-// Inputs and a vector's components are always treated so. An array in a Function or Private
+// A vector's components are always treated so, and inputs in the stages that get them in registers.
+// An array in a Function or Private
 // variable is where that is shorter than indexing registers. Needs split-aggregates first. Keeps
 // control flow, and takes time linear in what it builds.
 #include "compiler/analysis/memory.h"
 #include "compiler/analysis/variable_uses.h"
 #include "compiler/lower/expand.h"
 #include "compiler/lower/passes.h"
+#include "compiler/lower/stage.h"
 
 enum { MAX_LOCAL_ELEMENTS = 4, MAX_INPUT_ELEMENTS = 256 };
 
 struct lowering {
   struct sn_builder b;
+  uint32_t input_limit;
   struct sn_values steps; // from the access up to the last one that is spelt out
 };
 
@@ -35,7 +38,7 @@ static uint32_t choose_steps(struct lowering *l, sn_value pointer) {
   if (storage_class != SN_StorageClassInput && storage_class != SN_StorageClassFunction &&
       storage_class != SN_StorageClassPrivate)
     return 1;
-  uint32_t limit = storage_class == SN_StorageClassInput ? MAX_INPUT_ELEMENTS : MAX_LOCAL_ELEMENTS;
+  uint32_t limit = storage_class == SN_StorageClassInput ? l->input_limit : MAX_LOCAL_ELEMENTS;
   sn_value parent = sn_deref_parent(m, pointer);
   uint32_t lanes = parent && sn_components(m, sn_pointee_of(m, parent)) ? range_of(m, pointer) : 1;
   uint64_t elements = 1;
@@ -121,6 +124,7 @@ bool sn_pass_indices_to_selects(struct sn_module *m) {
   struct lowering l = {.b.m = m};
   bool changed = false;
   sn_for_functions (m, function) {
+    l.input_limit = sn_reads_primitives(sn_stage_of(m, function)) ? 1 : MAX_INPUT_ELEMENTS;
     sn_for_blocks (m, block, function) {
       sn_for_instrs (m, v, block)
         changed |= is_access(sn_op(m, v)) && lower_access(&l, v);

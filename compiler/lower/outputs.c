@@ -5,6 +5,7 @@
 #include "compiler/analysis/memory.h"
 #include "compiler/analysis/variable_uses.h"
 #include "compiler/lower/passes.h"
+#include "compiler/lower/stage.h"
 
 static bool returns_early(const struct sn_module *m, sn_value function) {
   sn_for_blocks (m, block, function) {
@@ -45,7 +46,8 @@ static bool owns_its_outputs(const struct sn_module *m, sn_value function) {
       continue;
     uint32_t model = sn_literal(m, user, 0);
     if (model != SN_ExecutionModelVertex && model != SN_ExecutionModelFragment &&
-        model != SN_ExecutionModelTessellationEvaluation)
+        model != SN_ExecutionModelTessellationEvaluation &&
+        !(model == SN_ExecutionModelGeometry && sn_makes_one_vertex(m)))
       return false;
   }
   return true;
