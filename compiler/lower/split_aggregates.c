@@ -4,20 +4,90 @@
 // a matrix product, stays whole for that operation. A store of nothing defined to an output goes.
 //
 // An instruction is split one level deep, and its pieces are visited next. Keeps control flow, and
-// takes time linear in what it builds, which MAX_BUILT bounds.
+// takes time linear in what it builds, which MAX_BUILT bounds. Insertions are never split: each
+// gets a table of the insertions that lead up to it, where a reader finds its element in log n
+// steps.
 #include "compiler/analysis/variable_uses.h"
 #include "compiler/lower/lanes.h"
 #include "compiler/lower/passes.h"
 #include "compiler/opt/fold.h"
 
-enum { MAX_BUILT = 1 << 22, MAX_INSERTS_IN_A_ROW = 64 };
+enum { MAX_BUILT = 1 << 22, FAN_SHIFT = 2, FAN = 1 << FAN_SHIFT };
+
+// A table is a radix tree over element numbers. It shares all but one path with the table before.
+struct table_node {
+  uint32_t slots[FAN]; // children, or in a leaf the latest insertions; 0 is none
+};
+
+struct insertions {
+  sn_value base; // what the first of them inserts into
+  uint32_t table;
+};
 
 struct splitter {
   struct sn_builder b;
   struct sn_refs parts;
-  struct sn_words inserts; // by value index: how many insertions lead up to it
+  struct SN_VECTOR(struct insertions) rows; // by the index of an insertion that has been visited
+  struct SN_VECTOR(struct table_node) nodes;
   uint32_t value_limit;
 };
+
+// ---- Rows of insertions ----
+
+static struct insertions row_ending_at(const struct splitter *s, sn_value v) {
+  uint32_t index = sn_index(s->b.m, v);
+  bool is_known = index < s->rows.capacity && s->rows.items[index].table;
+  return is_known ? s->rows.items[index] : (struct insertions){.base = v};
+}
+
+// Of an element's number, to find its slot in the root. An unknown length may be any.
+static int root_shift(const struct sn_module *m, sn_value aggregate) {
+  uint32_t last = sn_num_elements(m, sn_type_of(m, aggregate)) - 1;
+  return (31 - __builtin_clz(last | 1)) / FAN_SHIFT * FAN_SHIFT;
+}
+
+static void note_insertion(struct splitter *s, sn_value insert) {
+  struct sn_module *m = s->b.m;
+  uint32_t element = sn_literal(m, insert, 0);
+  int shift = root_shift(m, insert);
+  if (sn_num_literals(m, insert) != 1 || element >> shift >= FAN)
+    return;
+  if (!s->nodes.count)
+    sn_push(m->env, &s->nodes, (struct table_node){{0}});
+  struct insertions row = row_ending_at(s, sn_src_value(m, insert, 1));
+  *sn_entry(m->env, &s->rows, sn_index(m, insert)) = (struct insertions){row.base, s->nodes.count};
+  for (uint32_t node = row.table; shift >= 0; shift -= FAN_SHIFT) {
+    struct table_node copy = s->nodes.items[node];
+    uint32_t *slot = &copy.slots[(element >> shift) % FAN];
+    node = *slot;
+    *slot = shift ? s->nodes.count + 1 : (uint32_t)insert;
+    sn_push(m->env, &s->nodes, copy);
+  }
+}
+
+// The builder's simplifier. Plain folding walks back along a row, and gives up on a long one.
+static sn_ref fold_through_rows(struct sn_builder *b, const struct sn_expr *expr) {
+  const struct splitter *s = (const struct splitter *)b; // its first member
+  if (expr->op != SN_OP_COMPOSITE_EXTRACT || expr->num_literals != 1 ||
+      (expr->flags & SN_NON_UNIFORM))
+    return sn_fold(b, expr);
+  struct insertions row = row_ending_at(s, expr->srcs[0].value);
+  if (!row.table)
+    return sn_fold(b, expr);
+  uint32_t element = expr->literals[0];
+  int shift = root_shift(b->m, row.base);
+  uint32_t found = element >> shift < FAN ? row.table : 0;
+  for (; found && shift >= 0; shift -= FAN_SHIFT)
+    found = s->nodes.items[found].slots[(element >> shift) % FAN];
+  if (found)
+    return sn_src(b->m, (sn_value)found, 0);
+  sn_ref base = sn_whole(row.base);
+  struct sn_expr from_base = *expr;
+  from_base.srcs = &base;
+  return sn_build(b, &from_base);
+}
+
+// ---- Splitting ----
 
 static uint32_t parts_of(const struct splitter *s, sn_type type) {
   const struct sn_module *m = s->b.m;
@@ -30,7 +100,7 @@ static uint32_t parts_of(const struct splitter *s, sn_type type) {
   return count;
 }
 
-// Part `i` of a load, a store, a select, an insertion or a logical copy.
+// Part `i` of a load, a store, a select or a logical copy.
 static sn_ref build_part(struct sn_builder *b, sn_value v, uint32_t i) {
   struct sn_module *m = b->m;
   sn_ref first = sn_src(m, v, 0);
@@ -47,8 +117,6 @@ static sn_ref build_part(struct sn_builder *b, sn_value v, uint32_t i) {
     sn_ref condition = sn_splat(m, first, SN_MAX(sn_ref_components(m, yes), 1));
     return sn_build3(b, SN_OP_SELECT, sn_ref_type(m, yes), condition, yes, no);
   }
-  case SN_OP_COMPOSITE_INSERT:
-    return i == sn_literal(m, v, 0) ? first : sn_build_extract(b, sn_src(m, v, 1), i);
   default: {
     sn_type type = sn_element_type(m, sn_type_of(m, v), i);
     sn_ref part = sn_build_extract(b, first, i);
@@ -108,15 +176,6 @@ static void split_phi(struct splitter *s, sn_value phi, sn_value *body) {
   *body = replace_by_parts(s, phi);
 }
 
-// Folding looks back through only so many insertions.
-static bool ends_long_row(struct splitter *s, sn_value insert) {
-  const struct sn_module *m = s->b.m;
-  uint32_t earlier = sn_index(m, sn_src_value(m, insert, 1));
-  uint32_t length = *sn_entry(m->env, &s->inserts, earlier) + 1;
-  *sn_entry(m->env, &s->inserts, sn_index(m, insert)) = length;
-  return length >= MAX_INSERTS_IN_A_ROW;
-}
-
 static bool is_idle_store(const struct sn_module *m, sn_value store) {
   return sn_op(m, sn_src_value(m, store, 1)) == SN_OP_UNDEF &&
          sn_storage_class(m, sn_type_of(m, sn_src_value(m, store, 0))) == SN_StorageClassOutput;
@@ -144,7 +203,9 @@ static bool visit(struct splitter *s, sn_value v) {
   case SN_OP_COPY_LOGICAL:
     return split(s, v, sn_type_of(m, v));
   case SN_OP_COMPOSITE_INSERT:
-    return ends_long_row(s, v) && split(s, v, sn_type_of(m, v));
+    if (!(sn_flags(m, v) & (SN_DECORATED | SN_NON_UNIFORM)))
+      note_insertion(s, v);
+    return false;
   case SN_OP_COMPOSITE_EXTRACT: {
     bool forwarded = false;
     sn_ref part = sn_refold(&s->b, v, &forwarded);
@@ -180,7 +241,7 @@ static bool split_block(struct splitter *s, sn_block block) {
 }
 
 bool sn_pass_split_aggregates(struct sn_module *m) {
-  struct splitter s = {.b = {.m = m, .simplify = sn_fold},
+  struct splitter s = {.b = {.m = m, .simplify = fold_through_rows},
                        .value_limit = m->num_values + MAX_BUILT};
   bool changed = false;
   sn_for_functions (m, function) {
