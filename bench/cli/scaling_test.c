@@ -45,6 +45,20 @@ TEST(quadratic_memory_does_too) {
   CHECK(!strstr(run.output, "instructions grow "));
 }
 
+TEST(a_step_is_noted_and_a_quadratic_of_its_size_fails) {
+  for (int i = 0; i < 2; i++) {
+    struct outcome step = with_fault(i ? "bend" : "jump", NULL);
+    CHECK_EQ(step.status, 0);
+    CHECK_CONTAINS(step.output, "NOTE length: suspect instructions grow ");
+    CHECK_CONTAINS(step.output, "NOTE length: suspect memory grows ");
+  }
+  struct outcome run = with_fault("slight-quadratic", NULL);
+  CHECK_EQ(run.status, 1);
+  CHECK_CONTAINS(run.output, "FAIL length: suspect instructions grow ");
+  CHECK_CONTAINS(run.output, "FAIL length: suspect memory grows ");
+  CHECK(!strstr(run.output, "length: total"));
+}
+
 TEST(time_alone_fails_only_on_request) {
   struct outcome run = with_fault("quadratic-time", NULL);
   CHECK_EQ(run.status, 0);

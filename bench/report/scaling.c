@@ -70,12 +70,13 @@ static void report_alarms(const struct page *page, const struct axis_result *res
   for (int resource = 0; resource < RESOURCE_COUNT; resource++) {
     struct growth growth = curve->growth[resource];
     bool fails = resource != RESOURCE_TIME || gates_time;
-    if (!growth.too_fast || (!fails && curve != &result->total))
+    if (!growth.is_step && (!growth.too_fast || (!fails && curve != &result->total)))
       continue;
-    page_line(page, "%s %s: %s %s %s for %dx the input (exponent %.2f), to %s",
-              fails ? "FAIL" : "NOTE", result->axis->name, curve->name, subjects[resource],
-              ratio_label(growth.factor).text, SIZE_SPAN, growth.exponent,
-              cost_label(curve, resource, LAST).text);
+    page_line(page, "%s %s: %s %s %s for %dx the input (exponent %.2f), to %s%s",
+              fails && !growth.is_step ? "FAIL" : "NOTE", result->axis->name, curve->name,
+              subjects[resource], ratio_label(growth.factor).text, SIZE_SPAN, growth.exponent,
+              cost_label(curve, resource, LAST).text,
+              growth.is_step ? "; a step, since larger sizes keep to the limit" : "");
   }
 }
 
@@ -115,6 +116,8 @@ static void report_method(const struct page *page, bool gates_time) {
             "the total, in %s.",
             ALLOWED_GROWTH, ALLOWED_GROWTH, ALLOWED_ALLOCATION, NOTABLE_PERCENT,
             gates_time ? "instructions, memory or time" : "instructions or memory");
+  page_line(page, "A pass over the limit is measured again at twice and four times the units. If "
+                  "it keeps to the limit there, its rise was a step, which is only noted.");
 }
 
 void report_scaling(const struct page *page, const struct scaling_report *report) {

@@ -5,6 +5,8 @@
 
 #include "bench/worker/server.h"
 
+enum { THRESHOLD_BYTES = 36000 };
+
 struct fake {
   json_t *configuration;
   int timings;
@@ -17,6 +19,14 @@ static bool suffers(const struct server *server, const char *fault) {
 
 static json_int_t suspect_cost(const struct server *server, const char *fault) {
   json_int_t size = (json_int_t)server->module.size;
+  // These three are too small to show in the total. The threshold lies just below 500 units.
+  json_int_t beyond = size > THRESHOLD_BYTES ? size - THRESHOLD_BYTES : 0;
+  if (suffers(server, "jump"))
+    return beyond ? size / 4 : size / 100;
+  if (suffers(server, "bend"))
+    return size / 100 + beyond / 2;
+  if (suffers(server, "slight-quadratic"))
+    return size * size / 200000;
   return suffers(server, fault) ? size * size / 1000 : size;
 }
 

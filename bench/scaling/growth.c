@@ -40,3 +40,12 @@ struct growth growth_fit(const double units[SIZE_COUNT], const double costs[SIZE
                          .factor = pow(costs[LAST] / costs[first], 1 / spans),
                          .too_fast = excess > whole * NOTABLE_PERCENT / 100};
 }
+
+// After a jump, the cost itself keeps to the limit. After a bend, where each further unit costs
+// more than the first ones did, it is what a unit adds that does.
+bool growth_has_settled(const double *costs, int probes, double allowed) {
+  double limit = pow(allowed, log(2) / log(SIZE_SPAN));
+  const double *last = costs + probes;
+  return last[0] <= limit * last[-1] ||
+         (probes > 1 && last[0] - last[-1] <= limit * (last[-1] - last[-2]));
+}

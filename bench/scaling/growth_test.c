@@ -44,3 +44,31 @@ TEST(a_pass_is_judged_on_the_sizes_at_which_it_runs) {
   CHECK(!fit((double[]){0, 0, 0, 100}, (int[]){0, 0, 0, 1}, 100).known);
   CHECK(!fit((double[]){1, 2, 5, 0}, (int[]){1, 1, 1, 0}, 100).known);
 }
+
+TEST(a_jump_settles_at_once_and_a_bend_after_two_doublings) {
+  CHECK(growth_has_settled((double[]){100, 200}, 1, ALLOWED_GROWTH));
+  const double bend[] = {10, 110, 310};
+  CHECK(!growth_has_settled(bend, 1, ALLOWED_GROWTH));
+  CHECK(growth_has_settled(bend, 2, ALLOWED_GROWTH));
+}
+
+static void check_never_settles(double constant, double weight, double power) {
+  const double sizes[] = {0.1, 0.2, 0.5, 1, 2, 4};
+  double costs[SIZE_COUNT + MOST_PROBES];
+  for (int i = 0; i < SIZE_COUNT + MOST_PROBES; i++)
+    costs[i] = constant + sizes[i] + weight * pow(sizes[i], power);
+  bool too_fast = fit(costs, once, 0).too_fast;
+  CHECK(too_fast || weight < 100);
+  for (int probes = 1; too_fast && probes <= MOST_PROBES; probes++)
+    CHECK(!growth_has_settled(costs + SIZE_COUNT - 1, probes, ALLOWED_GROWTH));
+}
+
+TEST(no_sum_of_powers_that_is_too_fast_passes_for_a_step) {
+  const double powers[] = {1.25, 1.5, 2, 3};
+  for (int i = 0; i < 4; i++) {
+    for (int weight = -20; weight < 60; weight++) {
+      check_never_settles(0, pow(1.1, weight), powers[i]);
+      check_never_settles(0.5, pow(1.1, weight), powers[i]);
+    }
+  }
+}

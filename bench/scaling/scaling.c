@@ -79,11 +79,16 @@ static json_t *count_module(struct counter *counter, const struct bytes *module)
   return reply;
 }
 
+static bool inspect_size(const struct scaling_meter *meter, struct axis_result *result, int size,
+                         const struct bytes *module) {
+  return accept(result, size, worker_load(meter->worker, module), NULL) &&
+         accept(result, size, worker_repeat(meter->worker, "inspect", 1), keep_memory);
+}
+
 // "inspect" goes first, since it names the pass in which a worker dies or hangs.
 static bool count_size(const struct scaling_meter *meter, struct axis_result *result, int size,
                        const struct bytes *module) {
-  return accept(result, size, worker_load(meter->worker, module), NULL) &&
-         accept(result, size, worker_repeat(meter->worker, "inspect", 1), keep_memory) &&
+  return inspect_size(meter, result, size, module) &&
          accept(result, size, count_module(meter->counter, module), keep_instructions);
 }
 
@@ -97,13 +102,17 @@ static bool time_size(struct worker *worker, struct axis_result *result, int siz
   return accept(result, size, worker_ask(worker, request), keep_times);
 }
 
+static double allowed_for_pass(enum resource resource) {
+  return resource == RESOURCE_MEMORY ? ALLOWED_ALLOCATION : ALLOWED_GROWTH;
+}
+
 // Fits every curve of one resource, and returns whether any grows too fast.
 static bool fit(struct axis_result *result, enum resource resource) {
   struct cost_curve *total = &result->total;
   total->growth[resource] =
       growth_fit(result->units, total->costs[resource], total->runs, ALLOWED_GROWTH, 0);
   bool too_fast = total->growth[resource].too_fast;
-  double allowed = resource == RESOURCE_MEMORY ? ALLOWED_ALLOCATION : ALLOWED_GROWTH;
+  double allowed = allowed_for_pass(resource);
   for (size_t i = 0; i < result->pass_count; i++) {
     struct cost_curve *pass = &result->passes[i];
     pass->growth[resource] = growth_fit(result->units, pass->costs[resource], pass->runs, allowed,
@@ -113,6 +122,62 @@ static bool fit(struct axis_result *result, enum resource resource) {
   return too_fast;
 }
 
+// ---- Steps ----
+
+static bool suspects_a_pass(const struct axis_result *result, enum resource resource) {
+  for (size_t i = 0; i < result->pass_count; i++)
+    if (result->passes[i].growth[resource].too_fast)
+      return true;
+  return false;
+}
+
+// Measures the largest size doubled `probe` times, into the first size of `larger`.
+static bool measure_probe(const struct scaling_meter *meter, const struct axis_result *result,
+                          int probe, struct axis_result *larger) {
+  struct generated_module made = generate_axis(result->axis, (uint32_t)meter->units << probe);
+  struct bytes module = {.data = (char *)made.words, .size = made.size};
+  bool good = inspect_size(meter, larger, 0, &module) &&
+              (!suspects_a_pass(result, RESOURCE_INSTRUCTIONS) ||
+               accept(larger, 0, count_module(meter->counter, &module), keep_instructions));
+  free(made.words);
+  return good;
+}
+
+static void judge_probe(struct cost_curve *pass, struct axis_result *larger, int probes) {
+  for (enum resource resource = 0; resource < RESOURCE_TIME; resource++) {
+    struct growth *growth = &pass->growth[resource];
+    if (!growth->too_fast)
+      continue;
+    double costs[1 + MOST_PROBES] = {pass->costs[resource][LAST]};
+    for (int i = 0; i < probes; i++)
+      costs[1 + i] = pass_named(&larger[i], pass->name)->costs[resource][0];
+    growth->is_step = growth_has_settled(costs, probes, allowed_for_pass(resource));
+    growth->too_fast = !growth->is_step;
+  }
+}
+
+// A pass may do more for each unit once a threshold is crossed: the registers run out, or a shared
+// array doubles. Only larger shaders tell that from growth, so without them the alarm stands.
+// Returns whether one does.
+static bool rule_out_steps(const struct scaling_meter *meter, struct axis_result *result) {
+  struct axis_result larger[MOST_PROBES] = {0};
+  int probes = 0;
+  bool suspects;
+  while ((suspects = suspects_a_pass(result, RESOURCE_INSTRUCTIONS) ||
+                     suspects_a_pass(result, RESOURCE_MEMORY)) &&
+         probes < MOST_PROBES && meter->units << (probes + 1) <= AXIS_MAX_UNITS &&
+         measure_probe(meter, result, probes + 1, &larger[probes])) {
+    probes++;
+    for (size_t i = 0; i < result->pass_count; i++)
+      judge_probe(&result->passes[i], larger, probes);
+  }
+  for (int i = 0; i < MOST_PROBES; i++)
+    axis_result_free(&larger[i]);
+  return suspects;
+}
+
+// ---- An axis ----
+
 static void measure_sizes(const struct scaling_meter *meter, struct axis_result *result,
                           const struct bytes modules[SIZE_COUNT]) {
   for (int size = 0; size < SIZE_COUNT; size++)
@@ -120,6 +185,10 @@ static void measure_sizes(const struct scaling_meter *meter, struct axis_result 
       return;
   bool too_fast = fit(result, RESOURCE_INSTRUCTIONS);
   too_fast |= fit(result, RESOURCE_MEMORY);
+  // The total has no such excuse.
+  if (too_fast && !result->total.growth[RESOURCE_INSTRUCTIONS].too_fast &&
+      !result->total.growth[RESOURCE_MEMORY].too_fast)
+    too_fast = rule_out_steps(meter, result);
   bool slow = false;
   for (int round = 0; round < meter->rounds * (slow && !too_fast ? PATIENCE : 1); round++) {
     for (int size = 0; size < SIZE_COUNT; size++)
