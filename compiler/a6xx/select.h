@@ -13,13 +13,18 @@
 
 enum { SN_MAX_VECTOR = 16 };
 
+struct sn_selected_value {
+  struct sn_operand parts[SN_MAX_COMPONENTS]; // a physical pointer takes two
+};
+
 struct sn_selector {
   struct sn_module *m;
   struct sn_a6xx *out;
   struct sn_machine *p; // out->code
   sn_value entry_point;
   sn_value function;
-  struct sn_operand *values;   // SN_MAX_COMPONENTS for each value; a physical pointer takes two
+  uint32_t *entries; // by value index: its place in `values`, or 0, where nothing is defined
+  struct SN_VECTOR(struct sn_selected_value) values;
   struct sn_words comparisons; // by temporary: one past the index of the cmps that makes it
   struct sn_flow *flow;        // each part's own state
   struct sn_interface *interface;

@@ -138,8 +138,8 @@ void sn_end_pass(sinter_context *c, const char *name, bool changed) {
   sn_arena_drop_to(&c->env.scratch, 0);
 }
 
-void sn_end_machine_pass(sinter_context *c, const struct sn_machine *p, const char *name,
-                         bool changed) {
+void sn_end_machine_pass(sinter_context *c, struct sn_machine *p, const char *name, bool changed) {
+  sn_machine_end_pass(p);
   c->machine = p;
   sn_meter_end(&c->meter, changed);
   c->machine = NULL;

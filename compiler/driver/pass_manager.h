@@ -25,8 +25,7 @@ void sn_end_pass(sinter_context *c, const char *name, bool changed);
 
 // Ends a pass over a machine program, in place of sn_end_pass.
 struct sn_machine;
-void sn_end_machine_pass(sinter_context *c, const struct sn_machine *p, const char *name,
-                         bool changed);
+void sn_end_machine_pass(sinter_context *c, struct sn_machine *p, const char *name, bool changed);
 
 const char *sn_name_of_pass(enum sn_pass pass);
 

@@ -117,8 +117,18 @@ struct sn_mblock {
 
 struct sn_marray_storage {
   uint32_t capacity;
-  uint32_t taken; // the sum of every capacity that it has had
+  uint32_t taken; // the sum of the capacities that it took from the heap; at least `capacity`
   sn_handle node;
+  uint32_t bytes; // of the node
+};
+
+// The nodes that arrays have outgrown. Another array may take one, once the pass has ended.
+enum { SN_MOST_OUTGROWN = 8 };
+
+struct sn_outgrown {
+  sn_handle node;
+  uint32_t bytes; // 0 for an empty entry
+  bool is_free;
 };
 
 struct sn_machine_target;
@@ -133,6 +143,7 @@ struct sn_machine {
   SN_MARRAY(struct sn_temp_info) temps;
   SN_MARRAY(uint32_t) edges;
   SN_MARRAY(struct sn_minstr) old; // during a rewrite, the instructions as they were
+  struct sn_outgrown outgrown[SN_MOST_OUTGROWN];
 
   uint32_t register_limit; // the units that this program may use
   uint32_t register_units; // from assignment: one past the highest that it does use
@@ -143,6 +154,9 @@ struct sn_machine {
 
 void sn_machine_init(struct sn_machine *p, struct sn_env *env, struct sn_heap *heap,
                      const struct sn_machine_target *target);
+
+// Until this is called, what an array held before it grew stays readable.
+void sn_machine_end_pass(struct sn_machine *p);
 
 void *sn_marray_grow(struct sn_machine *p, void *items, uint32_t count,
                      struct sn_marray_storage *storage, size_t needed, size_t item_bytes);
@@ -247,7 +261,7 @@ void sn_rewrite_begin(struct sn_machine *p);
 struct sn_minstrs sn_rewrite_block(struct sn_machine *p, uint32_t block);
 void sn_rewrite_end(struct sn_machine *p);
 
-// A rewrite that only drops what is marked SN_MOP_DELETED.
+// Drops what is marked SN_MOP_DELETED, in place.
 void sn_drop_deleted(struct sn_machine *p);
 
 static inline void sn_keep(struct sn_machine *p, const struct sn_minstr *instr) {

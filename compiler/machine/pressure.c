@@ -42,26 +42,53 @@ struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_
   return sn_pressure_max(reading, writing);
 }
 
+// Neighbouring blocks may have quite different sets, so each node of the sets is weighed only once.
+struct scales {
+  const struct sn_machine *p;
+  const struct sn_set_node *nodes;
+  struct sn_pressure *weights; // by node; zero until it is weighed
+};
+
+// `like` is a node for the same temporaries, already weighed: a leaf costs only what differs.
+// NOLINTNEXTLINE(misc-no-recursion): at most nine levels
+static struct sn_pressure weigh(const struct scales *s, uint32_t node, uint32_t like,
+                                uint32_t shift, sn_temp first) {
+  if (!node || s->weights[node].units)
+    return s->weights[node];
+  struct sn_pressure weight = s->weights[like];
+  for (uint32_t i = 0; i < SN_SET_FAN; i++, first += 1U << shift) {
+    uint32_t now = s->nodes[node].slots[i];
+    uint32_t before = s->nodes[like].slots[i];
+    if (now == before)
+      continue;
+    if (shift > SN_SET_WORD_SHIFT) {
+      struct sn_pressure child = weigh(s, now, before, shift - SN_SET_FAN_SHIFT, first);
+      weight.units += child.units - s->weights[before].units;
+      weight.half_units += child.half_units - s->weights[before].half_units;
+      continue;
+    }
+    for (uint32_t bits = now & ~before; bits; bits &= bits - 1)
+      sn_pressure_add(&weight, sn_temp_operand(s->p, first + __builtin_ctz(bits)));
+    for (uint32_t bits = before & ~now; bits; bits &= bits - 1)
+      sn_pressure_remove(&weight, sn_temp_operand(s->p, first + __builtin_ctz(bits)));
+  }
+  return s->weights[node] = weight;
+}
+
 struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct sn_live_temps *live,
                                        struct sn_pressure *peaks) {
   struct sn_pressure most = {0};
-  struct sn_pressure now = {0};
-  struct sn_words changed = {0};
-  sn_temp_set before = 0;
+  struct scales scales = {p, live->sets.nodes.items,
+                          sn_scratch_zeroed(p->env, struct sn_pressure, live->sets.nodes.count)};
   for (uint32_t block = 0; block < p->blocks.count; block++) {
-    sn_temp_set_difference(&live->sets, before, live->in[block], &changed);
-    for (uint32_t i = 0; i < changed.count; i++)
-      sn_pressure_remove(&now, sn_temp_operand(p, changed.items[i]));
-    sn_temp_set_difference(&live->sets, live->in[block], before, &changed);
-    for (uint32_t i = 0; i < changed.count; i++)
-      sn_pressure_add(&now, sn_temp_operand(p, changed.items[i]));
+    struct sn_pressure now =
+        weigh(&scales, live->in[block], block ? live->in[block - 1] : 0, live->sets.root_shift, 0);
     struct sn_pressure peak = now;
     for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++)
       peak = sn_pressure_max(peak, sn_pressure_step(p, &p->instrs.items[i], &now));
     if (peaks)
       peaks[block] = peak;
     most = sn_pressure_max(most, peak);
-    before = live->out[block];
   }
   return most;
 }
