@@ -137,6 +137,8 @@ filegroup(
         glsl("lowering/layouts.comp", "vulkan1.1"),
         glsl("lowering/linear_algebra.comp", "vulkan1.1"),
         glsl("lowering/narrow_arithmetic.comp", "vulkan1.1"),
+        glsl("machine/array_flow.comp", "vulkan1.2"),
+        glsl("machine/array_shapes.comp", "vulkan1.2"),
         glsl("machine/atomics.comp", "vulkan1.2"),
         glsl("machine/attributes.vert", "vulkan1.2"),
         glsl("machine/dashes.geom", "vulkan1.0"),

@@ -45,6 +45,54 @@ test_every_kind_of_memory_and_interface_passes() {
   check_contains "$stdout" "9 inputs: 9 passed"
 }
 
+test_arrays_in_registers_pass_at_every_limit() {
+  local limit
+  for limit in 48 8 4; do
+    run 0 "$bench" check --target=a6xx --max-registers=$limit \
+      "$ROOT"/shaders/array_{flow,shapes}.comp.spv
+    check_contains "$stdout" "2 inputs: 2 passed"
+  done
+}
+
+test_arrays_go_to_scratch_memory_only_when_registers_are_short() {
+  local compile=("$ROOT/tree/bin/sinter" --target=a6xx --emit=asm)
+  compile+=("$ROOT/shaders/array_flow.comp.spv")
+  run 0 "${compile[@]}"
+  check_matches "$stdout" '\(ul\)mov.u32u32 r<a0.x'
+  check test "$(grep -c 'stp\.' <<<"$stdout")" -eq 0
+  run 0 "${compile[@]}" --max-registers=3
+  check test "$(grep -c 'r<a0.x' <<<"$stdout")" -eq 0
+}
+
+# Whichever element a wild index reaches, the sum grows by one and nothing else changes.
+test_a_wild_index_stays_within_its_array() {
+  cat >wild.amber <<AMBER
+#!amber
+SHADER compute wild GLSL
+#version 450
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer B { int v[]; };
+void main() {
+  int g = int(gl_LocalInvocationIndex), i = v[g];
+  int a[2][3] = {{g, 2, 3}, {4, 5, 6}}, b[5] = {10, g, 30, 40, 50};
+  a[i][2] += 1;
+  b[i] += 1;
+  v[g] = a[0][0] + a[0][1] + a[0][2] + a[1][0] + a[1][1] + a[1][2] +
+         b[0] + b[1] + b[2] + b[3] + b[4] - 2 * g;
+}
+END
+BUFFER data DATA_TYPE int32 DATA 1 2 5 -1 -7 190 65536 -2147483648 END
+PIPELINE compute only
+  ATTACH wild
+  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+RUN only 1 1 1
+EXPECT data IDX 0 EQ 152 152 152 152 152 152 152 152
+AMBER
+  run 0 "$bench" check --target=a6xx wild.amber
+  check_contains "$stdout" "PASS wild.amber"
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12

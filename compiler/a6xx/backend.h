@@ -38,6 +38,9 @@ struct sn_a6xx {
   SN_MARRAY(struct sn_a6xx_output) outputs;
   SN_MARRAY(struct sn_a6xx_prefetch) prefetches;
 
+  SN_MARRAY(sn_temp) arrays; // those in registers, which selection writes any number of times
+  uint32_t most_vec4s;       // of registers, if the user has set a limit
+
   uint32_t constant_words; // taken so far; immediates go after what selection takes
   uint32_t constant_limit; // in words
 };
@@ -47,10 +50,13 @@ static inline bool sn_a6xx_chains(const struct sn_a6xx_program *program) {
 }
 
 // The target's own passes, in their order. Each returns whether it changed the program.
+bool sn_a6xx_arrays_to_ssa(struct sn_a6xx *a);
 bool sn_a6xx_propagate_copies(struct sn_a6xx *a);
 bool sn_a6xx_fold_conversions(struct sn_a6xx *a);
 // In a program that chains, SN_MOP_END becomes chmask and chsh.
 bool sn_a6xx_chain_stages(struct sn_a6xx *a);
+// Drops a load of a0.x that repeats the one before it.
+bool sn_a6xx_share_indices(struct sn_a6xx *a);
 // SN_MOP_COPY, SN_MOP_SPILL and SN_MOP_RELOAD become moves, swaps, stores and loads.
 bool sn_a6xx_lower_copies(struct sn_a6xx *a);
 // SN_MOP_JUMP and SN_MOP_BRANCH become br, jump and the like, or nothing. Their last source is an

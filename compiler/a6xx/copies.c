@@ -1,4 +1,4 @@
-// Parallel copies become mov and swz, and spills become stp and ldp.
+// Parallel copies become mov and swz, constant indices into arrays mov, and spills stp and ldp.
 //
 // The spill area follows the program's own scratch memory. Its address lies in the register above
 // all that were assigned, which is set once at the start; an offset that the instruction cannot
@@ -43,6 +43,22 @@ static void lower_copy(struct lowering *l, const struct sn_minstr *copy) {
     const struct sn_copy_step *step = &l->steps.items[i];
     (step->is_swap ? emit_swap : emit_move)(l->p, step->dst, step->src);
   }
+}
+
+static bool names_element(const struct sn_machine *p, const struct sn_minstr *instr) {
+  return (instr->op == SN_A6XX_READ_ARRAY || instr->op == SN_A6XX_WRITE_ARRAY) &&
+         !sn_a6xx_is_indexed(p, instr);
+}
+
+static void lower_element(struct sn_machine *p, const struct sn_minstr *instr) {
+  struct sn_operand dst = *sn_dsts(p, instr);
+  struct sn_operand src = *sn_srcs(p, instr);
+  struct sn_operand *array = instr->op == SN_A6XX_READ_ARRAY ? &src : &dst;
+  array->components = 1;
+  array->flags &= SN_HALF;
+  array->reg += sn_a6xx_field(instr, SN_A6XX_FIELD_ELEMENT) * sn_operand_units(*array);
+  if (!sn_is_temp(src) || src.reg != dst.reg)
+    emit_move(p, dst, src);
 }
 
 static void point_at(struct lowering *l, uint32_t offset) {
@@ -97,12 +113,15 @@ bool sn_a6xx_lower_copies(struct sn_a6xx *a) {
       if (is_unset || instr->op == SN_MOP_JUMP || instr->op == SN_MOP_BRANCH)
         point_at(&l, 0);
       bool is_spill = instr->op == SN_MOP_SPILL || instr->op == SN_MOP_RELOAD;
-      p->blocks.items[block].is_unsettled |= is_spill || instr->op == SN_MOP_COPY;
+      bool is_element = names_element(p, instr);
+      p->blocks.items[block].is_unsettled |= is_spill || is_element || instr->op == SN_MOP_COPY;
       changed |= p->blocks.items[block].is_unsettled;
       if (instr->op == SN_MOP_COPY)
         lower_copy(&l, instr);
       else if (is_spill)
         lower_spill(&l, instr);
+      else if (is_element)
+        lower_element(p, instr);
       else
         sn_keep(p, instr);
     }

@@ -154,7 +154,7 @@ static uint64_t encode_address_move(const struct sn_encoder *e) {
 static uint64_t encode_relative_move(const struct sn_encoder *e) {
   struct sn_operand src = e->srcs[0];
   uint32_t element = SN_ENCODER_FIELD(e, ELEMENT);
-  uint64_t word = move_types(e, e->dsts[0], src);
+  uint64_t word = move_types(e, e->dsts[0], src) | sn_at(!!(e->instr->flags & SN_A6XX_UL), 45);
   sn_encoder_require(e, sn_is_fixed(e->srcs[1], SN_A6XX_A0), "its index is not a0");
   if (e->instr->op == SN_A6XX_WRITE_ARRAY) {
     bool half = sn_a6xx_is_half_type(SN_ENCODER_FIELD(e, SOURCE_TYPE));
@@ -359,7 +359,7 @@ static uint64_t encode_instruction(const struct sn_encoder *e) {
   enum { ANYWHERE = SN_A6XX_SY | SN_A6XX_JP, EARLY = ANYWHERE | SN_A6XX_SS };
   enum { ARITHMETIC = EARLY | SN_A6XX_SAT };
   static const uint8_t flags_of[] = {
-      EARLY, EARLY, ARITHMETIC | SN_A6XX_EI, ARITHMETIC, ARITHMETIC, ANYWHERE, ANYWHERE, ANYWHERE};
+      EARLY, EARLY | SN_A6XX_UL, ARITHMETIC | SN_A6XX_EI, ARITHMETIC, ARITHMETIC, ANYWHERE, ANYWHERE, ANYWHERE};
   uint32_t category = e->instr->op == SN_MOP_END ? 0 : sn_a6xx_category(e->instr->op);
   sn_encoder_require(e, category != SN_A6XX_PSEUDO, "it was not lowered");
   sn_encoder_require(e, !(e->instr->flags & ~flags_of[category]),

@@ -37,6 +37,7 @@ static bool can_convert(const struct sn_machine *p, const struct sn_minstr *make
     return is_float && keeps_width(p, maker);
   case SN_A6XX_ADD_U:
   case SN_A6XX_SUB_U:
+  case SN_A6XX_MIN_U:
   case SN_A6XX_AND_B:
   case SN_A6XX_OR_B:
   case SN_A6XX_XOR_B:

@@ -47,6 +47,7 @@ struct repair {
   uint32_t block;
   uint32_t first; // of the block's new instructions
   uint32_t last_varying;
+  uint32_t last_indexed; // one past the latest reader of a0 that has no (ul) yet, or 0
   bool can_release; // every lane passes `last_varying`, once
   bool has_killed;
 };
@@ -61,12 +62,13 @@ static struct span span_of(struct sn_operand operand) {
   return (struct span){0, 0};
 }
 
-// A span has at most 32 units, so it lies in one word or two.
 static inline bool holds_any(const uint64_t *set, struct span span) {
-  uint64_t mask = (1ULL << (span.end - span.first)) - 1;
-  uint32_t shift = span.first % 64;
-  return set[span.first / 64] >> shift & mask ||
-         (shift + span.end - span.first > 64 && set[span.first / 64 + 1] & mask >> (64 - shift));
+  uint32_t word = span.first / 64;
+  uint64_t bits = set[word] & UINT64_MAX << span.first % 64;
+  for (; word < (span.end - 1U) / 64; bits = set[++word])
+    if (bits)
+      return true;
+  return bits << (63 - (span.end - 1U) % 64);
 }
 
 static uint32_t flag_of(uint32_t set) {
@@ -327,6 +329,12 @@ static bool repeat_previous(const struct repair *r, const struct sn_minstr *inst
   return true;
 }
 
+static void release_a0(struct repair *r) {
+  if (r->last_indexed)
+    r->p->instrs.items[r->last_indexed - 1].flags |= SN_A6XX_UL;
+  r->last_indexed = 0;
+}
+
 // Returns whether the instruction after it can be reached by falling through.
 static bool place(struct repair *r, struct sn_minstr instr) {
   struct sn_machine *p = r->p;
@@ -347,6 +355,10 @@ static bool place(struct repair *r, struct sn_minstr instr) {
   issue(r, &instr, timing);
   if (branches && to > r->block)
     branch_forward(r, to);
+  if (instr.op >= SN_A6XX_READ_CONSTANT && instr.op <= SN_A6XX_WRITE_ARRAY)
+    r->last_indexed = p->instrs.count;
+  else if (sn_a6xx_loads_a0(p, &instr))
+    release_a0(r);
   r->has_killed |= instr.op == SN_A6XX_KILL;
   if (sn_a6xx_reads_varying(instr.op)) {
     r->last_varying = p->instrs.count - 1;
@@ -467,6 +479,7 @@ bool sn_a6xx_repair_hazards(struct sn_a6xx *a) {
       falls_through = place(&r, old.items[i]);
       place_later_steps(&r, old.items[i]);
     }
+    release_a0(&r);
   }
   sn_rewrite_end(p);
   release_varyings(&r);

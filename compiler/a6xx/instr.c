@@ -1,6 +1,8 @@
 // The table of operations, and the immediates that arithmetic can hold.
 #include "compiler/a6xx/instr.h"
 
+#include "compiler/a6xx/backend.h"
+
 static const struct operation {
   char name[18];
   uint8_t category;
@@ -66,4 +68,18 @@ struct sn_operand sn_a6xx_move(struct sn_machine *p, struct sn_operand source) {
   sn_a6xx_set_field(move, SN_A6XX_FIELD_SOURCE_TYPE, type);
   sn_a6xx_set_field(move, SN_A6XX_FIELD_TYPE, type);
   return result;
+}
+
+void sn_a6xx_array_move(struct sn_machine *p, uint32_t op, struct sn_operand dst,
+                        const struct sn_operand *srcs, uint32_t element) {
+  enum sn_a6xx_type type = sn_is_half(dst) ? SN_A6XX_U16 : SN_A6XX_U32;
+  dst.flags |= op == SN_A6XX_WRITE_ARRAY ? SN_TIED : 0;
+  struct sn_minstr *move = sn_append(p, op, &dst, 1, srcs, sn_a6xx_num_sources(op));
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_SOURCE_TYPE, type);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_TYPE, type);
+  sn_a6xx_set_field(move, SN_A6XX_FIELD_ELEMENT, element);
+}
+
+bool sn_a6xx_loads_a0(const struct sn_machine *p, const struct sn_minstr *instr) {
+  return instr->op == SN_A6XX_MOVA && sn_dsts(p, instr)->value == SN_A6XX_A0;
 }

@@ -32,7 +32,8 @@ enum {
   SN_A6XX_SS = 1 << 1,
   SN_A6XX_SY = 1 << 2,
   SN_A6XX_JP = 1 << 3,
-  SN_A6XX_EI = 1 << 4
+  SN_A6XX_EI = 1 << 4,
+  SN_A6XX_UL = 1 << 5, // on a relative move: the last to read this value of a0
 };
 
 // An operand's flag: (r), a source that moves on by one register with each repeat.
@@ -63,7 +64,7 @@ enum {
   X(ROUNDING, 9, 2)                                                                                \
   X(REPEAT, 11, 3)                                                                                 \
   X(NOPS, 14, 2)                                                                                   \
-  X(ELEMENT, 16, 5)                                                                                \
+  X(ELEMENT, 16, 6)                                                                                \
   X(MASK, 3, 4)                                                                                    \
   X(BASE, 7, 3) /* the hardware's descriptor set */                                                \
   X(NON_UNIFORM, 10, 1)                                                                            \
@@ -120,6 +121,17 @@ enum { SN_A6XX_PSEUDO = 8 };
 
 // Appends a move of a scalar, and gives its result.
 struct sn_operand sn_a6xx_move(struct sn_machine *p, struct sn_operand source);
+
+bool sn_a6xx_loads_a0(const struct sn_machine *p, const struct sn_minstr *instr);
+
+// Appends a READ_ARRAY or a WRITE_ARRAY.
+void sn_a6xx_array_move(struct sn_machine *p, uint32_t op, struct sn_operand dst,
+                        const struct sn_operand *srcs, uint32_t element);
+
+// Of one of those two: whether it goes through a0.
+static inline bool sn_a6xx_is_indexed(const struct sn_machine *p, const struct sn_minstr *move) {
+  return sn_srcs(p, move)[1].kind == SN_OPERAND_FIXED;
+}
 
 uint32_t sn_a6xx_category(uint32_t op);
 uint32_t sn_a6xx_traits(uint32_t op);

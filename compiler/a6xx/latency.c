@@ -14,6 +14,9 @@ static struct sn_timing arithmetic(const struct sn_minstr *instr) {
   case SN_A6XX_MADSH_M16:
     timing.third_delay = SN_A6XX_ADDEND_DELAY;
     break;
+  case SN_A6XX_WRITE_ARRAY:
+    timing.third_delay = 0; // the other elements stay, and are not read
+    break;
   case SN_A6XX_MOVA:
     timing.result_delay = SN_A6XX_LONGEST_DELAY;
     break;

@@ -60,16 +60,29 @@ static uint32_t pairs_per_workgroup(const struct sn_a6xx_program *program) {
   return SN_MAX(divide_up(workgroup_lanes(program), 2 * program->wave_size), 1);
 }
 
+static uint32_t wave_size_of(const struct sn_a6xx_program *program) {
+  if (program->wave_size)
+    return program->wave_size;
+  return program->stage == SN_ExecutionModelFragment || workgroup_lanes(program) > 64 ? 128 : 64;
+}
+
 // Waves that meet at a barrier must all be resident, so they share the core's registers.
-void sn_a6xx_plan_waves(struct sn_a6xx *a, uint32_t most_vec4s) {
-  struct sn_a6xx_program *program = &a->program;
-  if (!program->wave_size)
-    program->wave_size =
-        program->stage == SN_ExecutionModelFragment || workgroup_lanes(program) > 64 ? 128 : 64;
+static uint32_t register_limit(const struct sn_a6xx *a, bool has_barrier) {
+  uint32_t size = wave_size_of(&a->program);
+  uint32_t pairs = SN_MAX(divide_up(workgroup_lanes(&a->program), 2 * size), 1);
   uint32_t vec4s = SN_A6XX_REGISTER_UNITS / UNITS_PER_VEC4;
-  if (program->flags & SN_A6XX_HAS_BARRIER)
-    vec4s = SN_MIN(vec4s, CORE_VEC4S / (pairs_per_workgroup(program) * program->wave_size / 64));
-  a->code.register_limit = UNITS_PER_VEC4 * (most_vec4s ? SN_MIN(vec4s, most_vec4s) : vec4s);
+  if (has_barrier)
+    vec4s = SN_MIN(vec4s, CORE_VEC4S / (pairs * size / 64));
+  return UNITS_PER_VEC4 * (a->most_vec4s ? SN_MIN(vec4s, a->most_vec4s) : vec4s);
+}
+
+uint32_t sn_a6xx_sure_units(const struct sn_a6xx *a) {
+  return register_limit(a, true);
+}
+
+void sn_a6xx_plan_waves(struct sn_a6xx *a) {
+  a->program.wave_size = wave_size_of(&a->program);
+  a->code.register_limit = register_limit(a, a->program.flags & SN_A6XX_HAS_BARRIER);
 }
 
 static uint32_t affordable_units(const struct sn_machine *p, uint32_t units) {

@@ -18,8 +18,11 @@ void sn_a6xx_chain_to(struct sn_a6xx *a, uint32_t next_stage);
 // Fills the machine program from a module that has been lowered for it.
 void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point);
 
-// After selection: sets the wave size and the register limit. `most_vec4s` lowers that, unless 0.
-void sn_a6xx_plan_waves(struct sn_a6xx *a, uint32_t most_vec4s);
+// During selection: the register limit, should the shader turn out to have a barrier.
+uint32_t sn_a6xx_sure_units(const struct sn_a6xx *a);
+
+// After selection: sets the wave size and the register limit.
+void sn_a6xx_plan_waves(struct sn_a6xx *a);
 
 // Encodes the program, and appends it to `out` as binary.h says.
 const struct sn_a6xx_program *sn_a6xx_write(struct sn_a6xx *a, const char *name,

@@ -260,6 +260,8 @@ static void select_load(struct sn_selector *s, sn_value v) {
     sn_load_push_constant(s, v);
   else if (sn_is_table(s, pointer))
     sn_load_table(s, v);
+  else if (sn_is_register_array(s, pointer))
+    sn_load_array(s, v);
   else if (sn_is_uniform_buffer(s, pointer))
     sn_load_uniform(s, v);
   else
@@ -273,7 +275,11 @@ static void select_store(struct sn_selector *s, sn_value v) {
     return;
   if (sn_class_of(s->m, pointer) == SN_StorageClassOutput)
     sn_store_output(s, v);
-  else if (!sn_is_table(s, pointer))
+  else if (sn_is_table(s, pointer))
+    return;
+  else if (sn_is_register_array(s, pointer))
+    sn_store_array(s, v);
+  else
     store_memory(s, pointer, sn_src(s->m, v, 1));
 }
 

@@ -22,6 +22,8 @@ struct sn_resources {
   bool has_tables;
   bool has_variable_pointers;
   bool has_shared_blocks;
+  sn_temp *columns;     // of the arrays in registers: see select_arrays.c
+  uint32_t array_units; // that those have taken
   uint32_t storage_bases; // a bit for each hardware set that holds a storage buffer
 
   uint32_t push_start; // in words: the first that is in the constant file, and where it is
@@ -104,6 +106,13 @@ void sn_load_unaligned(struct sn_selector *s, struct sn_descriptor buffer, struc
 // Does the pointer lead into a variable that only ever holds constants?
 bool sn_is_table(struct sn_selector *s, sn_value pointer);
 void sn_load_table(struct sn_selector *s, sn_value load);
+
+// ---- select_arrays.c ----
+
+// Does the pointer lead into a variable that lies in registers? Asked after sn_is_table.
+bool sn_is_register_array(struct sn_selector *s, sn_value pointer);
+void sn_load_array(struct sn_selector *s, sn_value load);
+void sn_store_array(struct sn_selector *s, sn_value store);
 
 // ---- select_memory.c ----
 

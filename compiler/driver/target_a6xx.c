@@ -17,9 +17,10 @@ static const struct sn_pass_name passes[] = {
 
 static void run_back_end(sinter_context *c, struct sn_a6xx *a, sn_value entry_point) {
   struct sn_machine *p = &a->code;
+  a->most_vec4s = c->options.max_registers;
   sn_begin_pass(c, "select");
   sn_a6xx_select(a, &c->module, entry_point);
-  sn_a6xx_plan_waves(a, c->options.max_registers);
+  sn_a6xx_plan_waves(a);
   sn_end_machine_pass(c, p, "select", true);
 #define X(name, call) SN_MACHINE_PASS(c, p, name, call);
 #define OPTIONAL(name, call) SN_OPTIONAL_MACHINE_PASS(c, p, name, call);

@@ -178,8 +178,31 @@ static void note_late_reads(struct sn_assigner *a, const struct sn_minstr *instr
       a->reservations[src->reg + i].read_until = a->position + LATE_READ_SPAN;
 }
 
+// A vector that is about to be overwritten may share registers with scalars that live on. To move
+// those is cheaper than to copy it, which is what happens if any finds no room.
+static void evict_sharers(struct walk *w, struct sn_operand tied) {
+  struct sn_assigner *a = &w->a;
+  if (!sn_dies(tied) || tied.components == 1)
+    return;
+  tied = located(a, tied.value);
+  for (uint32_t i = is_unshared(a, tied) ? 0 : a->live.count; i-- > 0;) {
+    struct sn_operand from = located(a, a->live.items[i]);
+    if (from.components > 1 || (uint32_t)(from.reg - tied.reg) >= sn_operand_units(tied))
+      continue;
+    uint32_t reg = sn_choose_register(a, from.value);
+    if (reg == SN_NO_REGISTER)
+      break;
+    sn_release(a, from.value);
+    sn_hold(a, from.value, reg);
+    add_copy(w, located(a, from.value), from);
+  }
+  emit_copies(w);
+}
+
 static void assign_operation(struct walk *w, const struct sn_minstr *instr) {
   struct sn_machine *p = w->a.p;
+  if (instr->num_dsts && (sn_dsts(p, instr)->flags & SN_TIED))
+    evict_sharers(w, sn_srcs(p, instr)[instr->num_srcs - 1]);
   place(w, instr);
   for (uint32_t i = 0; i < instr->num_dsts; i++) {
     struct sn_operand dst = sn_dsts(p, instr)[i];

@@ -83,8 +83,9 @@ static void read_resource(struct sn_dependencies *g, uint32_t resource, uint32_t
   } else if (state->writer && is_value) {
     g->inflows[g->num_inflows++] = (struct sn_inflow){state->writer - 1, at, delay};
   }
-  if (resource >= FIRST_VALUE && !g->by_register)
-    return; // a temporary is never written again
+  if (resource >= FIRST_VALUE && !g->by_register &&
+      g->p->temps.items[resource - FIRST_VALUE].components == 1)
+    return; // a scalar is never written again
   if (state->reader > g->first) {
     g->reads[g->num_reads] = (struct sn_resource_read){state->reader, state->earlier};
     state->earlier = g->num_reads++;
@@ -108,6 +109,15 @@ static void write_resource(struct sn_dependencies *g, uint32_t resource, uint32_
   *state = (struct sn_resource_state){.writer = at + 1};
 }
 
+// A tied destination would have to copy a vector that is still to be read, so the readers go first.
+static void overwrite_tied(struct sn_dependencies *g, struct sn_operand tied, uint32_t at) {
+  if (g->by_register || !sn_is_temp(tied) || tied.components == 1)
+    return;
+  uint32_t writer = g->resources[FIRST_VALUE + tied.value].writer;
+  write_resource(g, FIRST_VALUE + tied.value, at);
+  g->resources[FIRST_VALUE + tied.value].writer = writer;
+}
+
 static void add_instruction(struct sn_dependencies *g, const struct sn_minstr *instr, uint32_t at) {
   g->nodes[at] = (struct sn_dependency_node){0};
   if (instr->op == SN_MOP_DELETED)
@@ -128,6 +138,8 @@ static void add_instruction(struct sn_dependencies *g, const struct sn_minstr *i
       read_resource(g, kind, at, 0);
   }
   for (uint32_t slot = 0; slot < instr->num_dsts; slot++) {
+    if (dsts[slot].flags & SN_TIED)
+      overwrite_tied(g, dsts[instr->num_dsts + instr->num_srcs - 1], at);
     struct range range = resources_of(g, dsts[slot]);
     for (uint32_t resource = range.first; resource < range.end; resource++)
       write_resource(g, resource, at);

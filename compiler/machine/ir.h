@@ -16,7 +16,9 @@
 #include "compiler/base/heap.h"
 
 // Registers are numbered, and temporaries measured, in units of 16 bits.
-enum { SN_NO_REGISTER = UINT16_MAX, SN_NO_INDEX = UINT32_MAX >> 1 };
+enum { SN_NO_REGISTER = (1 << 13) - 1, SN_NO_INDEX = UINT32_MAX >> 1 };
+
+enum { SN_LONGEST_TEMP = 64 }; // in components
 
 typedef uint32_t sn_temp; // 0 is none
 
@@ -47,9 +49,9 @@ enum sn_operand_flag {
 
 struct sn_operand {
   uint32_t value;
-  uint16_t reg;
-  uint8_t kind : 3;
-  uint8_t components : 5; // 1 to 16; with SN_HALF, all that later passes need of a temporary
+  uint16_t reg : 13;
+  uint16_t kind : 3;
+  uint8_t components; // with SN_HALF, all that later passes need of a temporary
   uint8_t flags;
 };
 

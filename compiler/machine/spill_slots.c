@@ -3,7 +3,7 @@
 // follow.
 #include "compiler/machine/spill_internal.h"
 
-enum { WORD_BYTES = 4, MOST_WORDS = 32 };
+enum { WORD_BYTES = 4 };
 
 struct slot {
   struct sn_span used; // positions; empty until it is seen
@@ -62,7 +62,7 @@ static void allocate(struct sn_machine *p, struct slot *slots, struct slot *slot
 void sn_lay_out_slots(struct sn_machine *p) {
   struct slot *slots = sn_scratch_zeroed(p->env, struct slot, p->temps.count);
   sn_temp *ending = sn_scratch_zeroed(p->env, sn_temp, p->instrs.count + 1);
-  sn_temp vacant[MOST_WORDS] = {0};
+  sn_temp vacant[SN_LONGEST_TEMP + 1] = {0};
   measure(p, slots);
   for (uint32_t at = 0; at < p->instrs.count; at++) {
     for (sn_temp ended = ending[at], next; ended; ended = next) {
