@@ -244,7 +244,8 @@ void compare_outcomes(const struct workload *workload, const struct outcome *gui
   for (size_t i = 0; i <= workload->num_memories && !comparison->differs; i++) {
     struct sides sides = {
         workload, i, &guide->results[i], &expected->results[i], &actual->results[i], comparison};
-    if (i == workload->num_memories && (workload->stage == STAGE_FRAGMENT || workload->stage == STAGE_GEOMETRY))
+    if (i == workload->num_memories &&
+        (workload->stage == STAGE_FRAGMENT || workload->stage == STAGE_GEOMETRY))
       compare_covered(&sides);
     else
       compare_memory(&sides);

@@ -57,7 +57,8 @@ bool program_entry_point(struct program *program, size_t index, struct entry_poi
     const char *name = sn_string(m, v, 1);
     size_t size = strlen(name) + 1;
     *entry = (struct entry_point){
-        .declaration = v, .name = memcpy(sn_arena_allocate(&program->env.output, size), name, size)};
+        .declaration = v,
+        .name = memcpy(sn_arena_allocate(&program->env.output, size), name, size)};
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
       if (stage_model(stage) == sn_literal(m, v, 0)) {
         entry->stage = stage;

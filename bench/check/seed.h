@@ -21,8 +21,8 @@ struct seeded {
 // a resource that a workload cannot hold. The caller frees `seeded` either way.
 bool seed_workload(const struct sn_module *module, const struct entry_point *entry, uint32_t seed,
                    uint32_t subgroup_size, struct seeded *seeded, struct error *error);
-// On even seeds, gives the launch bases other than 0 and the triangle a perspective. Only a back end
-// can get these wrong, and a device's runner does not set them up.
+// On even seeds, gives the launch bases other than 0 and the triangle a perspective. Only a back
+// end can get these wrong, and a device's runner does not set them up.
 void seed_launch(struct workload *workload, uint32_t seed);
 
 void seeded_free(struct seeded *seeded);

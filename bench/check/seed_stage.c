@@ -143,7 +143,8 @@ static bool add_primitives(struct seeder *s, const struct interface *vertex) {
     return false;
   for (uint32_t i = 0; i < primitives->count; i++)
     for (uint32_t v = 0; v <= primitives->vertices; v++)
-      fill_record(s, primitive_record(primitives, i, v), v < primitives->vertices ? vertex : &patch);
+      fill_record(s, primitive_record(primitives, i, v),
+                  v < primitives->vertices ? vertex : &patch);
   return true;
 }
 

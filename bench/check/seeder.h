@@ -114,7 +114,8 @@ bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, struct descr
 // All of the workload's `primitives` but their memory.
 bool seed_primitives(struct seeder *s);
 
-// Attributes, primitives, varyings and colour targets. It ends the seeding, by declaring the outputs.
+// Attributes, primitives, varyings and colour targets. It ends the seeding, by declaring the
+// outputs.
 bool seed_stage(struct seeder *s);
 
 #endif

@@ -13,13 +13,15 @@ uint32_t stage_model(enum stage stage) {
 }
 
 size_t record_built_in(uint32_t built_in, size_t *offset) {
-#define FIELD(name) {offsetof(struct output_record, name), sizeof((struct output_record *)0)->name}
+#define FIELD(name)                                                                                \
+  { offsetof(struct output_record, name), sizeof((struct output_record *)0)->name }
   static const struct {
     size_t offset, size;
-  } fields[] = {[0] = FIELD(position),       [1] = FIELD(point_size),    [3] = FIELD(clip_distances),
-                [4] = FIELD(cull_distances), [7] = FIELD(primitive_id),  [9] = FIELD(layer),
-                [10] = FIELD(viewport),      [11] = FIELD(outer_levels), [12] = FIELD(inner_levels),
-                [22] = FIELD(depth)};
+  } fields[] = {
+      [0] = FIELD(position),       [1] = FIELD(point_size),    [3] = FIELD(clip_distances),
+      [4] = FIELD(cull_distances), [7] = FIELD(primitive_id),  [9] = FIELD(layer),
+      [10] = FIELD(viewport),      [11] = FIELD(outer_levels), [12] = FIELD(inner_levels),
+      [22] = FIELD(depth)};
 #undef FIELD
   if (built_in >= COUNT_OF(fields))
     return 0;

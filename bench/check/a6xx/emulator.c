@@ -23,7 +23,8 @@ static bool prepare(struct draw *draw, const void *binary, size_t size, struct e
   draw->common.hooks =
       (struct wave_hooks){.user = draw, .texture = draw_texture, .image = draw_image};
   draw->common.steps_left = workload->step_limit;
-  return draw->code && draw_check_primitives(draw, error) && draw_link(draw, error) && draw_bind(draw, error);
+  return draw->code && draw_check_primitives(draw, error) && draw_link(draw, error) &&
+         draw_bind(draw, error);
 }
 
 static void run(const void *binary, size_t size, const struct workload *workload,

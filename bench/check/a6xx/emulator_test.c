@@ -149,3 +149,88 @@ TEST(a_damaged_binary_is_refused_with_the_cause) {
   ADD(&bad, SN_A6XX_INPUTS, sn_a6xx_input, {.place = 8});
   CHECK_CONTAINS(refusal(&bad).text, "r2.x lies outside the footprint");
 }
+
+// ---- Between stages ----
+
+enum { MODEL_CONTROL = 1, MODEL_GEOMETRY = 3 };
+#define BOTH_SYNCS (SYNC | 1ULL << 44)
+#define SIX_NOPS (5ULL << 40)
+#define CHMASK (9ULL << 55)
+#define CHSH (10ULL << 55)
+#define MOVE(reg, number) (0x204cc00000000000 | (uint64_t)(reg) << 32 | (number))
+#define LDLW(reg, address, offset)                                                                 \
+  (0xc286000001800001 | (uint64_t)(reg) << 32 | (address) << 14 | (offset) << 1)
+#define STLW(address, reg) (0xc2c6010001800000 | (uint64_t)(address) << 41 | (reg) << 1)
+
+#define SET_CODE(binary, ...)                                                                      \
+  add(binary, SN_A6XX_CODE, (uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) / 8, 8)
+
+// Primitive 9 is a point, whose location 3 has 42 in its second component.
+static struct output_record run_point(const struct binary *binary, enum stage stage,
+                                      struct error *reason) {
+  struct workload workload;
+  workload_init(&workload, stage, "main");
+  workload.primitives = (struct primitives){
+      .count = 1,
+      .first_id = 9,
+      .vertices = 1,
+      .invocations = 1,
+      .memory = workload_add_memory(&workload, 2 * sizeof(struct output_record)),
+      .max_emitted = 1,
+      .domain = TESS_QUADS};
+  workload.memories[0].data[3 * 16 + 4] = 42;
+  return run(binary, &workload, reason);
+}
+
+static struct binary make_geometry_binary(uint32_t model) {
+  struct binary binary = make_binary(model, END);
+  binary.program.primitive = (struct sn_a6xx_primitive){SN_A6XX_INPUT_POINTS, 1, 1, 4};
+  ADD(&binary, SN_A6XX_SYSTEM_VALUES, sn_a6xx_system_value, {SN_A6XX_GEOMETRY_HEADER, 0},
+      {SN_A6XX_PRIMITIVE_ID, 1});
+  return binary;
+}
+
+// A vertex has an unread slot and then this one, and the first primitive is number 1.
+TEST(a_geometry_shader_reads_local_memory_and_flags_its_vertex) {
+  struct binary binary = make_geometry_binary(MODEL_GEOMETRY);
+  ADD(&binary, SN_A6XX_INPUTS, sn_a6xx_input, {.location = 3, .component = 1, .place = 3});
+  ADD(&binary, SN_A6XX_OUTPUTS, sn_a6xx_output, {0, 0, 1, 0}, {1, 0, 3, 0},
+      {SN_A6XX_VERTEX_FLAGS, 0, 2, 0});
+  struct error reason;
+  run_point(&binary, STAGE_GEOMETRY, &reason);
+  CHECK(strstr(reason.text, "the stage before may still be storing"));
+  SET_CODE(&binary, MOVE(2, 4) | BOTH_SYNCS, SIX_NOPS, LDLW(3, 2, 48), END);
+  run_point(&binary, STAGE_GEOMETRY, &reason);
+  CHECK(strstr(reason.text, "(ss)"));
+  SET_CODE(&binary, MOVE(2, 4) | BOTH_SYNCS, SIX_NOPS, LDLW(3, 2, 48), END | BOTH_SYNCS);
+  struct output_record record = run_point(&binary, STAGE_GEOMETRY, &reason);
+  CHECK(!*reason.text && record.covered && record.starts_strip);
+  CHECK_EQ(record.locations[0][0], 9);
+  CHECK_EQ(record.locations[1][0], 42);
+}
+
+TEST(a_shader_that_chains_stores_its_outputs_and_keeps_its_header) {
+  struct binary binary = make_geometry_binary(MODEL_VERTEX);
+  binary.program.flags = SN_A6XX_CHAINS_TO_GEOMETRY;
+  ADD(&binary, SN_A6XX_OUTPUTS, sn_a6xx_output, {5, 0, 0, 0});
+  CHECK(strstr(refusal(&binary).text, "ends in chsh"));
+  SET_CODE(&binary, CHSH);
+  CHECK(strstr(refusal(&binary).text, "must follow chmask"));
+  SET_CODE(&binary, MOVE(1, 48), CHMASK, CHSH);
+  CHECK(strstr(refusal(&binary).text, "r0.y has changed"));
+  SET_CODE(&binary, MOVE(2, 48), SIX_NOPS, STLW(2, 1), CHMASK, CHSH);
+  struct error reason;
+  CHECK_EQ(run_point(&binary, STAGE_VERTEX, &reason).locations[5][0], 9);
+  CHECK(!*reason.text);
+}
+
+TEST(a_control_shader_needs_its_header_and_must_store_its_id) {
+  struct binary binary = make_binary(MODEL_CONTROL, END | BOTH_SYNCS);
+  struct error reason;
+  run_point(&binary, STAGE_TESS_CONTROL, &reason);
+  CHECK(strstr(reason.text, "must lie in r0.x"));
+  ADD(&binary, SN_A6XX_SYSTEM_VALUES, sn_a6xx_system_value, {SN_A6XX_CONTROL_HEADER, 0},
+      {SN_A6XX_PATCH_INDEX, 1}, {SN_A6XX_PRIMITIVE_ID, 2});
+  run_point(&binary, STAGE_TESS_CONTROL, &reason);
+  CHECK(strstr(reason.text, "do not start with its id"));
+}

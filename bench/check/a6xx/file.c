@@ -147,8 +147,7 @@ static bool check_tables(const struct sn_a6xx_program *program, struct error *er
       return FAIL_WITH(error, "the constants from word %u have no source, or lie past c%u",
                        range->first_word, program->constant_vec4s);
   FOR_EACH_ROW (sn_a6xx_system_value, value, program, SN_A6XX_SYSTEM_VALUES)
-    if (value->kind >= SN_A6XX_SYSTEM_VALUE_COUNT ||
-        !has_system_value(program, value->kind))
+    if (value->kind >= SN_A6XX_SYSTEM_VALUE_COUNT || !has_system_value(program, value->kind))
       return FAIL_WITH(error, "this stage has no system value %u", value->kind);
   FOR_EACH_ROW (sn_a6xx_input, input, program, SN_A6XX_INPUTS)
     if (!is_place(program, input->location, input->component))
@@ -176,9 +175,11 @@ const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size,
   size_t room = size - sizeof *file;
   for (uint32_t i = 0; i < file->num_programs; i++) {
     if (!check_layout(program, room, error) || !check_limits(program, error) ||
-        !check_primitive(program, error) || !check_tables(program, error) || !check_header_registers(program, error))
+        !check_primitive(program, error) || !check_tables(program, error) ||
+        !check_header_registers(program, error))
       return NULL;
-    if (program->stage == stage_model(stage) && !strcmp(sn_a6xx_section(program, SN_A6XX_NAME), entry))
+    if (program->stage == stage_model(stage) &&
+        !strcmp(sn_a6xx_section(program, SN_A6XX_NAME), entry))
       found = program;
     room -= program->bytes;
     program = sn_a6xx_next_program(program);

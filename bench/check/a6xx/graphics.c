@@ -255,7 +255,8 @@ static bool collect_outputs(const struct batch *batch) {
 
 static bool run_batch(const struct batch *batch) {
   struct draw *draw = batch->draw;
-  struct wave_launch launch = {.draw = &draw->common, .lanes = batch->covered, .local = draw->local};
+  struct wave_launch launch = {
+      .draw = &draw->common, .lanes = batch->covered, .local = draw->local};
   draw_clear_local(draw);
   if (draw->workload->stage == STAGE_FRAGMENT && draw->program->flags & SN_A6XX_NEEDS_HELPERS)
     FOR_EACH_LANE (lane, batch->covered)

@@ -69,7 +69,8 @@ bool draw_check_primitives(const struct draw *draw, struct error *error) {
 static struct primitive_values values_of_vertex(const struct draw *draw, size_t first,
                                                 uint32_t lane) {
   const struct workload *workload = draw->workload;
-  uint32_t each = workload->stage == STAGE_VERTEX ? CHAINED_VERTICES : workload->primitives.invocations;
+  uint32_t each =
+      workload->stage == STAGE_VERTEX ? CHAINED_VERTICES : workload->primitives.invocations;
   return values_of(
       draw, (uint32_t)((first + lane) / each),
       make_header(lane / CHAINED_VERTICES, lane % CHAINED_VERTICES, ANY_VERTEX, ANY_EMITTED));
@@ -108,7 +109,8 @@ static bool run_patches(struct draw *draw, struct wave *wave) {
   uint32_t room = draw->program->wave_size / each;
   for (uint32_t first = 0; first < primitives->count; first += room) {
     uint32_t lanes = each * (primitives->count - first < room ? primitives->count - first : room);
-    wave_start(wave, &(struct wave_launch){&draw->common, first_lanes(lanes), .local = draw->local});
+    wave_start(wave,
+               &(struct wave_launch){&draw->common, first_lanes(lanes), .local = draw->local});
     for (uint32_t lane = 0; lane < lanes; lane++) {
       uint32_t patch = first + lane / each;
       uint32_t header = make_header(patch, ANY_VERTEX, lane % each, ANY_EMITTED);

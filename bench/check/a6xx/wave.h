@@ -182,7 +182,7 @@ struct wave_launch {
   lane_mask lanes;          // helpers included
   lane_mask helpers;        // they compute, and write no memory
   struct wave_bytes shared; // the workgroup's
-  struct wave_bytes local; // what ldlw and stlw pass between stages
+  struct wave_bytes local;  // what ldlw and stlw pass between stages
 };
 
 enum wave_status {

@@ -47,7 +47,8 @@ void machine_doubt(struct machine *vm, uint32_t lane, uint32_t state, const char
 static sn_value find_entry_point(struct machine *vm) {
   const struct sn_module *m = vm->m;
   sn_for_instrs (m, v, m->preamble) {
-    if (sn_op(m, v) == SN_OP_ENTRY_POINT && sn_literal(m, v, 0) == stage_model(vm->workload->stage) &&
+    if (sn_op(m, v) == SN_OP_ENTRY_POINT &&
+        sn_literal(m, v, 0) == stage_model(vm->workload->stage) &&
         !strcmp(sn_string(m, v, 1), vm->workload->entry))
       return v;
   }

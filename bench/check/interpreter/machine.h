@@ -1,7 +1,7 @@
 // The interpreter's state. docs/interpreter.md is the overview.
 //
-// A batch of invocations (a workgroup, a patch, or a run of vertices or quads) moves in lockstep, one
-// lane each. A value is a row of cells for each lane, with composites flattened. No function
+// A batch of invocations (a workgroup, a patch, or a run of vertices or quads) moves in lockstep,
+// one lane each. A value is a row of cells for each lane, with composites flattened. No function
 // recurses, so each value needs just one such register. Types, registers and steps are made when
 // they are first needed, in the module's scratch memory, so code that never runs costs nothing and
 // may hold anything.
@@ -89,10 +89,10 @@ struct slot {
 struct lane {
   uint32_t position; // in the layout, of the block that it waits for
   sn_block block;
-  uint32_t edge; // which predecessor of that block it comes from
+  uint32_t edge;    // which predecessor of that block it comes from
   uint32_t emitted; // vertices, by a geometry shader
-  bool in_strip; // the next one continues a strip
-  bool helper;   // demoted
+  bool in_strip;    // the next one continues a strip
+  bool helper;      // demoted
   bool killed;
   bool astray; // it has taken a branch or an address that was in doubt
 };

@@ -10,7 +10,8 @@ static struct cell widened_output(const struct machine *vm, const struct port *p
   sn_shape scalar = port->type->scalar;
   uint32_t width = scalar_width(scalar);
   if (port->built_in == SN_BuiltInFragDepth) {
-    struct real depth = real_max(RECORD_FLOATS, real_from_cell(RECORD_FLOATS, cell), real_exactly(0));
+    struct real depth =
+        real_max(RECORD_FLOATS, real_from_cell(RECORD_FLOATS, cell), real_exactly(0));
     return real_to_cell(RECORD_FLOATS, real_min(RECORD_FLOATS, depth, real_exactly(1)));
   }
   if (width < 32 && sn_shape_is_float(scalar))
@@ -170,6 +171,7 @@ void stage_write_outputs(struct machine *vm) {
       write_object(vm, object);
   }
   for (uint32_t lane = 0; stage == STAGE_FRAGMENT && lane < vm->batch_size; lane++)
-    write_field(vm, lane, offsetof(struct output_record, covered),
-                cell_of(!is_discarded(&vm->lanes[lane]), vm->lanes[lane].astray ? CELL_DOUBTFUL : 0));
+    write_field(
+        vm, lane, offsetof(struct output_record, covered),
+        cell_of(!is_discarded(&vm->lanes[lane]), vm->lanes[lane].astray ? CELL_DOUBTFUL : 0));
 }

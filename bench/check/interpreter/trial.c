@@ -32,7 +32,12 @@ static const char put[] = "function $put(%at: u32, %word: u32) {\n"
 
 enum run_status trial_run(struct trial *trial, uint32_t lanes, const char *interface,
                           const char *declarations, const char *body) {
-  static const char *const models[] = {"GLCompute", "Vertex", "Fragment", "Geometry", "TessellationControl", "TessellationEvaluation"};
+  static const char *const models[] = {"GLCompute",
+                                       "Vertex",
+                                       "Fragment",
+                                       "Geometry",
+                                       "TessellationControl",
+                                       "TessellationEvaluation"};
   bool compute = trial->workload.stage == STAGE_COMPUTE;
   char *size = format_string("execution_mode $main, LocalSize(%u, 1, 1)\n", lanes);
   char *text = format_string("capability Shader\nmemory_model Logical, GLSL450\n"
