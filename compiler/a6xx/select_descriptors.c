@@ -156,6 +156,51 @@ static void lay_out_set(struct sn_selector *s, struct sn_a6xx_binding *bindings,
   }
 }
 
+static int compare_with_key(const void *wanted, const void *entry) {
+  const struct sn_a6xx_binding *a = wanted;
+  const sinter_binding *b = entry;
+  if (a->set != b->set)
+    return a->set < b->set ? -1 : 1;
+  return (a->binding > b->binding) - (a->binding < b->binding);
+}
+
+// A shader may use the image and the sampler of a combined descriptor apart.
+static void place_by_key(struct sn_selector *s, struct sn_a6xx_binding *b, const sinter_key *key) {
+  const sinter_binding *given =
+      bsearch(b, key->bindings, key->binding_count, sizeof *given, compare_with_key);
+  if (!given || (given->combined ? b->kind > SAMPLED_IMAGE : b->kind == COMBINED_IMAGE)) {
+    sn_fail(s->m->env, SINTER_ERROR_INPUT, "binding %u of set %u %s", b->binding, b->set,
+            !given            ? "is not in the key"
+            : given->combined ? "is combined in the key, but not in the shader"
+                              : "is combined in the shader, but not in the key");
+  }
+  if (b->set >= SN_A6XX_DATA_BASE)
+    sn_refuse(s, "the Adreno 630 has only descriptor sets 0 to %d", SN_A6XX_DATA_BASE - 1);
+  b->base = b->set;
+  b->stride = given->combined ? 2 : 1;
+  if (given->first_slot + (uint64_t)b->count * b->stride >= MAX_SLOTS)
+    sn_refuse(s, "descriptor set %u holds more than %d descriptors", b->set, MAX_SLOTS);
+  b->first_slot = given->first_slot + (given->combined && b->kind == SAMPLER);
+  s->resources->storage_bases |= (uint32_t)(b->kind == STORAGE_BUFFER) << b->base;
+}
+
+static void lay_out_sets(struct sn_selector *s) {
+  struct sn_a6xx_binding *bindings = s->out->bindings.items;
+  const sinter_key *key = s->m->env->key;
+  if (key && key->bindings) {
+    for (uint32_t i = 0; i < s->out->bindings.count; i++)
+      place_by_key(s, &bindings[i], key);
+    return;
+  }
+  for (uint32_t first = 0, end = 0, base = 0; first < s->out->bindings.count; first = end) {
+    while (end < s->out->bindings.count && bindings[end].set == bindings[first].set)
+      end++;
+    if (base == SN_A6XX_DATA_BASE)
+      sn_refuse(s, "the Adreno 630 binds at most %d descriptor sets", SN_A6XX_DATA_BASE);
+    lay_out_set(s, bindings + first, end - first, base++);
+  }
+}
+
 void sn_plan_resources(struct sn_selector *s) {
   const struct sn_module *m = s->m;
   s->resources = sn_scratch_zeroed(m->env, struct sn_resources, 1);
@@ -169,14 +214,7 @@ void sn_plan_resources(struct sn_selector *s) {
       sn_push(m->env, &all, declare(s, v));
   }
   merge_declarations(s, &all);
-  struct sn_a6xx_binding *bindings = s->out->bindings.items;
-  for (uint32_t first = 0, end = 0, base = 0; first < s->out->bindings.count; first = end) {
-    while (end < s->out->bindings.count && bindings[end].set == bindings[first].set)
-      end++;
-    if (base == SN_A6XX_DATA_BASE)
-      sn_refuse(s, "the Adreno 630 binds at most %d descriptor sets", SN_A6XX_DATA_BASE);
-    lay_out_set(s, bindings + first, end - first, base++);
-  }
+  lay_out_sets(s);
   sn_plan_constants(s);
   sn_define_variables(s);
 }

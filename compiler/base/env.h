@@ -14,6 +14,7 @@
 struct sn_env {
   struct sn_arena scratch; // emptied after each pass
   struct sn_arena output;  // what the caller reads after the compile
+  const sinter_key *key;   // the caller's, or null
   jmp_buf *handler;
   sinter_status status;
   // Table build only: when not 0, the allocation that counts it down to 0 fails.

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/cli/key.h"
 #include "compiler/cli/message.h"
 
 enum { MAX_THREADS = 1024 };
@@ -19,6 +20,8 @@ enum long_option {
   OPTION_SPEC,
   OPTION_MAX_REGISTERS,
   OPTION_NEXT_STAGE,
+  OPTION_KEY,
+  OPTION_KEY_FILE,
   OPTION_STATS,
   OPTION_TIME_PASSES,
   OPTION_PRINT_AFTER,
@@ -37,6 +40,8 @@ static const struct option long_options[] = {
     {"spec", required_argument, NULL, OPTION_SPEC},
     {"max-registers", required_argument, NULL, OPTION_MAX_REGISTERS},
     {"next-stage", required_argument, NULL, OPTION_NEXT_STAGE},
+    {"key", required_argument, NULL, OPTION_KEY},
+    {"key-file", required_argument, NULL, OPTION_KEY_FILE},
     {"stats", no_argument, NULL, OPTION_STATS},
     {"time-passes", no_argument, NULL, OPTION_TIME_PASSES},
     {"print-after", required_argument, NULL, OPTION_PRINT_AFTER},
@@ -64,6 +69,9 @@ void command_print_help(FILE *stream) {
         "  --spec=ID=VALUE     set a specialisation constant; may be repeated\n"
         "  --max-registers=N   on a GPU target, spill rather than use more than N vec4s\n"
         "  --next-stage=STAGE  on a GPU target, feed tess-control or geometry, not the rasteriser\n"
+        "  --key=TEXT          on a GPU target, describe the pipeline around the shader, as in\n"
+        "                      'binding 0 1 4; attribute 0 xy; varying 2 xyz; target 0; robust'\n"
+        "  --key-file=FILE     the same, from a file\n"
         "  --stats             print a shader-db line for each entry point; a binary is\n"
         "                      then written only with -o or --out-dir\n"
         "  --time-passes       print each pass's time and memory to standard error\n"
@@ -166,6 +174,13 @@ static bool apply_option(struct command *command, int option, const char *value)
     return true;
   case OPTION_MAX_REGISTERS:
     return parse_registers(command, value);
+  case OPTION_KEY:
+  case OPTION_KEY_FILE:
+    free(command->key);
+    command->key = option == OPTION_KEY ? key_from_text(value) : key_from_file(value);
+    command->key_is_standard_input |= option == OPTION_KEY_FILE && strcmp(value, "-") == 0;
+    command->options.key = command->key;
+    return command->key;
   case 'o':
     command->output = value;
     break;
@@ -221,7 +236,7 @@ static void complain_of_option(int error, const char *word) {
 
 // Returns why the options cannot work together, or null.
 static const char *find_conflict(const struct command *command) {
-  size_t standard_inputs = 0;
+  size_t standard_inputs = command->key_is_standard_input;
   for (size_t i = 0; i < command->input_count; i++)
     standard_inputs += strcmp(command->inputs[i], "-") == 0;
 
@@ -262,4 +277,5 @@ bool command_parse(struct command *command, int argc, char **argv) {
 
 void command_free(struct command *command) {
   free(command->specs);
+  free(command->key);
 }

@@ -13,6 +13,8 @@ struct command {
   enum action action;
   sinter_options options;
   sinter_spec *specs; // the array behind options.specs
+  sinter_key *key;    // behind options.key
+  bool key_is_standard_input;
   bool stats;
   bool time_passes;
   uint32_t threads;

@@ -59,6 +59,15 @@ usage long_option "'--fast'" --fast "$FRAGMENT"
 usage short_option "'-x'" -x "$FRAGMENT"
 usage level "'-O3'" -O3 "$FRAGMENT"
 usage missing_value "--emit needs a value" "$FRAGMENT" --emit
+usage key_for_spirv "only a machine target takes a key" --key=robust "$FRAGMENT"
+usage key_word "--key:2: expected binding, attribute" --key $'robust\r\nvariable 0' "$FRAGMENT"
+usage key_location "from 0 to 31, not '32'" --key='target 32' "$FRAGMENT"
+usage key_format "not 'd32_sfloat'" --key='target 0 D32_SFLOAT' "$FRAGMENT"
+usage key_slot "a binding and a slot, not the end" --key='binding 0 1' "$FRAGMENT"
+usage key_spare_word "the end of the statement, not 'off'" --key='robust off' "$FRAGMENT"
+usage key_twice "binding 1 of set 0 twice" --target=a6xx --key='binding 0 1 2;binding 0 1 3' \
+  "$FRAGMENT"
+usage key_file "absent.key: cannot read the key" --key-file=absent.key "$FRAGMENT"
 usage spare_value "--stats takes no value" --stats=yes "$FRAGMENT"
 usage emit "'pdf'" --emit=pdf "$FRAGMENT"
 usage target vax --target vax "$FRAGMENT" --out-dir out
@@ -268,6 +277,34 @@ test_fifo_is_written_to() {
   wait $!
   check test -p pipe
   check cmp got.spv <(sinter "$FRAGMENT")
+}
+
+test_a_key_reads_alike_in_every_spelling() {
+  cat >in.sir <<'END'
+sinter-ir 1 spirv 1.3
+capability Shader
+memory_model Logical, GLSL450
+entry_point Vertex, %main, "main", %in, %out
+%in: ptr<Input, f32x4> = variable [Location(1)]
+%out: ptr<Output, f32x4> = variable [Location(2)]
+function %main() {
+  %v: f32x4 = load %in
+  store %out, %v
+  return
+}
+END
+  local compile=(sinter --target=a6xx --emit=ir in.sir)
+  run 0 "${compile[@]}" --key='attribute 1 xy; varying 2 yw'
+  local expected=$stdout
+  check_matches "$expected" $'store [^\n]*\\.y\n.*store [^\n]*, 1\\.0'
+  printf '\xef\xbb\xbf\r\n# mesh\r\nATTRIBUTE\t1 VK_FORMAT_R32G32_SFLOAT\r\n\r\n' >a.key
+  printf ' Varying 2, G # green\rvarying 2 a' >>a.key
+  run 0 "${compile[@]}" --key-file a.key
+  check_eq "$stdout" "$expected"
+  run 0 "${compile[@]}" --key=$'\n# nothing\n'
+  check_eq "$stdout" "$("${compile[@]}")"
+  run 0 "${compile[@]}" --key='varying none'
+  check test "${stdout/store/}" = "$stdout"
 }
 
 test_dev_stdout_appends() {

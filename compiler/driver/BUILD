@@ -81,3 +81,12 @@ sn_test(
     srcs = ["back_end_test.c"],
     deps = [":sinter"],
 )
+
+sn_test(
+    name = "key_test",
+    srcs = ["key_test.c"],
+    deps = [
+        ":sinter",
+        "//compiler/a6xx",
+    ],
+)

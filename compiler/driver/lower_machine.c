@@ -80,6 +80,7 @@ static void lower_memory_and_flow(sinter_context *c) {
   run_if(c, sn_stage_of(m, first_function(m)) == SN_ExecutionModelGeometry, SN_PASS_LOWER_EMITS);
   sn_run_pass(c, SN_PASS_LOWER_OUTPUTS);
   promote_variables(c);
+  run_if(c, c->env.key && c->env.key->robust, SN_PASS_CLAMP_INDICES);
   if (sn_run_pass(c, SN_PASS_LOWER_EXPLICIT_OFFSETS))
     run_if(c, sn_has_capability(m, SN_CapabilityPhysicalStorageBufferAddresses),
            SN_PASS_NARROW_OFFSETS);
@@ -88,6 +89,8 @@ static void lower_memory_and_flow(sinter_context *c) {
     promote_variables(c);
     sn_run_pass(c, SN_PASS_SPLIT_AGGREGATES);
   }
+  if (run_if(c, c->env.key, SN_PASS_TRIM_INTERFACE))
+    sn_run_pass(c, SN_PASS_DEAD_CODE);
 }
 
 static void lower_arithmetic(sinter_context *c) {

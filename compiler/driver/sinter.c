@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "compiler/driver/back_end.h"
 #include "compiler/driver/pass_list.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/ir/census.h"
@@ -56,6 +57,22 @@ static size_t find_target(sinter_context *c) {
           wanted);
 }
 
+static void check_key(sinter_context *c, const sinter_key *key) {
+  if (!sn_back_end_at(c->target).compile)
+    sn_fail(&c->env, SINTER_ERROR_USAGE, "only a machine target takes a key");
+  if (key->size < offsetof(sinter_key, robust) + sizeof key->robust)
+    sn_fail(&c->env, SINTER_ERROR_USAGE, "the key's size is not sizeof(sinter_key)");
+  if (key->binding_count && !key->bindings)
+    sn_fail(&c->env, SINTER_ERROR_USAGE, "the key counts bindings, but has none");
+  for (size_t i = 1; i < key->binding_count; i++) {
+    const sinter_binding *b = &key->bindings[i];
+    if (b[-1].set > b->set || (b[-1].set == b->set && b[-1].binding >= b->binding)) {
+      sn_fail(&c->env, SINTER_ERROR_USAGE,
+              "the key has binding %u of set %u twice, or out of order", b->binding, b->set);
+    }
+  }
+}
+
 static void check_options(void *context) {
   sinter_context *c = context;
   const sinter_options *options = &c->options;
@@ -69,6 +86,9 @@ static void check_options(void *context) {
   c->target = find_target(c);
   sn_check_pass_names(c);
   sn_next_stage(c);
+  c->env.key = options->key;
+  if (options->key)
+    check_key(c, options->key);
   for (size_t i = 0; i < options->spec_count; i++) {
     if (!options->specs || !options->specs[i].value)
       sn_fail(&c->env, SINTER_ERROR_USAGE, "a specialisation has no value");

@@ -59,6 +59,33 @@ typedef struct sinter_spec {
   const char *value;
 } sinter_spec;
 
+// ---- The key: what a machine target may know of the pipeline around a shader ----
+
+#define SINTER_KEY_LOCATIONS 32
+
+// Where a binding's descriptors lie in their set. Element e is in slot `first_slot + e`. If it is
+// combined, its image is in slot `first_slot + 2 * e` and its sampler in the next.
+typedef struct sinter_binding {
+  uint32_t set;
+  uint32_t binding;
+  uint32_t first_slot;
+  bool combined; // VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
+} sinter_binding;
+
+// Zeros mean "derive it from the module", so start from `{sizeof(sinter_key)}`. Each array has a
+// mask of components for each location: bit 0 is x, or red.
+typedef struct sinter_key {
+  size_t size;
+  // In rising order of set and then binding, and with every binding that the shader accesses.
+  // Null: the target packs those, and says where in its output.
+  const sinter_binding *bindings;
+  size_t binding_count;
+  uint8_t missing_attributes[SINTER_KEY_LOCATIONS]; // not in the format; read as (0, 0, 0, 1)
+  uint8_t dead_varyings[SINTER_KEY_LOCATIONS];      // outputs that the next stage does not read
+  uint8_t dead_targets[SINTER_KEY_LOCATIONS];       // colours that nothing stores or blends with
+  bool robust; // no index leads out of its variable or buffer; device addresses are not bounded
+} sinter_key;
+
 // ---- Measuring hooks ----
 
 // What one run of one pass cost. Bytes cover IR nodes, scratch memory and output alike.
@@ -121,12 +148,13 @@ typedef struct sinter_options {
   // For a machine target: "tess-control" or "geometry", if that stage follows. It applies to the
   // vertex and evaluation shaders that can come before it. Null: they feed the rasteriser.
   const char *next_stage;
+  const sinter_key *key; // for a machine target; null: all of it is derived from the module
 } sinter_options;
 
 #define SINTER_DEFAULT_OPTIONS                                                                     \
   {                                                                                                \
     sizeof(sinter_options), NULL, true, false, SINTER_EMIT_BINARY, NULL, NULL, NULL, NULL, 0,      \
-        NULL, SINTER_COMPACTION_DEFAULT, false, 0, NULL                                            \
+        NULL, SINTER_COMPACTION_DEFAULT, false, 0, NULL, NULL                                      \
   }
 
 // One figure of an entry point's code, such as 123 "inst".
@@ -177,7 +205,8 @@ const void *sinter_output(const sinter_context *context, size_t *size);
 const sinter_entry_point *sinter_entry_point_at(const sinter_context *context, size_t index);
 
 // Counts the IR's live nodes by walking them; meant for `pass_end`. Fills at most `capacity` rows
-// and returns how many types there are. No byte is counted in two rows.
+// and returns how many types there are. No byte is counted in two rows. After a machine pass, the
+// machine program's structs follow the module's.
 size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows, size_t capacity);
 
 // The same for the nodes made since the IR's heap was last emptied, live or dead, which is what the

@@ -21,6 +21,8 @@ bool sn_pass_lower_outputs(struct sn_module *m);
 bool sn_pass_lower_switches(struct sn_module *m);
 bool sn_pass_split_aggregates(struct sn_module *m);
 bool sn_pass_indices_to_selects(struct sn_module *m);
+bool sn_pass_clamp_indices(struct sn_module *m);
+bool sn_pass_trim_interface(struct sn_module *m);
 bool sn_pass_narrow_offsets(struct sn_module *m);
 bool sn_pass_flatten_ifs(struct sn_module *m);
 bool sn_pass_expand_arithmetic(struct sn_module *m);
