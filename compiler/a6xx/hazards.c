@@ -301,6 +301,16 @@ static int distance(struct sn_operand a, struct sn_operand b) {
   return a.kind != SN_OPERAND_FIXED && a.value == b.value ? 0 : -1;
 }
 
+// Only an addend is read late enough for this, and Mesa's code does not show that it works.
+static bool reads_earlier_round(const struct sn_machine *p, const struct sn_minstr *last,
+                                const struct sn_minstr *instr) {
+  if (instr->num_srcs < 3)
+    return false;
+  struct span addend = span_of(sn_srcs(p, instr)[2]);
+  return addend.end > span_of(sn_dsts(p, last)[0]).first &&
+         addend.first < span_of(sn_dsts(p, instr)[0]).first;
+}
+
 // Makes the instruction one more round of the previous one, which takes the same cycles.
 static bool repeat_previous(const struct repair *r, const struct sn_minstr *instr) {
   struct sn_minstr *last = previous(r);
@@ -313,7 +323,8 @@ static bool repeat_previous(const struct repair *r, const struct sn_minstr *inst
   struct sn_minstr once = *last;
   sn_a6xx_set_field(&once, SN_A6XX_FIELD_REPEAT, 0);
   if (rounds > MOST_REPEATS || once.data != instr->data ||
-      distance(sn_dsts(r->p, last)[0], sn_dsts(r->p, instr)[0]) != rounds)
+      distance(sn_dsts(r->p, last)[0], sn_dsts(r->p, instr)[0]) != rounds ||
+      reads_earlier_round(r->p, last, instr))
     return false;
   struct sn_operand *srcs = sn_srcs(r->p, last);
   uint32_t advancing = 0;
@@ -374,7 +385,7 @@ static void place_later_steps(struct repair *r, struct sn_minstr instr) {
   instr.flags = 0;
   if (instr.op == SN_A6XX_DSXPP || instr.op == SN_A6XX_DSYPP) {
     sn_a6xx_set_field(&instr, SN_A6XX_FIELD_IS_PROJECTED, 1);
-    place(r, instr);
+    sn_keep(r->p, &instr); // nothing may wait between the two
   } else if (instr.op == SN_A6XX_SAMGP0) {
     for (instr.op = SN_A6XX_SAMGP1; instr.op <= SN_A6XX_SAMGP3; instr.op++)
       place(r, instr);

@@ -128,6 +128,21 @@ TEST(neighbours_become_repeats) {
   expect(&f, "mul.f*4 mul.f mul.f+2 add.f end");
 }
 
+TEST(a_repeat_does_not_read_its_own_results) {
+  struct fixture f;
+  struct sn_machine *p = start(&f);
+  for (uint32_t i = 0; i < 4; i++)
+    OP(p, MAD_F32, r(4 + i), r(10 + i), r(20), r(2 + i));
+  expect(&f, "mad.f32*2 mad.f32*2 end");
+}
+
+TEST(nothing_parts_the_words_of_a_fine_derivative) {
+  struct fixture f;
+  struct sn_machine *p = start(&f);
+  OP(p, DSXPP, r(0), r(1));
+  expect(&f, "dsxpp.1 dsxpp.1 (sy)end");
+}
+
 TEST(the_last_varying_releases_them_all) {
   struct fixture f;
   struct sn_machine *p = start(&f);
