@@ -20,12 +20,15 @@ struct wave *wave_create(const struct wave_code *code) {
   struct wave *wave = allocate(1, sizeof *wave);
   wave->code = code;
   wave->scratch = allocate(scratch_size(code) + 1, 1);
+  wave->scratch_defined = allocate(scratch_size(code) + 1, sizeof(bool));
   return wave;
 }
 
 void wave_free(struct wave *wave) {
-  if (wave)
-    free(wave->scratch);
+  if (!wave)
+    return;
+  free(wave->scratch);
+  free(wave->scratch_defined);
   free(wave);
 }
 
@@ -43,6 +46,7 @@ void wave_start(struct wave *wave, const struct wave_launch *launch) {
   wave->sy_epoch++;
   wave_reset_registers(wave);
   memset(wave->scratch, GARBAGE_BYTE, scratch_size(wave->code));
+  memset(wave->scratch_defined, 0, scratch_size(wave->code) * sizeof(bool));
 }
 
 lane_mask wave_killed(const struct wave *wave) {
@@ -88,6 +92,12 @@ static void park(struct wave *wave, lane_mask lanes, uint32_t position) {
   wave->parked[place] = (struct parked_lanes){lanes, position};
 }
 
+// The driver allots entries in pairs, with at least one to spare, and Turnip's reductions need it.
+static uint32_t stack_entries(const struct wave *wave) {
+  uint32_t declared = wave->code->program.branch_stack;
+  return declared ? (declared | 1) + 1 : 0;
+}
+
 // Takes the active lanes to `position`, unless others are parked before it.
 static void go_to(struct wave *wave, uint32_t position) {
   if (wave->num_parked && wave->parked[wave->num_parked - 1].position <= position) {
@@ -95,6 +105,10 @@ static void go_to(struct wave *wave, uint32_t position) {
     struct parked_lanes next = wave->parked[--wave->num_parked];
     wave->active = next.lanes;
     position = next.position;
+  }
+  if (wave->num_parked > stack_entries(wave)) {
+    wave_stop(wave, WAVE_FAILED, "lanes wait at %u places, and the branch stack holds %u",
+              wave->num_parked, stack_entries(wave));
   }
   if (position >= wave->code->count)
     wave_stop(wave, WAVE_FAILED, "the program has no end");
@@ -165,6 +179,8 @@ static void run_branch(struct wave *wave, const struct instruction *instr) {
     wave->in_preamble = true;
     memset(wave->constant_arrivals, AFTER_DELAY, sizeof wave->constant_arrivals);
   }
+  // Mesa never counts on a jump or a branch on p0 to fill a slot.
+  wave_pass_slots(wave, instr->action == DO_ELECT || instr->action == DO_START_PREAMBLE);
   forget_fence(wave);
   branch(wave, taken, instr->target);
 }
@@ -182,14 +198,17 @@ static void run_flow(struct wave *wave, const struct instruction *instr) {
   switch (instr->action) {
   case DO_NOTHING:
   case DO_CHAIN_MASK:
+    wave_pass_slots(wave, 1 + instr->repeats);
     go_to(wave, wave->position + 1);
     break;
   case DO_KILL:
     wave->killed |= read_predicate(wave, instr->src[0], "a kill");
+    wave_pass_slots(wave, 1);
     go_to(wave, wave->position + 1);
     break;
   case DO_END_PREAMBLE:
     end_preamble(wave);
+    wave_pass_slots(wave, 1);
     go_to(wave, wave->position + 1);
     break;
   case DO_END:
@@ -203,7 +222,6 @@ static void run_flow(struct wave *wave, const struct instruction *instr) {
   default:
     run_branch(wave, instr);
   }
-  wave->cycle += 1 + instr->repeats;
 }
 
 // A barrier orders nothing until both flags have waited for it.
@@ -216,8 +234,7 @@ static void require_fenced(struct wave *wave) {
 }
 
 static void step(struct wave *wave, const struct instruction *instr) {
-  wave->ss_epoch += instr->ss;
-  wave->sy_epoch += instr->sy;
+  wave_pass_flags(wave, instr->ss, instr->sy);
   if (instr->jp)
     forget_fence(wave);
   switch (instr->category) {

@@ -242,6 +242,8 @@ static void read_source(struct wave *wave, const struct instruction *instr, uint
   bool is_addend =
       index == 2 && (instr->action == DO_MULTIPLY_ADD || instr->action == DO_MULTIPLY_HIGH_ADD);
   uint32_t delay = instr->category == 4 ? LONG_DELAY : ALU_DELAY - 2 * is_addend;
+  if (instr->action == DO_PARALLEL_MOVES)
+    delay -= index;
   struct operand source = instr->src[index];
   wave_read_operand(wave, source, source.advances ? step : 0, delay,
                     instr->alu.domain == DOMAIN_FLOAT, value);
@@ -319,14 +321,14 @@ static void run_once(struct wave *wave, const struct instruction *instr, uint32_
 // Move i reads and writes in cycle i, but sees none of the others' results.
 static void run_parallel_moves(struct wave *wave, const struct instruction *instr) {
   struct lanes values[4];
-  for (uint32_t i = 0; i < instr->num_sources; i++, wave->cycle++) {
+  for (uint32_t i = 0; i < instr->num_sources; i++) {
     wave_check_write(wave, register_of(instr->dst[i], 0));
     read_source(wave, instr, i, 0, &values[i]);
     convert_lanes(wave, instr->alu, &values[i]);
   }
-  wave->cycle -= instr->num_sources;
-  for (uint32_t i = 0; i < instr->num_sources; i++, wave->cycle++) {
+  for (uint32_t i = 0; i < instr->num_sources; i++) {
     wave_write(wave, register_of(instr->dst[i], 0), AFTER_DELAY, &values[i]);
+    wave_pass_slots(wave, 1);
   }
 }
 
@@ -337,9 +339,9 @@ void wave_run_alu(struct wave *wave, const struct instruction *instr) {
   }
   for (uint32_t step = 0; step <= instr->repeats; step++) {
     run_once(wave, instr, step);
-    wave->cycle += instr->category != 4;
+    wave_pass_slots(wave, instr->category != 4);
   }
-  wave->cycle += instr->nops;
+  wave_pass_slots(wave, instr->nops);
   if (!instr->alu.releases_varyings)
     return;
   if (wave->varying_ss_epoch == wave->ss_epoch) {

@@ -156,6 +156,26 @@ static bool check_operand(const struct wave_code *code, const struct instruction
   return true;
 }
 
+// Arithmetic uses the registers from r48 up only in the ways that Mesa does on this GPU.
+static const char *check_special_registers(const struct instruction *instr) {
+  if (instr->category < 1 || instr->category > 4)
+    return NULL;
+  for (uint32_t i = 0; i < instr->num_sources; i++) {
+    if (instr->src[i].kind == OPERAND_REGISTER && instr->src[i].value >= END_OF_SHARED)
+      return "arithmetic cannot read a0, a1, p0 or r63";
+  }
+  int32_t dst = instr->dst[0].kind == OPERAND_REGISTER ? instr->dst[0].value : 0;
+  if (dst >= FIRST_SHARED && dst < REGISTER_P0 && instr->category != 1)
+    return "only a move writes a shared register, a0 or a1";
+  if (dst >= REGISTER_P0 && dst < REGISTER_NOWHERE && instr->category != 2)
+    return "only category 2 writes p0";
+  if (is_shared_register((uint32_t)dst) && instr->alu.from != instr->alu.to &&
+      (is_float_type(instr->alu.from) || is_float_type(instr->alu.to))) {
+    return "a conversion of floats cannot write a shared register";
+  }
+  return NULL;
+}
+
 static bool has_target(const struct instruction *instr) {
   return (instr->action >= DO_JUMP && instr->action <= DO_ELECT) ||
          instr->action == DO_START_PREAMBLE;
@@ -205,6 +225,8 @@ static const char *pair_fine_derivative(struct instruction *instr, const uint64_
   if (twin >= count || ((words[twin] ^ instr->word) & ~flags) != 1ULL << 53) {
     return "a fine derivative takes two words, the second with .p";
   }
+  if (twin < position && (instr->sy || instr->jp))
+    return "a flag parts the two words of a fine derivative";
   if (twin > position)
     instr->action = DO_NOTHING;
   return NULL;
@@ -242,6 +264,8 @@ struct wave_code *wave_decode(const struct sn_a6xx_program *program, const uint6
     const char *fault = decode_word(instr, words[i], i);
     if (!fault)
       fault = pair_fine_derivative(instr, words, i, num_words);
+    if (!fault)
+      fault = check_special_registers(instr);
     if (!fault && !check_instruction(code, instr, &cause))
       fault = cause.text;
     if (fault) {

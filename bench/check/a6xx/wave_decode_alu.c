@@ -289,6 +289,10 @@ const char *wave_decode_binary(struct instruction *instr) {
   if (instr->src[0].kind == OPERAND_IMMEDIATE && instr->src[1].kind == OPERAND_IMMEDIATE) {
     return "both sources are immediates";
   }
+  for (uint32_t i = 0; i < instr->num_sources && instr->repeats; i++) {
+    if (instr->src[i].kind == OPERAND_IMMEDIATE && instr->src[i].advances)
+      return "only a varying's slot is an immediate that advances";
+  }
   return check_modifiers(instr);
 }
 
@@ -360,5 +364,9 @@ const char *wave_decode_special(struct instruction *instr) {
   if (uses_constant_port(instr->src[0]) || instr->src[0].kind == OPERAND_IMMEDIATE) {
     return "a special function reads only the lane's own registers";
   }
+  if (instr->alu.saturates)
+    return "this operation takes no (sat)";
+  if (instr->repeats && instr->action == DO_RECIPROCAL)
+    return "rcp does not repeat";
   return fault;
 }

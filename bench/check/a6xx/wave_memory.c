@@ -72,7 +72,11 @@ static void read_sources(struct wave *wave, const struct instruction *instr,
     return;
   // A compare-and-swap has the new value first, then what it compares with.
   for (uint32_t i = 0; i < (compares(instr) ? 2U : memory->count); i++) {
-    wave_read_operand(wave, instr->src[SOURCE_DATA], i, LONG_DELAY, false, &transfer->data[i]);
+    struct lanes *data = &transfer->data[i];
+    wave_read_operand(wave, instr->src[SOURCE_DATA], i, LONG_DELAY, false, data);
+    // What was computed from an unwritten register must not be right by luck.
+    FOR_EACH_LANE (lane, data->undefined & wave->active)
+      data->of[lane] = GARBAGE_BYTE * 0x01010101U;
   }
 }
 
@@ -150,6 +154,18 @@ static bool locate(struct wave *wave, const struct instruction *instr, struct tr
   }
 }
 
+// Scratch memory keeps the marks of undefined values, so that a spill does not hide one.
+static void move_marks(struct wave *wave, const struct instruction *instr, const uint8_t *bytes,
+                       uint32_t lane, struct lanes *value) {
+  bool *defined = wave->scratch_defined + (bytes - wave->scratch);
+  for (uint32_t i = 0; i < (is_half_type(instr->memory.type) ? 2U : 4U); i++) {
+    if (instr->action == DO_STORE)
+      defined[i] = !has_lane(value->undefined, lane);
+    else if (!defined[i])
+      value->undefined |= lane_bit(lane);
+  }
+}
+
 static bool access_bytes(struct wave *wave, const struct instruction *instr,
                          struct transfer *transfer, uint32_t lane, struct error *cause) {
   const struct memory_fields *memory = &instr->memory;
@@ -160,6 +176,10 @@ static bool access_bytes(struct wave *wave, const struct instruction *instr,
       return false;
     if (!bytes)
       continue;
+    if (memory->space == SPACE_SCRATCH) {
+      move_marks(wave, instr, bytes, lane,
+                 instr->action == DO_STORE ? &transfer->data[i] : &transfer->results[i]);
+    }
     memcpy(&transfer->results[i].of[lane], bytes, size);
     if (instr->action == DO_LOAD)
       continue;
@@ -278,7 +298,7 @@ static void access_memory(struct wave *wave, const struct instruction *instr,
     }
   }
   for (uint32_t i = 0; i < memory->count; i++)
-    transfer->results[i].undefined = undefined;
+    transfer->results[i].undefined |= undefined;
 }
 
 static enum arrival arrival_of(const struct instruction *instr) {

@@ -35,6 +35,7 @@ void wave_reset_registers(struct wave *wave) {
   reset_range(wave, 0, 4 * wave->code->program.full_registers);
   reset_range(wave, FIRST_SHARED, END_OF_SHARED);
   reset_range(wave, REGISTER_A0, REGISTER_COUNT);
+  wave->num_delayed = 0;
 }
 
 // ---- Values ----
@@ -87,6 +88,50 @@ static bool is_pending(const struct pending *pending, uint64_t epoch, lane_mask 
   return pending->epoch == epoch && (pending->lanes & lanes);
 }
 
+static void keep_for_parked(struct pending *pending, uint64_t epoch, lane_mask active) {
+  if (pending->epoch == epoch)
+    *pending = (struct pending){pending->lanes & ~active, epoch + 1, pending->position};
+}
+
+void wave_pass_flags(struct wave *wave, bool ss, bool sy) {
+  uint32_t num_cells = wave->num_parked && (ss || sy) ? 8 * wave->code->program.full_registers : 0;
+  for (struct register_cell *cell = wave->cells; cell < wave->cells + num_cells; cell++) {
+    if (ss) {
+      keep_for_parked(&cell->ss_write, wave->ss_epoch, wave->active);
+      keep_for_parked(&cell->late_read, wave->ss_epoch, wave->active);
+    }
+    if (sy)
+      keep_for_parked(&cell->sy_write, wave->sy_epoch, wave->active);
+  }
+  wave->ss_epoch += ss;
+  wave->sy_epoch += sy;
+}
+
+// Returns whether any lane still waits.
+static bool age_cell(struct register_cell *cell, lane_mask lanes, uint32_t slots) {
+  lane_mask waiting = 0;
+  for (uint32_t age = LONG_DELAY + 1; age-- > 0;) {
+    cell->aged[age] &= ~lanes;
+    if (age >= slots)
+      cell->aged[age] |= cell->aged[age - slots] & lanes;
+    waiting |= cell->aged[age];
+  }
+  return waiting != 0;
+}
+
+void wave_pass_slots(struct wave *wave, uint32_t count) {
+  if (!count)
+    return;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < wave->num_delayed; i++) {
+    struct register_cell *cell = &wave->cells[wave->delayed[i]];
+    cell->is_delayed = age_cell(cell, wave->active, count);
+    if (cell->is_delayed)
+      wave->delayed[kept++] = wave->delayed[i];
+  }
+  wave->num_delayed = kept;
+}
+
 void wave_set_prefetched(struct wave *wave, uint32_t reg) {
   for (uint32_t cell = first_cell(reg); cell <= last_cell(reg); cell++) {
     add_pending(&wave->cells[cell].sy_write, wave->sy_epoch, ALL_LANES, (uint32_t)NO_POSITION);
@@ -133,6 +178,17 @@ static void require_arrived(struct wave *wave, uint32_t reg, lane_mask lanes) {
     wave_stop(wave, WAVE_FAILED, "%s", cause.text);
 }
 
+static void require_delay(struct wave *wave, uint32_t reg, const struct register_cell *cell,
+                          lane_mask lanes, uint32_t needed) {
+  for (uint32_t age = 1; age <= needed; age++) {
+    if (!(cell->aged[age] & lanes))
+      continue;
+    wave_stop(wave, WAVE_FAILED,
+              "missing delay: %s needs %u slots after instruction %u, and has %u",
+              wave_register_name(reg).text, needed, cell->writer, age - 1);
+  }
+}
+
 static void check_read(struct wave *wave, uint32_t reg, lane_mask lanes, uint32_t delay) {
   require_arrived(wave, reg, lanes);
   bool reads_late = wave->code->instructions[wave->position].category >= 4;
@@ -140,20 +196,12 @@ static void check_read(struct wave *wave, uint32_t reg, lane_mask lanes, uint32_
     struct register_cell *cell = &wave->cells[i];
     if (reads_late)
       add_pending(&cell->late_read, wave->ss_epoch, lanes, wave->position);
-    if (!(cell->delayed & lanes))
+    if (!cell->is_delayed)
       continue;
-    uint32_t needed = delay;
-    if (delay < LONG_DELAY && cell->written_as_half != is_half_register(reg)) {
-      needed += OTHER_WIDTH_DELAY;
-    }
-    if (reg % HALF == REGISTER_A0 || reg % HALF == REGISTER_A1)
-      needed = LONG_DELAY;
-    if (wave->cycle > cell->written_at + needed)
-      continue;
-    wave_stop(wave, WAVE_FAILED,
-              "missing delay: %s needs %u slots after instruction %u, and has %d",
-              wave_register_name(reg).text, needed, cell->writer,
-              (int)(wave->cycle - cell->written_at) - 1);
+    require_delay(wave, reg, cell, lanes, delay);
+    lane_mask other_width = is_half_register(reg) ? ~cell->written_as_half : cell->written_as_half;
+    if (delay < LONG_DELAY)
+      require_delay(wave, reg, cell, lanes & other_width, delay + OTHER_WIDTH_DELAY);
   }
 }
 
@@ -184,14 +232,16 @@ static void note_write(struct wave *wave, uint32_t reg, lane_mask lanes, enum ar
       add_pending(&cell->ss_write, wave->ss_epoch, lanes, wave->position);
     if (arrival == AFTER_SY)
       add_pending(&cell->sy_write, wave->sy_epoch, lanes, wave->position);
-    if (arrival != AFTER_DELAY) {
-      cell->delayed &= ~lanes;
+    for (uint32_t age = 0; age <= LONG_DELAY; age++)
+      cell->aged[age] &= ~lanes;
+    if (arrival != AFTER_DELAY)
       continue;
-    }
-    cell->delayed = lanes | (cell->written_at == wave->cycle ? cell->delayed : 0);
-    cell->written_at = wave->cycle;
+    cell->aged[0] |= lanes;
     cell->writer = wave->position;
-    cell->written_as_half = is_half_register(reg);
+    cell->written_as_half = (cell->written_as_half & ~lanes) | (is_half_register(reg) ? lanes : 0);
+    if (!cell->is_delayed)
+      wave->delayed[wave->num_delayed++] = (uint16_t)i;
+    cell->is_delayed = true;
   }
 }
 

@@ -10,10 +10,12 @@
 // What fills registers and scratch memory at the start, so that using them changes a result.
 enum { GARBAGE_BYTE = 0xdb };
 
+enum { ALU_DELAY = 3, LONG_DELAY = 6 };
+
 // How a result arrives: after a fixed delay, or when a flag has waited for it.
 enum arrival { AFTER_DELAY, AFTER_SS, AFTER_SY };
 
-// Accesses still under way. They lapse when the wave's count of that flag moves on.
+// Accesses still under way. They count only while `epoch` is the wave's count of that flag.
 struct pending {
   lane_mask lanes;
   uint64_t epoch;
@@ -23,10 +25,11 @@ struct pending {
 struct register_cell {
   lane_mask undefined;
   struct pending ss_write, sy_write, late_read;
-  lane_mask delayed; // the lanes of the last write, if it needs a delay
-  uint64_t written_at;
+  // An ALU result, in the lanes where it was written n slots ago, the writer's own included.
+  lane_mask aged[LONG_DELAY + 1];
+  lane_mask written_as_half;
   uint32_t writer;
-  bool written_as_half;
+  bool is_delayed; // it is in the wave's list
 };
 
 // One source or result, in every lane.
@@ -51,7 +54,7 @@ struct wave {
   bool stopped;
   struct error *error;
 
-  uint64_t cycle, ss_epoch, sy_epoch;
+  uint64_t ss_epoch, sy_epoch;
   uint64_t fence_ss_epoch, fence_sy_epoch; // at the last bar or fence of this block
   uint64_t varying_ss_epoch;               // at the last ldlv
   bool released_varyings, in_preamble;
@@ -67,6 +70,9 @@ struct wave {
   struct lanes texture_sources[MAX_TEXTURE_SOURCES];
 
   uint8_t *scratch;
+  bool *scratch_defined; // by byte
+  uint32_t num_delayed;
+  uint16_t delayed[2 * REGISTER_COUNT]; // the cells whose `aged` may hold lanes
   struct register_cell cells[2 * REGISTER_COUNT];
   uint32_t registers[REGISTER_COUNT][WAVE_MAX_LANES];
 };
@@ -83,6 +89,11 @@ void wave_stop(struct wave *wave, enum wave_status status, const char *format, .
 // ---- wave_registers.c ----
 
 void wave_reset_registers(struct wave *wave);
+
+// Slots and flags count only for the active lanes. Parked ones cannot rely on them: with other
+// inputs, the wave would skip this side of the branch.
+void wave_pass_slots(struct wave *wave, uint32_t count);
+void wave_pass_flags(struct wave *wave, bool ss, bool sy);
 
 // Reads a register for the active lanes, and gives it in all. `delay` is the slots that must have
 // passed since an ALU instruction wrote it. Categories 4 to 6 go on reading until the next (ss).
@@ -109,8 +120,6 @@ void wave_require_defined(struct wave *wave, const struct lanes *value, const ch
 void wave_require_uniform(struct wave *wave, const struct lanes *value);
 
 // ---- One step of each kind ----
-
-enum { ALU_DELAY = 3, LONG_DELAY = 6 };
 
 void wave_run_alu(struct wave *wave, const struct instruction *instr);
 void wave_run_texture(struct wave *wave, const struct instruction *instr);

@@ -132,8 +132,12 @@ static enum wave_status run(const uint64_t *words, uint32_t count) {
                                         serve_texture, NULL},
                               .constants = {0x3fc00000, 7, 8, 9},
                               .steps_left = 1000}};
-  struct sn_a6xx_program program = {
-      .stage = 4, .wave_size = 64, .full_registers = 3, .constant_vec4s = 2, .scratch_bytes = 4};
+  struct sn_a6xx_program program = {.stage = 4,
+                                    .wave_size = 64,
+                                    .full_registers = 3,
+                                    .constant_vec4s = 2,
+                                    .branch_stack = 1,
+                                    .scratch_bytes = 4};
   rig.code = wave_decode(&program, words, count, &rig.error);
   if (!rig.code)
     return WAVE_FAILED;
@@ -363,6 +367,66 @@ TEST(a_write_after_a_late_read_fails) {
 
 TEST(the_sides_of_a_branch_do_not_race) {
   PASSES(IF_LANE_BELOW(3), BRANCH(3), LDIB(A, LANE), JUMP(2), SET(A, 2) | JP, END | JP | SY);
+}
+
+// The first three lanes skip `word`, and meet the others at `joined`.
+#define AROUND(word, joined) BRANCH(2), word, (joined) | JP, END
+
+TEST(branches_fill_no_slots) {
+  FAILS("and has 2", SET(A, 1), NOPS(2), JUMP(1), MOV(B, A), END);
+  FAILS("and has 2", IF_LANE_BELOW(0), SET(A, 1), NOPS(2), BRANCH(1), MOV(B, A), END);
+}
+
+TEST(parked_lanes_gain_nothing_from_the_waits_of_others) {
+  FAILS("and has 0", IF_LANE_BELOW(3), SET(A, 1), AROUND(NOPS(6), MOV(B, A)));
+  FAILS("and has 1", IF_LANE_BELOW(3), SET(A, 1), NOPS(1), BRANCH(3), SET(A, 2), NOPS(3),
+        MOV(B, A) | JP, END);
+  PASSES(IF_LANE_BELOW(3), SET(A, 1), NOPS(3), AROUND(NOPS(1), MOV(B, A)));
+  FAILS("missing (sy)", IF_LANE_BELOW(3), LDIB(A, LANE), AROUND(SY, MOV(B, A)));
+  FAILS("missing (ss)", IF_LANE_BELOW(3), RCP(A, ZERO), AROUND(SS, MOV(B, A)));
+  FAILS("write after read", IF_LANE_BELOW(3), RCP(A, ZERO), AROUND(SS, SET(ZERO, 1)));
+  PASSES(IF_LANE_BELOW(3), LDIB(A, LANE), AROUND(SY, MOV(B, A) | SY));
+  PASSES(GETONE(3), SET(SHARED, 1), SS, MOV(B, SHARED) | JP, END); // it belongs to the wave
+}
+
+TEST(each_lane_remembers_the_width_of_its_write) {
+  FAILS("needs 6 slots", IF_LANE_BELOW(3), BRANCH(3), COV(WAVE_U32, WAVE_U16, 2 * A, LANE), JUMP(2),
+        SET(A, 1) | JP, NOPS(3) | JP, MOV(B, A), END);
+}
+
+TEST(each_round_of_a_repeat_takes_a_slot) {
+  uint64_t fill_three = OP(ADD_U, A, LANE, ZERO) | REPEAT(2);
+  PASSES(fill_three, NOPS(1), OP(ADD_U, 8, A, ZERO) | REPEAT(2) | ADVANCE_FIRST, END);
+  FAILS("and has 2", fill_three, OP(ADD_U, 8, A, ZERO) | REPEAT(2) | ADVANCE_FIRST, END);
+  FAILS("r1.z needs 3 slots", fill_three, NOPS(2), MOV(D, C), END);
+  PASSES(SET(A, 1), NOPS(2), SWAP(A, ZERO), END); // its second move reads A
+  FAILS("and has 2", SET(A, 1), NOPS(2), SWAP(ZERO, A), END);
+}
+
+TEST(the_branch_stack_must_hold_the_parked_lanes) {
+  PASSES(IF_LANE_BELOW(1), BRANCH(5), IF_LANE_BELOW(2), BRANCH(2), NOPS(1), END | JP);
+  FAILS("lanes wait at 3 places, and the branch stack holds 2", IF_LANE_BELOW(1), BRANCH(10),
+        IF_LANE_BELOW(2), BRANCH(6), IF_LANE_BELOW(3), BRANCH(2), NOPS(1), JP, JP, END | JP);
+}
+
+TEST(memory_does_not_hide_an_unwritten_register) {
+  CHECK_EQ(RUN(STORE(STP, ZERO, A), LOAD(LDP, B, ZERO), LDIB(C, B) | SY, END), WAVE_UNDEFINED);
+  CHECK_EQ(RUN(LOAD(LDP, B, ZERO), LDIB(C, B) | SY, END), WAVE_UNDEFINED);
+  PASSES(STORE(STP, ZERO, LANE), LOAD(LDP, B, ZERO), LDIB(C, B) | SY, END);
+  PASSES(OP(CMPS_U, B, A, LANE), NOPS(6), STIB(LANE, B), END);
+  CHECK_EQ(rig.buffer[0], 0xdbdbdbdb);
+}
+
+TEST(what_the_hardware_does_not_do_is_refused) {
+  FAILS("takes no (sat)", RCP(A, ZERO) | SAT, END);
+  FAILS("rcp does not repeat", RCP(A, LANE) | REPEAT(1), END);
+  FAILS("immediate that advances", OP(ADD_U, A, INTEGER(1), LANE) | REPEAT(1) | ADVANCE_FIRST, END);
+  FAILS("only a move writes", OP(ADD_U, SHARED, ZERO, ZERO), END);
+  FAILS("only a move writes", OP(ADD_U, REGISTER_A0, ZERO, ZERO), END);
+  FAILS("conversion of floats", COV(WAVE_F32, WAVE_U32, SHARED, ZERO), END);
+  FAILS("only category 2", MOV(P0, ZERO), END);
+  FAILS("cannot read", MOV(A, P0), END);
+  FAILS("a flag parts", TEXTURE(25, 1, C, A), TEXTURE(25, 1, C, A) | AT(1, 53) | SY, END);
 }
 
 TEST(an_unwritten_register_may_not_decide) {
