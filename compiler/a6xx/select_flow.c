@@ -5,6 +5,7 @@
 // more to work with. Lanes that leave early, by a kill or into unreachable code, jump to the end.
 #include "compiler/a6xx/program.h"
 #include "compiler/a6xx/select_stages.h"
+#include "compiler/a6xx/select_memory.h"
 #include "compiler/analysis/divergence.h"
 
 // A machine edge whose target was still to come.
@@ -179,6 +180,8 @@ static void select_instr(struct sn_selector *s, sn_value v) {
   sn_opcode op = sn_op(s->m, v);
   if (op == SN_OP_PHI)
     select_phi(s, v);
+  else if (op == SN_OP_IS_HELPER_INVOCATION_EXT) // lowering has accounted for demotes
+    sn_define(s, v, 0, sn_built_in(s, SN_BuiltInHelperInvocation, 0));
   else if (op == SN_OP_DEMOTE_TO_HELPER_INVOCATION)
     sn_a6xx_set_field(emit_kill(s, sn_make_operand(SN_OPERAND_IMMEDIATE, 1, true)),
                       SN_A6XX_FIELD_DEMOTES, true);

@@ -14,6 +14,7 @@ enum { DONT_INLINE = 2 };
 struct survey {
   bool has_switch;
   bool has_copy;
+  bool has_demote;
   bool has_pointer_result;
   bool has_index; // a deref with one that is not constant
 };
@@ -33,6 +34,7 @@ static struct survey take_survey(const struct sn_module *m) {
       sn_opcode op = sn_op(m, v);
       survey.has_switch |= op == SN_OP_SWITCH;
       survey.has_copy |= op == SN_OP_COPY_MEMORY;
+      survey.has_demote |= op == SN_OP_DEMOTE_TO_HELPER_INVOCATION;
       survey.has_pointer_result |= op == SN_OP_MODF || op == SN_OP_FREXP;
       survey.has_index |= op == SN_OP_DEREF_ARRAY && !sn_is_constant(m, sn_src_value(m, v, 1));
     }
@@ -78,6 +80,7 @@ static void lower_memory_and_flow(sinter_context *c) {
   run_if(c, survey.has_copy, SN_PASS_LOWER_COPIES);
   run_if(c, survey.has_switch, SN_PASS_LOWER_SWITCHES);
   run_if(c, sn_stage_of(m, first_function(m)) == SN_ExecutionModelGeometry, SN_PASS_LOWER_EMITS);
+  run_if(c, survey.has_demote, SN_PASS_LOWER_HELPER_QUERIES);
   sn_run_pass(c, SN_PASS_LOWER_OUTPUTS);
   promote_variables(c);
   run_if(c, c->env.key && c->env.key->robust, SN_PASS_CLAMP_INDICES);

@@ -17,6 +17,7 @@ bool sn_pass_lower_explicit_offsets(struct sn_module *m);
 bool sn_pass_drop_non_semantic(struct sn_module *m);
 bool sn_pass_lower_pointer_results(struct sn_module *m);
 bool sn_pass_lower_emits(struct sn_module *m);
+bool sn_pass_lower_helper_queries(struct sn_module *m);
 bool sn_pass_lower_outputs(struct sn_module *m);
 bool sn_pass_lower_switches(struct sn_module *m);
 bool sn_pass_split_aggregates(struct sn_module *m);
