@@ -12,7 +12,7 @@
 #include "compiler/lower/passes.h"
 #include "compiler/opt/fold.h"
 
-enum { MAX_SUMS = 8, MAX_CHAIN = 4 };
+enum { MAX_SUMS = 8, MAX_CHAIN = 4, MAX_INDEX_TERM = 1 << 20 };
 
 // One side of a sum.
 struct term {
@@ -117,6 +117,13 @@ static bool leads_to_address(const struct sn_module *m, sn_value v) {
          beside_constant(m, user, SN_OP_IADD, &bits).value;
 }
 
+// An index in bounds is small, and machines multiply it in 24 bits. It must stay small without its
+// constant.
+static sn_ref without_small_term(const struct sn_module *m, sn_value index, uint64_t *term) {
+  sn_ref rest = beside_constant(m, index, SN_OP_IADD, term);
+  return (uint32_t)*term + MAX_INDEX_TERM <= 2 * MAX_INDEX_TERM ? rest : SN_NO_REF;
+}
+
 static sn_ref scale(struct sn_builder *b, sn_value v) {
   const struct sn_module *m = b->m;
   sn_type type = sn_type_of(m, v);
@@ -125,8 +132,7 @@ static sn_ref scale(struct sn_builder *b, sn_value v) {
   sn_ref x = beside_constant(m, v, SN_OP_IMUL, &factor);
   if (!x.value || !factor)
     return SN_NO_REF;
-  sn_ref inner =
-      leads_to_address(m, v) ? beside_constant(m, x.value, SN_OP_IADD, &term) : SN_NO_REF;
+  sn_ref inner = leads_to_address(m, v) ? without_small_term(m, x.value, &term) : SN_NO_REF;
   bool shifts = !(factor & (factor - 1));
   if (!inner.value && !shifts)
     return SN_NO_REF;
