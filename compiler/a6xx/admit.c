@@ -44,6 +44,7 @@ static bool is_offered(uint32_t capability) {
   case SN_CapabilityShaderLayer:
   case SN_CapabilityShaderViewportIndex:
   case SN_CapabilityShaderViewportIndexLayerEXT:
+  case SN_CapabilityStencilExportEXT:
   case SN_CapabilityDrawParameters:
   case SN_CapabilityDeviceGroup:
   case SN_CapabilityMultiView:
