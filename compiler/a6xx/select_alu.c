@@ -104,7 +104,8 @@ static struct sn_operand convert(struct sn_selector *s, sn_value v, struct sn_op
   to = sized(to, sn_takes_half(s, v));
   struct sn_operand result = sn_convert(s, a, from, to);
   // Only the default, towards zero, folds into the instruction before; relaxed values can bear it.
-  if (from == SN_A6XX_F32 && to == SN_A6XX_F16 && !(sn_flags(s->m, v) & SN_RELAXED))
+  bool narrows = from == SN_A6XX_F32 && to == SN_A6XX_F16 && !(sn_flags(s->m, v) & SN_RELAXED);
+  if (narrows || (from > SN_A6XX_F32 && to <= SN_A6XX_F32))
     sn_a6xx_set_field(last_instr(s), SN_A6XX_FIELD_ROUNDING, SN_A6XX_TO_EVEN);
   return result;
 }

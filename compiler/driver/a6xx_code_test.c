@@ -98,3 +98,9 @@ TEST(a_missing_feature_is_named) {
   CHECK_STR(compile("Float64", "%result: f32 = floor %x"),
             "the Adreno 630 lacks the capability Float64");
 }
+
+// The default is toward zero, which RoundingModeRTE forbids and constant folding does not do.
+TEST(an_integer_becomes_the_nearest_float) {
+  const char *code = compile("Matrix", "%n: u32 = bitcast %x\n%result: f32 = convert_u_to_f %n");
+  CHECK_CONTAINS(code, "cov.u32f32 (even)");
+}
