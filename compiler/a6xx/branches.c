@@ -23,7 +23,7 @@ struct lowering {
   struct place *places;
   uint32_t *loops; // the first blocks of those around the current block, outermost first
   uint32_t num_loops;
-  uint32_t last_loop_end;
+  uint32_t guarded_end; // killed lanes must leave the blocks before this one
   bool diverges;
 };
 
@@ -38,15 +38,25 @@ static bool ends_lanes(const struct sn_minstr *instr) {
   return instr->op == SN_A6XX_KILL && !sn_a6xx_field(instr, SN_A6XX_FIELD_DEMOTES);
 }
 
-// Killed lanes still follow branches, and a kill may be their only way out of a loop. If there is
-// one before the end of a loop, `end` gets a block of its own for them to go to.
-static void prepare_for_kills(struct lowering *l) {
+static bool loads_from_address(const struct sn_machine *p, const struct sn_mblock *block) {
+  for (uint32_t i = block->first; i < block->end; i++)
+    if (p->instrs.items[i].op == SN_A6XX_LDG)
+      return true;
+  return false;
+}
+
+// Killed lanes still follow branches and load. A kill may be their only way out of a loop, or all
+// that keeps them from an address that faults. If there is one before the end of a loop or before
+// such a load, `end` gets a block of its own for them to go to.
+static void prepare_for_kills(struct lowering *l, bool may_kill) {
   struct sn_machine *p = l->p;
   for (uint32_t block = 0; block < p->blocks.count; block++) {
-    l->last_loop_end = SN_MAX(l->last_loop_end, p->blocks.items[block].loop_end);
+    l->guarded_end = SN_MAX(l->guarded_end, p->blocks.items[block].loop_end);
+    if (may_kill && loads_from_address(p, &p->blocks.items[block]))
+      l->guarded_end = SN_MAX(l->guarded_end, block + 1);
     l->diverges |= p->blocks.items[block].diverges;
   }
-  uint32_t end = l->last_loop_end ? p->blocks.items[l->last_loop_end - 1].end : 0;
+  uint32_t end = l->guarded_end ? p->blocks.items[l->guarded_end - 1].end : 0;
   uint32_t i = 0;
   while (i < end && !ends_lanes(&p->instrs.items[i]))
     i++;
@@ -164,7 +174,7 @@ static void lower_block(struct lowering *l, uint32_t block, struct sn_minstrs ol
       lower_branch(l, block, instr);
     else
       sn_keep(p, instr);
-    if (ends_lanes(instr) && block < l->last_loop_end) {
+    if (ends_lanes(instr) && block < l->guarded_end) {
       struct sn_operand condition = sn_srcs(p, instr)[0];
       emit(l, SN_A6XX_BR, &condition, block, p->blocks.count - 1);
     }
@@ -196,10 +206,11 @@ static uint32_t mark_meeting_points(struct lowering *l) {
 
 bool sn_a6xx_lower_branches(struct sn_a6xx *a) {
   struct sn_machine *p = &a->code;
-  if (p->blocks.count == 1)
+  bool may_kill = a->program.flags & SN_A6XX_KILLS;
+  if (p->blocks.count == 1 && !(may_kill && loads_from_address(p, p->blocks.items)))
     return false;
   struct lowering l = {.p = p};
-  prepare_for_kills(&l);
+  prepare_for_kills(&l, may_kill);
   l.places = sn_scratch(p->env, struct place, p->blocks.count + 1);
   l.loops = sn_scratch(p->env, uint32_t, p->blocks.count);
   find_landings(&l);
