@@ -29,6 +29,34 @@ static void read_mode(struct sn_selector *s, sn_value mode) {
   }
 }
 
+static bool asks_for_samples(const struct sn_module *m, sn_value target) {
+  sn_for_notes (m, note, target) {
+    if (sn_op(m, note) != SN_OP_DECORATE && sn_op(m, note) != SN_OP_MEMBER_DECORATE)
+      continue;
+    const uint32_t *words = sn_literals(m, note) + (sn_op(m, note) == SN_OP_MEMBER_DECORATE);
+    if (words[0] == SN_DecorationSample ||
+        (words[0] == SN_DecorationBuiltIn &&
+         (words[1] == SN_BuiltInSampleId || words[1] == SN_BuiltInSamplePosition)))
+      return true;
+  }
+  return false;
+}
+
+// An input turns sample shading on by being in the interface, even if nothing needs its value.
+static bool shades_samples(const struct sn_module *m, sn_value entry_point) {
+  for (uint32_t slot = 1; slot < sn_num_srcs(m, entry_point); slot++) {
+    sn_value variable = sn_src_value(m, entry_point, slot);
+    if (sn_class_of(m, variable) != SN_StorageClassInput)
+      continue;
+    sn_type type = sn_pointee(m, sn_type_of(m, variable));
+    while (sn_op(m, type) == SN_OP_TYPE_ARRAY)
+      type = sn_element_type(m, type, 0);
+    if (asks_for_samples(m, variable) || asks_for_samples(m, type))
+      return true;
+  }
+  return false;
+}
+
 // A constant that is decorated as the size overrides the mode.
 void sn_read_execution_modes(struct sn_selector *s) {
   const struct sn_module *m = s->m;
@@ -38,6 +66,8 @@ void sn_read_execution_modes(struct sn_selector *s) {
         sn_src_value(m, v, 0) == s->function)
       read_mode(s, v);
   }
+  if (s->out->program.stage == SN_ExecutionModelFragment && shades_samples(m, s->entry_point))
+    s->out->program.flags |= SN_A6XX_PER_SAMPLE;
   if (s->out->program.stage != SN_ExecutionModelGLCompute)
     return;
   sn_for_instrs (m, v, m->globals) {
@@ -200,17 +230,24 @@ static struct sn_operand fragment_built_in(struct sn_selector *s, uint32_t built
   }
 }
 
-// Moves values at the pixel's centre along their derivatives.
-static void extrapolate(struct sn_selector *s, struct sn_operand *values, uint32_t count,
-                        const struct sn_operand *offset) {
-  struct sn_operand centre = sn_collect(s, values, count);
-  for (uint32_t axis = 0; axis < 2; axis++) {
-    struct sn_operand slopes[3];
-    emit_query(s, axis ? SN_A6XX_DSY : SN_A6XX_DSX, centre, count, slopes);
-    for (uint32_t i = 0; i < count; i++)
-      values[i] = sn_alu3(s, SN_A6XX_MAD_F32, offset[axis], slopes[i], values[i]);
+// With perspective, what is linear on the screen is (i * w, j * w, w).
+const struct sn_plane *sn_barycentric_plane(struct sn_selector *s, bool is_linear) {
+  struct sn_plane *plane = &s->resources->planes[is_linear];
+  if (plane->count)
+    return plane;
+  plane->count = is_linear ? 2 : 3;
+  struct sn_operand *ijw = plane->centre;
+  sn_split(s, sn_barycentrics(s, is_linear ? SN_A6XX_IJ_LINEAR_PIXEL : SN_A6XX_IJ_PIXEL), ijw);
+  if (!is_linear) {
+    ijw[2] = sn_alu1(s, SN_A6XX_RCP, sn_system_value(s, SN_A6XX_CENTRE_RHW, 0));
+    for (uint32_t i = 0; i < 2; i++)
+      ijw[i] = sn_alu2(s, SN_A6XX_MUL_F, ijw[i], ijw[2]);
   }
+  struct sn_operand centre = sn_collect(s, ijw, plane->count);
+  emit_query(s, SN_A6XX_DSX, centre, plane->count, plane->slopes[0]);
+  emit_query(s, SN_A6XX_DSY, centre, plane->count, plane->slopes[1]);
   s->out->program.flags |= SN_A6XX_NEEDS_HELPERS;
+  return plane;
 }
 
 static struct sn_operand widened(struct sn_selector *s, struct sn_operand operand, bool is_float) {
@@ -231,16 +268,15 @@ struct sn_operand sn_barycentrics_at(struct sn_selector *s, sn_value v, bool is_
     for (uint32_t i = 0; i < 2; i++)
       offset[i] = widened(s, sn_get(s, sn_src(s->m, v, 1), i), true);
   }
-  struct sn_operand ijw[3];
-  sn_split(s, sn_barycentrics(s, is_linear ? SN_A6XX_IJ_LINEAR_PIXEL : SN_A6XX_IJ_PIXEL), ijw);
-  if (is_linear) {
-    extrapolate(s, ijw, 2, offset);
-    return sn_collect(s, ijw, 2);
+  const struct sn_plane *plane = sn_barycentric_plane(s, is_linear);
+  struct sn_operand ijw[3] = {0};
+  for (uint32_t i = 0; i < plane->count; i++) {
+    ijw[i] = plane->centre[i];
+    for (uint32_t axis = 0; axis < 2; axis++)
+      ijw[i] = sn_alu3(s, SN_A6XX_MAD_F32, offset[axis], plane->slopes[axis][i], ijw[i]);
   }
-  ijw[2] = sn_alu1(s, SN_A6XX_RCP, sn_system_value(s, SN_A6XX_CENTRE_RHW, 0));
-  for (uint32_t i = 0; i < 2; i++)
-    ijw[i] = sn_alu2(s, SN_A6XX_MUL_F, ijw[i], ijw[2]);
-  extrapolate(s, ijw, 3, offset);
+  if (is_linear)
+    return sn_collect(s, ijw, 2);
   struct sn_operand scale = sn_alu1(s, SN_A6XX_RCP, ijw[2]);
   for (uint32_t i = 0; i < 2; i++)
     ijw[i] = sn_alu2(s, SN_A6XX_MUL_F, ijw[i], scale);

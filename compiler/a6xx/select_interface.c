@@ -330,11 +330,14 @@ void sn_load_input(struct sn_selector *s, sn_value v) {
 }
 
 // The last read of a varying frees their storage for the next wave, and every lane must run it. So
-// all are read in the first block.
+// all are read in the first block. Interpolation at an offset may stand in any branch, so its
+// derivatives are taken there too.
 static void hoist_varyings(struct sn_selector *s) {
   const struct sn_module *m = s->m;
   for (sn_block block = s->interface->entry; (block = sn_next_block(m, block));) {
     sn_for_instrs (m, v, block) {
+      if (sn_op(m, v) == SN_OP_INTERPOLATE_AT_OFFSET || sn_op(m, v) == SN_OP_INTERPOLATE_AT_SAMPLE)
+        sn_barycentric_plane(s, port_of(s, sn_src_value(m, v, 0)).qualifiers & LINEAR);
       if (sn_op(m, v) != SN_OP_LOAD || !sn_components(m, v) ||
           sn_class_of(m, sn_src_value(m, v, 0)) != SN_StorageClassInput)
         continue;

@@ -14,11 +14,19 @@ enum {
   SN_A6XX_MAX_PROMOTED = 256, // vec4s of uniform buffers in the constant file
 };
 
+// Barycentrics as functions of the place in a pixel.
+struct sn_plane {
+  uint32_t count; // 0 until it is computed
+  struct sn_operand centre[3];
+  struct sn_operand slopes[2][3];
+};
+
 struct sn_resources {
   // By a variable's index, one more than its binding or its place in memory; 0 until it has one.
   uint32_t *places;
   uint32_t *type_vectors; // by a global type's index: see sn_vectors_in
   struct sn_layouts layouts;
+  struct sn_plane planes[2]; // with perspective, and without
   bool has_tables;
   bool has_variable_pointers;
   bool has_shared_blocks;
@@ -157,6 +165,8 @@ void sn_read_execution_modes(struct sn_selector *s);
 // A component of a built-in input that is no varying.
 struct sn_operand sn_built_in(struct sn_selector *s, uint32_t built_in, uint32_t component);
 _Noreturn void sn_refuse_built_in(struct sn_selector *s, uint32_t built_in);
+// Takes derivatives when first asked for, which must be where no lane of a quad has left.
+const struct sn_plane *sn_barycentric_plane(struct sn_selector *s, bool is_linear);
 // The barycentrics for one of the three interpolate_at operations.
 struct sn_operand sn_barycentrics_at(struct sn_selector *s, sn_value v, bool is_linear);
 

@@ -13,6 +13,21 @@ __attribute__((destructor)) static void destroy_context(void) {
   sinter_context_destroy(context);
 }
 
+static sinter_status compile_text(const char *text) {
+  sinter_options options = SINTER_DEFAULT_OPTIONS;
+  options.target = "a6xx";
+  if (!context)
+    context = sinter_context_create();
+  CHECK(context);
+  return sinter_compile(context, &options, text, strlen(text));
+}
+
+static const struct sn_a6xx_program *first_program(void) {
+  size_t size;
+  const struct sn_a6xx_file *file = sinter_output(context, &size);
+  return (const struct sn_a6xx_program *)(file + 1);
+}
+
 // The shader's one output, at location 0, is the %result of its body.
 static sinter_status try_compile(const char *stage, const char *globals, const char *body) {
   const char *text = test_format("sinter-ir 1 spirv 1.3\n"
@@ -33,21 +48,14 @@ static sinter_status try_compile(const char *stage, const char *globals, const c
                                  "return\n"
                                  "}\n",
                                  stage, globals, body);
-  sinter_options options = SINTER_DEFAULT_OPTIONS;
-  options.target = "a6xx";
-  if (!context)
-    context = sinter_context_create();
-  CHECK(context);
-  return sinter_compile(context, &options, text, strlen(text));
+  return compile_text(text);
 }
 
 static const struct sn_a6xx_program *compile(const char *stage, const char *globals,
                                              const char *body) {
   if (try_compile(stage, globals, body) != SINTER_OK)
     FAIL("%s", sinter_error(context));
-  size_t size;
-  const struct sn_a6xx_file *file = sinter_output(context, &size);
-  return (const struct sn_a6xx_program *)(file + 1);
+  return first_program();
 }
 
 static const char *buffer(int number, int set, int binding) {
@@ -145,4 +153,25 @@ TEST(an_array_with_two_constants_for_one_element_is_not) {
       compile_local_array("%c = ugreater_than %i, 1u\nif %c {\nstore %second, 3.0\n}");
   CHECK_EQ(program->sections[SN_A6XX_BINDINGS].count, 0);
   CHECK_EQ(program->scratch_bytes, 24);
+}
+
+TEST(an_input_that_is_never_read_still_turns_sample_shading_on) {
+  const char *inputs[] = {"u32> = variable [BuiltIn(SampleId), Flat]",
+                          "f32x2> = variable [BuiltIn(SamplePosition)]",
+                          "f32> = variable [Location(1), Sample]",
+                          "%Varyings> = variable [Location(1)]",
+                          "f32> = variable [Location(1), Centroid]"};
+  for (size_t i = 0; i < 5; i++) {
+    const char *text = test_format("sinter-ir 1 spirv 1.3\n"
+                                   "capability Shader\n"
+                                   "capability SampleRateShading\n"
+                                   "memory_model Logical, GLSL450\n"
+                                   "entry_point Fragment, %%main, \"main\", %%in\n"
+                                   "type %%Varyings = struct<f32, f32> [Block, 1: Sample]\n"
+                                   "%%in: ptr<Input, %s\n"
+                                   "function %%main() {\nreturn\n}\n",
+                                   inputs[i]);
+    CHECK_EQ(compile_text(text), SINTER_OK);
+    CHECK_EQ((first_program()->flags & SN_A6XX_PER_SAMPLE) != 0, i < 4);
+  }
 }
