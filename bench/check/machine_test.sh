@@ -93,6 +93,29 @@ AMBER
   check_contains "$stdout" "PASS wild.amber"
 }
 
+# all_pass NAME...: modules of //shaders:features, optimised and not.
+all_pass() {
+  local modules=("${@/#/$ROOT/shaders/}") level
+  for level in -O -O0; do
+    run 0 "$bench" check --target=a6xx "$level" -j 2 "${modules[@]/%/.spv}"
+    check_contains "$stdout" "$# inputs: $# passed"
+  done
+}
+
+test_all_arithmetic_passes() {
+  all_pass {functions,native_functions,rare_functions,linear_algebra,short_integers}.comp
+}
+
+test_rare_outputs_helpers_and_large_indices_pass() {
+  all_pass exports.vert {stencil,helpers,kills}.frag distant_indices.comp
+}
+
+# The emulator lets a helper load from anywhere, so only this case would miss the last branch.
+test_a_killed_lane_leaves_before_a_loop_or_a_device_address() {
+  run 0 "$ROOT/tree/bin/sinter" --target=a6xx --emit=asm "$ROOT/shaders/kills.frag.spv"
+  check_eq "$(grep -A1 'kill p0' <<<"$stdout" | grep -c 'br p0')" 3
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12

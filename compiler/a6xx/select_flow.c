@@ -5,7 +5,6 @@
 // more to work with. Lanes that leave early, by a kill or into unreachable code, jump to the end.
 #include "compiler/a6xx/program.h"
 #include "compiler/a6xx/select_stages.h"
-#include "compiler/a6xx/select_memory.h"
 #include "compiler/analysis/divergence.h"
 
 // A machine edge whose target was still to come.

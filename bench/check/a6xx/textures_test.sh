@@ -9,7 +9,7 @@ readonly shaders=("$ROOT"/shaders/*.spv)
 # all_pass OPTION...
 all_pass() {
   run 0 "$bin/sinter-bench" check --target=a6xx "$@" "${shaders[@]}"
-  check_contains "$stdout" "9 inputs: 9 passed, 0 failed, 0 skipped"
+  check_contains "$stdout" "${#shaders[@]} inputs: ${#shaders[@]} passed, 0 failed, 0 skipped"
 }
 
 run_case optimised all_pass -O
