@@ -83,6 +83,8 @@ static void write_command(const struct subject *subject, const struct trial *tri
   append_text(command, settings->optimise ? "" : " -O0");
   if (settings->passes)
     append_quoted(command, " --passes=", settings->passes);
+  if (settings->next_stage)
+    append_quoted(command, " --next-stage=", settings->next_stage);
   char *registers = format_string(" --max-registers=%d", settings->max_registers);
   append_text(command, settings->max_registers ? registers : "");
   free(registers);

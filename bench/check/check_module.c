@@ -49,6 +49,9 @@ static bool make_workload(struct session *session, uint32_t seed, struct seeded 
                             lanes ? lanes : subgroup_size(checker), seeded, error);
   seeded->workload.step_limit = STEP_LIMIT;
   if (made && checker->emulator) {
+    const char *next = checker->settings->next_stage;
+    seeded->workload.primitives.feeds_geometry =
+        entry->stage == STAGE_TESS_EVALUATION && next && strcmp(next, "geometry") == 0;
     seed_launch(&seeded->workload, seed);
     machine_fit(&session->subject, &seeded->workload);
   }

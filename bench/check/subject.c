@@ -16,6 +16,7 @@ static sinter_options options_of(const struct check_settings *settings) {
   options.optimise = settings->optimise;
   options.passes = settings->passes;
   options.max_registers = (uint32_t)settings->max_registers;
+  options.next_stage = settings->next_stage;
   options.validate = true;
   return options;
 }

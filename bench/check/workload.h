@@ -207,6 +207,7 @@ struct primitives {
   uint32_t memory;
   uint32_t max_emitted; // by one geometry invocation
   bool emits_points;
+  bool feeds_geometry; // so an evaluation shader's Layer and ViewportIndex go nowhere
   enum tess_domain domain;
   float coordinates[TESS_POINTS][2];
 };

@@ -96,6 +96,8 @@ static enum exit_status check_main(const struct command *command, int argc, char
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings->passes},
       {"--max-registers", "N", "let a machine target use only N vec4 registers",
        .count = &settings->max_registers},
+      {"--next-stage", "S", "compile for a machine target to feed tess-control or geometry",
+       .text = &settings->next_stage},
       {"--judge", "J", "interpreter, vulkan or both (both; for --generated alone, interpreter)",
        .text = &chosen.judge},
       {"--seeds", "N", "workloads to compare for each entry point (3)", .count = &settings->seeds},
