@@ -122,6 +122,7 @@ filegroup(
         assembly("assembly/entry_points.multi.spvasm", "spv1.4"),
         assembly("assembly/float_controls.comp.spvasm", "spv1.4"),
         assembly("assembly/loop_headers.comp.spvasm", "spv1.3"),
+        assembly("assembly/no_domain.tese.spvasm", "spv1.3"),
         assembly("assembly/rare_functions.comp.spvasm", "spv1.3"),
         assembly("assembly/spec_constant_ops.comp.spvasm", "spv1.4"),
         assembly("assembly/switches.comp.spvasm", "spv1.3"),

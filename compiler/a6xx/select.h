@@ -29,7 +29,8 @@ struct sn_selector {
   struct sn_flow *flow;        // each part's own state
   struct sn_interface *interface;
   struct sn_resources *resources;
-  struct sn_links *links; // null unless an input or output lies in memory
+  struct sn_operand invocation_id; // of a control or geometry shader
+  struct sn_links *links;          // null unless an input or output lies in memory
 };
 
 // ---- select.c ----

@@ -206,7 +206,7 @@ static void select_block(struct sn_selector *s, sn_block block) {
 // The hardware may start more lanes for a patch than it has output vertices.
 static void dismiss_surplus_lanes(struct sn_selector *s) {
   struct sn_operand is_surplus =
-      sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_GE, sn_header_field(s, SN_HEADER_INVOCATION),
+      sn_compare(s, SN_A6XX_CMPS_U, SN_A6XX_GE, s->invocation_id,
                  sn_immediate(s->out->program.primitive.output_vertices));
   uint32_t from = sn_end_with_branch(s, SN_A6XX_IF, is_surplus);
   s->p->blocks.items[from].successors[0] = from + 1;

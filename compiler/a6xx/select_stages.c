@@ -88,6 +88,8 @@ void sn_begin_stage(struct sn_selector *s) {
   uint32_t kinds[SN_A6XX_MOST_HEADER_VALUES];
   for (uint32_t i = 0, count = sn_header_values(s, kinds); i < count; i++)
     sn_system_value(s, kinds[i], 0);
+  if (sn_is_control(s) || is_geometry(s))
+    s->invocation_id = sn_header_field(s, SN_HEADER_INVOCATION);
   sn_begin_links(s);
 }
 
@@ -157,7 +159,7 @@ struct sn_operand sn_stage_built_in(struct sn_selector *s, uint32_t built_in, ui
   if (built_in == SN_BuiltInPrimitiveId)
     return sn_system_value(s, SN_A6XX_PRIMITIVE_ID, 0);
   if (built_in == SN_BuiltInInvocationId && !is_evaluation)
-    return sn_header_field(s, SN_HEADER_INVOCATION);
+    return s->invocation_id;
   if (built_in == SN_BUILT_IN_OUTPUT_VERTEX && is_geometry(s))
     return sn_header_field(s, SN_HEADER_OUTPUT_VERTEX);
   if (built_in == SN_BuiltInPatchVertices && !is_geometry(s))

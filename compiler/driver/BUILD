@@ -71,6 +71,15 @@ sn_test(
 )
 
 sn_test(
+    name = "a6xx_stages_test",
+    srcs = ["a6xx_stages_test.c"],
+    deps = [
+        ":sinter",
+        "//compiler/a6xx",
+    ],
+)
+
+sn_test(
     name = "a6xx_code_test",
     srcs = ["a6xx_code_test.c"],
     deps = [":sinter"],

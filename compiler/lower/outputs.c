@@ -39,6 +39,10 @@ static sn_value merge_returns(struct sn_module *m, sn_value old) {
   return function;
 }
 
+sn_value sn_return_once(struct sn_module *m, sn_value function) {
+  return returns_early(m, function) ? merge_returns(m, function) : function;
+}
+
 static bool owns_its_outputs(const struct sn_module *m, sn_value function) {
   sn_for_uses (m, use, function) {
     sn_value user = sn_user(m, use);
@@ -96,9 +100,9 @@ bool sn_pass_lower_outputs(struct sn_module *m) {
   sn_value function = sn_first_instr(m, m->functions);
   if (!function || sn_next(m, function))
     return false;
-  bool changed = returns_early(m, function);
-  if (changed)
-    function = merge_returns(m, function);
+  sn_value old = function;
+  function = sn_return_once(m, old);
+  bool changed = function != old;
   if (!owns_its_outputs(m, function))
     return changed;
   struct sn_values accesses = {0};

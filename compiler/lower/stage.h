@@ -1,4 +1,4 @@
-// What lowering needs to know of the stage that a function serves.
+// What the passes that lower an entry point share: its stage, and its end.
 #ifndef SN_LOWER_STAGE_H
 #define SN_LOWER_STAGE_H
 
@@ -18,6 +18,9 @@ static inline bool sn_reads_primitives(uint32_t stage) {
   return stage == SN_ExecutionModelTessellationControl ||
          stage == SN_ExecutionModelTessellationEvaluation || stage == SN_ExecutionModelGeometry;
 }
+
+// outputs.c: a function that returns only from its last block, which may replace this one.
+sn_value sn_return_once(struct sn_module *m, sn_value function);
 
 // Has lower-emits run? Linear in the globals.
 bool sn_makes_one_vertex(const struct sn_module *m);

@@ -37,6 +37,8 @@ void main() {
   levels.y = OUTER > 2 ? gl_TessLevelInner[0] : gl_TessCoord[picks.w & 1u];
   levels.z = edges[picks.z & 3u].y;
   levels.w = gl_in[last].gl_ClipDistance[picks.w % 6u] + gl_in[0].gl_ClipDistance[5];
+  if (picks.w < gl_PatchVerticesIn) // the load must stay behind its guard
+    levels.z += weight[picks.w];
   ids = ivec2(gl_PrimitiveID, last);
   coord = gl_TessCoord;
 }
