@@ -51,6 +51,7 @@ static inline bool sn_a6xx_chains(const struct sn_a6xx_program *program) {
 
 // The target's own passes, in their order. Each returns whether it changed the program.
 bool sn_a6xx_arrays_to_ssa(struct sn_a6xx *a);
+bool sn_a6xx_hoist_preamble(struct sn_a6xx *a);
 bool sn_a6xx_propagate_copies(struct sn_a6xx *a);
 bool sn_a6xx_fold_conversions(struct sn_a6xx *a);
 // In a program that chains, SN_MOP_END becomes chmask and chsh.

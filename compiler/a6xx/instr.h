@@ -144,6 +144,13 @@ static inline bool sn_a6xx_is_half_type(uint32_t type) {
   return type != SN_A6XX_F32 && type != SN_A6XX_U32 && type != SN_A6XX_S32;
 }
 
+// Whether a move narrows 32 bits to 16 just as arithmetic does when it reads a half constant.
+static inline bool sn_a6xx_only_narrows(const struct sn_minstr *move) {
+  uint32_t from = sn_a6xx_field(move, SN_A6XX_FIELD_SOURCE_TYPE);
+  return !sn_a6xx_is_half_type(from) && sn_a6xx_field(move, SN_A6XX_FIELD_TYPE) == from - 1 &&
+         sn_a6xx_field(move, SN_A6XX_FIELD_ROUNDING) == SN_A6XX_TO_ZERO;
+}
+
 // Where the hardware's table holds the float of these bits, or -1. It holds no negative ones.
 int sn_a6xx_float_index(uint32_t bits, bool half);
 

@@ -180,15 +180,23 @@ const struct sn_a6xx_program *sn_a6xx_write(struct sn_a6xx *a, const char *name,
 // ---- Statistics ----
 
 // As Turnip counts: each repeat and each nop, stated or folded into a neighbour, is an instruction.
+// The preamble, from shps to shpe, counts only towards its own figure.
 void sn_a6xx_count(const struct sn_a6xx *a, sinter_statistic statistics[SN_A6XX_STATISTICS]) {
   const struct sn_machine *p = &a->code;
   uint64_t instructions = 0, nops = 0, moves = 0, conversions = 0, ss = 0, sy = 0, loops = 0;
+  uint64_t preamble = 0;
+  bool in_preamble = false;
   for (uint32_t i = 0; i < p->instrs.count; i++) {
     const struct sn_minstr *instr = &p->instrs.items[i];
     if (instr->op == SN_MOP_INPUTS)
       continue;
     uint32_t issued = 1 + sn_a6xx_field(instr, SN_A6XX_FIELD_REPEAT);
     uint32_t delay = sn_a6xx_field(instr, SN_A6XX_FIELD_NOPS);
+    if (in_preamble || instr->op == SN_A6XX_SHPS) {
+      preamble += issued + delay;
+      in_preamble = instr->op != SN_A6XX_SHPE;
+      continue;
+    }
     bool converts =
         sn_a6xx_field(instr, SN_A6XX_FIELD_TYPE) != sn_a6xx_field(instr, SN_A6XX_FIELD_SOURCE_TYPE);
     instructions += issued + delay;
@@ -213,6 +221,7 @@ void sn_a6xx_count(const struct sn_a6xx *a, sinter_statistic statistics[SN_A6XX_
       {"fills", p->num_reloads},
       {"waves", resident_waves(&a->program)},
       {"loops", loops},
+      {"preamble", preamble},
   };
   memcpy(statistics, all, sizeof all);
 }

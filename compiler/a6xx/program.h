@@ -28,7 +28,7 @@ void sn_a6xx_plan_waves(struct sn_a6xx *a);
 const struct sn_a6xx_program *sn_a6xx_write(struct sn_a6xx *a, const char *name,
                                             struct sn_arena *out);
 
-enum { SN_A6XX_STATISTICS = 13 };
+enum { SN_A6XX_STATISTICS = 14 };
 
 // After sn_a6xx_write.
 void sn_a6xx_count(const struct sn_a6xx *a, sinter_statistic statistics[SN_A6XX_STATISTICS]);

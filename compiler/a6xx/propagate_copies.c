@@ -1,9 +1,9 @@
 // Copy propagation: reads each source from where its value first stood, as far as the instruction
 // can encode that, and then makes the rest of the arithmetic encodable.
 //
-// Moves, negations, absolute values, and splits of collects are seen through; dead code takes what
-// is no longer read. An immediate that does not fit goes to the constant file, and whatever is
-// still illegal gets a move. One walk, and one more over the phis.
+// Moves, negations, absolute values, narrowed constants and splits of collects are seen through;
+// dead code takes what is no longer read. An immediate that does not fit goes to the constant file,
+// and whatever is still illegal gets a move. One walk, and one more over the phis.
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/instr.h"
 #include "compiler/base/float16.h"
@@ -15,7 +15,9 @@ enum { MODIFIERS = SN_NEGATE | SN_ABSOLUTE };
 struct origin {
   struct sn_operand copy_of; // its modifiers are a float's
   struct sn_operand vector;  // it is this component of that vector
-  uint32_t component;
+  uint8_t component;
+  bool is_float;     // of what is narrowed
+  uint16_t narrowed; // one past the word of the constant file that it is the half of
   uint32_t collected; // one past the index of the first source of the collect that makes it
 };
 
@@ -132,6 +134,25 @@ static void legalise_three(struct propagator *r, struct sn_operand *x, uint32_t 
   }
 }
 
+// Reads narrowed constants in place, as far as an instruction that is already legal has room.
+static void read_half_constants(const struct propagator *r, const struct sn_minstr *instr,
+                                struct sn_operand *x) {
+  uint32_t traits = sn_a6xx_traits(instr->op);
+  for (uint32_t i = 0; i < instr->num_srcs; i++) {
+    const struct origin *origin = &r->origins[sn_is_temp(x[i]) ? x[i].value : 0];
+    if (!origin->narrowed || origin->is_float != !!(traits & SN_A6XX_FLOAT))
+      continue;
+    struct sn_operand constant = sn_make_operand(SN_OPERAND_UNIFORM, origin->narrowed - 1, true);
+    constant.flags |= x[i].flags & MODIFIERS;
+    if (instr->num_srcs == 3 ? i != 1 : instr->num_srcs == 1 || !is_uniform(x[!i])) {
+      x[i] = constant;
+    } else if (instr->num_srcs == 3 && traits & SN_A6XX_COMMUTES && sn_is_temp(x[0])) {
+      x[1] = x[0];
+      x[0] = constant;
+    }
+  }
+}
+
 static bool is_arithmetic(const struct sn_minstr *instr) {
   uint32_t category = sn_a6xx_category(instr->op);
   return category >= 2 && category <= 4 && instr->op != SN_A6XX_BARY_F;
@@ -155,6 +176,8 @@ static void legalise(struct propagator *r, const struct sn_minstr *instr) {
     legalise_three(r, x, traits);
   else if (category == 4 && count == 1 && !sn_is_temp(x[0]))
     x[0] = to_register(r, x[0]);
+  if (category != 4 && count && sn_is_half(x[0]))
+    read_half_constants(r, instr, x);
   memcpy(sn_srcs(r->p, instr), x, count * sizeof *x);
 }
 
@@ -225,6 +248,16 @@ static void learn_collect(const struct propagator *r, const struct sn_minstr *in
   result->copy_of = whole;
 }
 
+static void learn_narrowing(const struct propagator *r, const struct sn_minstr *move) {
+  struct sn_operand source = sn_srcs(r->p, move)[0];
+  struct sn_operand result = sn_dsts(r->p, move)[0];
+  if (is_uniform(source) && sn_is_temp(result) && sn_a6xx_only_narrows(move)) {
+    r->origins[result.value] =
+        (struct origin){.narrowed = source.value + 1,
+                        .is_float = sn_a6xx_field(move, SN_A6XX_FIELD_TYPE) == SN_A6XX_F16};
+  }
+}
+
 static void visit(struct propagator *r, const struct sn_minstr *instr) {
   propagate(r, instr);
   if (is_copy(r->p, instr))
@@ -233,6 +266,8 @@ static void visit(struct propagator *r, const struct sn_minstr *instr) {
     learn_split(r, instr);
   else if (instr->op == SN_MOP_COLLECT)
     learn_collect(r, instr);
+  else if (instr->op == SN_A6XX_MOV)
+    learn_narrowing(r, instr);
   struct sn_operand *first = sn_srcs(r->p, instr);
   if (is_arithmetic(instr))
     legalise(r, instr);

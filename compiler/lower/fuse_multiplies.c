@@ -10,6 +10,7 @@
 #include "compiler/analysis/float_controls.h"
 #include "compiler/lower/expand.h"
 #include "compiler/lower/passes.h"
+#include "compiler/lower/uniform_load.h"
 #include "compiler/opt/fold.h"
 
 enum { MAX_SUMS = 8, MAX_CHAIN = 4, MAX_INDEX_TERM = 1 << 20 };
@@ -74,6 +75,16 @@ static uint32_t find_chain(const struct sn_module *m, sn_value v, sn_block block
   return 0;
 }
 
+// Such a chain can be computed once for a whole draw, unless another term is put inside it.
+static bool is_of_uniforms(const struct sn_module *m, const sn_value *chain, uint32_t length) {
+  for (uint32_t i = 0; i < 2 * length; i++) {
+    sn_value factor = sn_src_value(m, chain[i / 2], i % 2);
+    if (!sn_is_uniform_load(m, factor) && !sn_is_constant(m, factor))
+      return false;
+  }
+  return true;
+}
+
 static sn_ref fuse(struct sn_builder *b, sn_value sum) {
   const struct sn_module *m = b->m;
   struct term terms[] = {term_of(m, sum, 0), term_of(m, sum, 1)};
@@ -86,7 +97,7 @@ static sn_ref fuse(struct sn_builder *b, sn_value sum) {
     side = i;
     length = find_chain(m, terms[side].ref.value, sn_block_of(m, sum), chain);
   }
-  if (!length)
+  if (!length || (length > 1 && is_of_uniforms(m, chain, length)))
     return SN_NO_REF;
   sn_ref result = signed_as(b, terms[!side].ref, terms[!side].is_negated);
   while (length--)

@@ -106,7 +106,8 @@ struct sn_mblock {
   // Lanes of one wave may part at its branch. The wave then runs both successors in layout order,
   // so there is a physical edge from each block to the next, though no lane takes it.
   bool diverges;
-  bool is_unsettled; // it was ordered for pressure alone, or has since gained moves or spills
+  bool is_unsettled : 1; // it was ordered for pressure alone, or has since gained moves or spills
+  bool is_rare : 1;      // its time matters less than its registers, which every wave must have
 };
 
 // An array in the machine's heap. Growing moves it, so keep indices across a push, not pointers.

@@ -14,7 +14,7 @@
 #include "compiler/machine/passes.h"
 
 enum { WINDOW = 24, START = 256, NOP_COST = 1 << SN_MAX_QUEUES };
-enum { LOOKAHEAD = 32, MOST_GUESTS = 24, MOST_CHILDREN = 3 };
+enum { LOOKAHEAD = 32, MOST_GUESTS = 24, MOST_CHILDREN = 3, RARE_LEAD = 8 };
 
 // What an instruction waits for; once it is placed, what a reader of its results does.
 struct arrival {
@@ -245,6 +245,14 @@ static uint32_t choose_for_pressure(const struct scheduler *s, bool minds_stalls
   return best;
 }
 
+// Runs only a little ahead of the original order, and only to avoid a stall.
+static uint32_t choose_in_order(const struct scheduler *s) {
+  for (uint32_t i = 0; i < s->window_size && s->window[i] < s->window[0] + RARE_LEAD; i++)
+    if (!stall(s, s->window[i]))
+      return i;
+  return 0;
+}
+
 static bool is_tight(const struct scheduler *s) {
   return s->uses && (uint32_t)s->pressure >= s->p->register_limit / 2;
 }
@@ -252,6 +260,8 @@ static bool is_tight(const struct scheduler *s) {
 static uint32_t choose(const struct scheduler *s) {
   if (s->window_size == 1)
     return 0;
+  if (s->p->blocks.items[s->block].is_rare)
+    return choose_in_order(s);
   if (is_tight(s) || (uint32_t)s->pressure > s->p->target->comfortable_units)
     return choose_for_pressure(s, !is_tight(s));
   return choose_for_latency(s);
