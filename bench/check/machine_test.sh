@@ -116,6 +116,15 @@ test_a_killed_lane_leaves_before_a_loop_or_a_device_address() {
   check_eq "$(grep -A1 'kill p0' <<<"$stdout" | grep -c 'br p0')" 3
 }
 
+test_a_preamble_and_relaxed_halves_pass() {
+  local options
+  for options in -O -O0 --max-registers=6; do
+    run 0 "$bench" check --target=a6xx "$options" -j 2 "$ROOT"/shaders/preamble.comp.spv \
+      "$ROOT"/shaders/half_colour.frag.spv
+    check_contains "$stdout" "2 inputs: 2 passed"
+  done
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12
@@ -143,6 +152,15 @@ test_a_clamped_level_of_detail_is_exact() {
     'void main() { o = textureClampARB(s, gl_FragCoord.xy * 0.0371, 2); }' >clamp.frag
   run 0 "$bench" check --target=a6xx clamp.frag
   check_contains "$stdout" "PASS clamp.frag"
+}
+
+test_a_program_says_that_it_ignores_printf() {
+  local options
+  for options in -O -O0; do
+    run 0 "$ROOT/tree/bin/sinter" --target=a6xx "$options" --emit=asm \
+      "$ROOT/shaders/preamble.comp.spv"
+    check_contains "$stdout" "ignores DebugPrintf"
+  done
 }
 
 test_lavapipe_is_no_judge_of_machine_code() {

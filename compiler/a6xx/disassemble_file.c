@@ -63,8 +63,9 @@ static void put_summary(struct sn_text *text, const struct sn_a6xx_program *prog
   static const char stages[][24] = {
       "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment",
       "compute"};
-  static const char flags[][14] = {"kills",       "needs helpers", "early tests",  "per sample",
-                                   "has barrier", "writes memory", "zeroes shared"};
+  static const char flags[][20] = {"kills",         "needs helpers",    "early tests",
+                                   "per sample",    "has barrier",      "writes memory",
+                                   "zeroes shared", "fine derivatives", "ignores DebugPrintf"};
   sn_text_printf(text, "; %s shader \"",
                  program->stage < SN_COUNT(stages) ? stages[program->stage] : "unknown");
   put_name(text, sn_a6xx_section(program, SN_A6XX_NAME));

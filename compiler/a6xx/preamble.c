@@ -36,8 +36,8 @@ struct uniform {
   uint16_t word;
   uint8_t slot; // which destination
   uint8_t kind;
-  uint8_t cost;  // in instructions
-  uint8_t worth; // its cost and that of all that it is made from
+  uint8_t cost;            // in instructions
+  uint8_t worth;           // its cost and that of all that it is made from
   bool is_read : 1;        // by the main code
   bool needs_register : 1; // there
   bool is_stored : 1;
@@ -53,7 +53,7 @@ struct original {
 
 struct hoister {
   struct sn_machine *p;
-  uint32_t *numbers;                          // by temporary: its uniform, or 0
+  uint32_t *numbers;                         // by temporary: its uniform, or 0
   struct SN_VECTOR(struct uniform) uniforms; // in order; the first stands for all that varies
   uint32_t next_word;
   struct sn_operand unstored[STORE_WORDS]; // the words before that one
@@ -344,12 +344,12 @@ static void end_block(struct sn_machine *p, uint32_t block, uint32_t op, uint32_
                       uint32_t to) {
   sn_append(p, op, NULL, 0, NULL, 0)->data = branch;
   bool branches = op == SN_MOP_BRANCH;
-  p->blocks.items[block] = (struct sn_mblock){
-      .first = block ? p->blocks.items[block - 1].end : 0,
-      .end = p->instrs.count,
-      .successors = {branches ? block + 1 : to, branches ? to : SN_NO_INDEX},
-      .diverges = branch == SN_A6XX_IF_ELECTED,
-      .is_rare = true};
+  p->blocks.items[block] =
+      (struct sn_mblock){.first = block ? p->blocks.items[block - 1].end : 0,
+                         .end = p->instrs.count,
+                         .successors = {branches ? block + 1 : to, branches ? to : SN_NO_INDEX},
+                         .diverges = branch == SN_A6XX_IF_ELECTED,
+                         .is_rare = true};
 }
 
 // No edge may be critical, so each way round has an empty block.

@@ -16,8 +16,8 @@ struct origin {
   struct sn_operand copy_of; // its modifiers are a float's
   struct sn_operand vector;  // it is this component of that vector
   uint8_t component;
-  bool is_float;     // of what is narrowed
-  uint16_t narrowed; // one past the word of the constant file that it is the half of
+  bool is_float;      // of what is narrowed
+  uint16_t narrowed;  // one past the word of the constant file that it is the half of
   uint32_t collected; // one past the index of the first source of the collect that makes it
 };
 

@@ -4,6 +4,7 @@
 // A block that only the one before it leads to is joined to that one, which gives the schedulers
 // more to work with. Lanes that leave early, by a kill or into unreachable code, jump to the end.
 #include "compiler/a6xx/program.h"
+#include "compiler/a6xx/select_memory.h"
 #include "compiler/a6xx/select_stages.h"
 #include "compiler/analysis/divergence.h"
 
@@ -300,6 +301,16 @@ static void make_room(struct sn_selector *s) {
   sn_marray_reserve(p, &p->operands, 7 * values);
 }
 
+// Vulkan lets a driver ignore any non-semantic instruction, but someone is waiting for this one.
+static bool imports_printf(const struct sn_module *m) {
+  sn_for_instrs (m, v, m->globals) {
+    if (sn_op(m, v) == SN_OP_EXT_INST_IMPORT &&
+        strcmp(sn_string(m, v, 0), "NonSemantic.DebugPrintf") == 0)
+      return true;
+  }
+  return false;
+}
+
 void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point) {
   sn_require_divergence(m);
   struct sn_flow flow = {.starts = sn_scratch(m->env, uint32_t, m->num_blocks)};
@@ -313,6 +324,7 @@ void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point
       .flow = &flow,
   };
   make_room(&s);
+  a->program.flags |= imports_printf(m) ? SN_A6XX_IGNORES_PRINTF : 0;
   sn_plan_resources(&s);
   sn_start_block(&s);
   sn_select_inputs(&s);

@@ -4,6 +4,7 @@
 // asked for, and their registers at the end, so those that nothing reads cost none.
 #include "compiler/a6xx/select_stages.h"
 #include "compiler/analysis/memory.h"
+#include "compiler/base/float16.h"
 
 enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, MAX_VECTORS = 2 * MAX_LOCATIONS };
 enum { MAX_PREFETCHES = 4 };
@@ -23,6 +24,7 @@ struct vector {
   struct port port;
   uint32_t used;
   struct sn_operand parts[4];
+  struct sn_operand halves[4]; // of a colour: the same numbers in 16 bits, where they are at hand
 };
 
 struct vectors {
@@ -449,6 +451,24 @@ static void check_built_in_output(struct sn_selector *s, uint32_t built_in) {
   }
 }
 
+// No components, unless the float is a widened half or a constant that a half holds exactly.
+static struct sn_operand exact_half(struct sn_selector *s, sn_ref ref, uint32_t component) {
+  const struct sn_module *m = s->m;
+  if (sn_op(m, ref.value) == SN_OP_VEC) {
+    ref = sn_src(m, ref.value, sn_ref_lane(ref, component));
+    component = 0;
+  }
+  if (sn_op(m, ref.value) == SN_OP_FCONVERT)
+    return sn_get_src(s, ref.value, 0);
+  struct sn_operand full = sn_get(s, ref, component);
+  if (full.kind != SN_OPERAND_IMMEDIATE || !sn_shape_is_float(sn_ref_shape(m, ref)))
+    return (struct sn_operand){0};
+  double number = sn_float_from_bits(full.value, SN_SHAPE_F32);
+  uint16_t half = sn_half_from_double(number);
+  return sn_half_to_double(half) == number ? sn_make_operand(SN_OPERAND_IMMEDIATE, half, true)
+                                           : (struct sn_operand){0};
+}
+
 void sn_store_output(struct sn_selector *s, sn_value store) {
   struct port port = port_of(s, sn_src_value(s->m, store, 0));
   sn_ref value = sn_src(s->m, store, 1);
@@ -460,12 +480,28 @@ void sn_store_output(struct sn_selector *s, sn_value store) {
       continue;
     struct vector *vector = vector_of(s, &s->interface->outputs, port);
     vector->parts[port.component % 4] = part;
+    if (is_fragment(s) && port.location < SN_A6XX_BUILT_IN)
+      vector->halves[port.component % 4] = exact_half(s, value, i);
     vector->used |= 1U << port.component % 4;
   }
 }
 
+// The hardware widens a colour that lies in half registers. Constants alone gain nothing by that.
+static bool is_half_colour(const struct vector *vector) {
+  bool saves = false;
+  for (uint32_t used = vector->used; used; used &= used - 1) {
+    struct sn_operand half = vector->halves[__builtin_ctz(used)];
+    if (!sn_is_half(half))
+      return false;
+    saves |= sn_is_temp(half);
+  }
+  return saves;
+}
+
 static struct sn_operand gather_output(struct sn_selector *s, struct vector *vector,
                                        uint32_t source) {
+  bool half = is_half_colour(vector);
+  struct sn_operand *parts = half ? vector->halves : vector->parts;
   uint32_t count = 0;
   for (; vector->used >> count; count++) {
     if (vector->used >> count & 1)
@@ -473,9 +509,9 @@ static struct sn_operand gather_output(struct sn_selector *s, struct vector *vec
                      (struct sn_a6xx_output){vector->port.location, vector->port.component + count,
                                              16 * source + count, vector->port.index});
     else
-      vector->parts[count] = sn_absent();
+      parts[count] = sn_make_operand(SN_OPERAND_UNDEFINED, 0, half);
   }
-  return sn_collect(s, vector->parts, count);
+  return sn_collect(s, parts, count);
 }
 
 void sn_select_outputs(struct sn_selector *s) {

@@ -58,6 +58,8 @@ static uint32_t lower_entry_point(sinter_context *c, const struct sn_back_end *b
   back_end->admit(&c->module, only_entry_point(&c->module));
   sn_run_chosen_passes(c);
   sn_lower_for_machine(c);
+  if (back_end->has_half_registers)
+    sn_run_pass(c, SN_PASS_NARROW_RELAXED);
   return count;
 }
 

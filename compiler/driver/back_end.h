@@ -24,6 +24,7 @@ struct sn_back_end {
   size_t num_passes;
   const char *writer;
   size_t num_statistics;
+  bool has_half_registers; // so RelaxedPrecision arithmetic may be worth narrowing
 
   // Refuses a stage or a feature that the target lacks.
   void (*admit)(const struct sn_module *m, sn_value entry_point);

@@ -58,6 +58,7 @@ struct sn_back_end sn_a6xx_back_end(void) {
                               .num_passes = SN_COUNT(passes),
                               .writer = "write-a6xx",
                               .num_statistics = SN_A6XX_STATISTICS,
+                              .has_half_registers = true,
                               .admit = sn_a6xx_admit,
                               .start_file = start_file,
                               .compile = compile,
