@@ -88,8 +88,13 @@ void sn_a6xx_admit(const struct sn_module *m, sn_value entry_point) {
   if (stage > SN_ExecutionModelGLCompute)
     sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the Adreno 630 has no %s stage",
             name_of('E', stage));
-  sn_for_instrs (m, v, m->preamble)
-    if (sn_op(m, v) == SN_OP_CAPABILITY && !is_offered(sn_literal(m, v, 0)))
-      sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the Adreno 630 lacks the capability %s",
-              name_of('C', sn_literal(m, v, 0)));
+  sn_for_instrs (m, v, m->preamble) {
+    if (sn_op(m, v) != SN_OP_CAPABILITY || is_offered(sn_literal(m, v, 0)))
+      continue;
+    uint32_t capability = sn_literal(m, v, 0);
+    bool turnip_offers =
+        capability == SN_CapabilityTransformFeedback || capability == SN_CapabilityGeometryStreams;
+    sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the %s lacks the capability %s",
+            turnip_offers ? "a6xx back end" : "Adreno 630", name_of('C', capability));
+  }
 }

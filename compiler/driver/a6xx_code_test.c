@@ -168,6 +168,8 @@ TEST(relaxed_arithmetic_goes_from_varyings_to_the_output_in_halves) {
 TEST(a_missing_feature_is_named) {
   CHECK_STR(compile("Float64", "%result: f32 = floor %x"),
             "the Adreno 630 lacks the capability Float64");
+  CHECK_STR(compile("TransformFeedback", "%result: f32 = floor %x"),
+            "the a6xx back end lacks the capability TransformFeedback");
 }
 
 // The default is toward zero, which RoundingModeRTE forbids and constant folding does not do.
