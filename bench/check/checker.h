@@ -15,7 +15,7 @@ struct check_settings {
   const char *target;
   bool optimise;
   const char *passes;
-  int max_registers; // of a machine target; 0: all
+  int max_registers;      // of a machine target; 0: all
   const char *next_stage; // as in sinter_options
   bool judges[JUDGE_COUNT];
   int seeds;        // how many to compare, for each entry point

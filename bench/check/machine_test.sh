@@ -125,6 +125,14 @@ test_a_preamble_and_relaxed_halves_pass() {
   done
 }
 
+test_geometry_and_tessellation_pass_with_any_next_stage() {
+  for next in geometry tess-control; do
+    run 0 "$bench" check --target=a6xx --next-stage=$next "$ROOT"/shaders/attributes.vert.spv \
+      "$ROOT"/shaders/{dashes.geom,patch_sums.tesc,domains.tese}.spv
+    check_contains "$stdout" "4 inputs: 4 passed"
+  done
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12

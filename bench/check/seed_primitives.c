@@ -108,13 +108,15 @@ bool seed_primitives(struct seeder *s) {
          FAIL_WITH(s->error, "a patch has more than %d vertices", MAX_PATCH_VERTICES);
 }
 
-// Small, so that what they index stays in bounds, and all different.
+// Small, so that what they index stays in bounds, and all different. Shaders of one dimension
+// often do nothing once y or z is not 0, so those bases are rare. Shaders of one dimension
+// often do nothing once y or z is not 0, so those bases are rare.
 void seed_launch(struct workload *workload, uint32_t seed) {
   if (seed % 2)
     return;
   workload->base_group[0] = 1;
-  workload->base_group[1] = seed % 4 ? 0 : 2;
-  workload->base_group[2] = seed % 4 ? 0 : 3;
+  workload->base_group[1] = seed % 8 ? 0 : 2;
+  workload->base_group[2] = seed % 8 ? 0 : 3;
   workload->base_vertex = 2;
   workload->base_instance = 3;
   workload->draw_index = 1;

@@ -85,7 +85,8 @@ size_t port_in_record(const struct machine *vm, const struct port *port, size_t 
     return sizeof(float) * domain_inner_levels(workload->primitives.domain);
   case SN_BuiltInLayer:
   case SN_BuiltInViewportIndex: // a device's runner cannot capture a vertex shader's
-    return stage_takes_primitives(workload->stage) && !workload->primitives.feeds_geometry ? size : 0;
+    return stage_takes_primitives(workload->stage) && !workload->primitives.feeds_geometry ? size
+                                                                                           : 0;
   default:
     return size;
   }
