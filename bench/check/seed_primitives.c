@@ -109,7 +109,6 @@ bool seed_primitives(struct seeder *s) {
 }
 
 // Small, so that what they index stays in bounds, and all different. Shaders of one dimension
-// often do nothing once y or z is not 0, so those bases are rare. Shaders of one dimension
 // often do nothing once y or z is not 0, so those bases are rare.
 void seed_launch(struct workload *workload, uint32_t seed) {
   if (seed % 2)
