@@ -156,11 +156,10 @@ TEST(an_array_with_two_constants_for_one_element_is_not) {
 }
 
 TEST(an_input_that_is_never_read_still_turns_sample_shading_on) {
-  const char *inputs[] = {"u32> = variable [BuiltIn(SampleId), Flat]",
-                          "f32x2> = variable [BuiltIn(SamplePosition)]",
-                          "f32> = variable [Location(1), Sample]",
-                          "%Varyings> = variable [Location(1)]",
-                          "f32> = variable [Location(1), Centroid]"};
+  const char *inputs[] = {
+      "u32> = variable [BuiltIn(SampleId), Flat]", "f32x2> = variable [BuiltIn(SamplePosition)]",
+      "f32> = variable [Location(1), Sample]", "%Varyings> = variable [Location(1)]",
+      "f32> = variable [Location(1), Centroid]"};
   for (size_t i = 0; i < 5; i++) {
     const char *text = test_format("sinter-ir 1 spirv 1.3\n"
                                    "capability Shader\n"
