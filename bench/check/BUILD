@@ -119,6 +119,7 @@ sn_sh_test(
     size = "medium",
     srcs = ["machine_test.sh"],
     data = [
+        "chosen_descriptors.sir",
         "//:tree",
         "//shaders:features",
     ],

@@ -133,6 +133,15 @@ test_geometry_and_tessellation_pass_with_any_next_stage() {
   done
 }
 
+test_descriptors_may_be_chosen_within_one_set() {
+  local chosen=$ROOT/bench/check/chosen_descriptors.sir
+  run 0 "$bench" check --target=a6xx "$chosen"
+  check_contains "$stdout" "1 input: 1 passed"
+  sed 's/DescriptorSet(1), Binding(1)/DescriptorSet(2), Binding(1)/' "$chosen" >apart.sir
+  run 0 "$bench" check --target=a6xx apart.sir
+  check_matches "$stdout" "SKIP apart.sir: .*descriptors of different sets"
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=a6xx --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 12

@@ -7,7 +7,8 @@
 // trivial, since its other source need not dominate it.
 //
 // Writes at constant indices wait until the array is indexed or the block ends. If they then make
-// up all that it holds, they become one collect, whose parts can be computed in place.
+// up all that it holds, they become one collect, whose parts can be computed in place. A read
+// at a constant index becomes a split, unless the element may be overwritten.
 //
 // Time and memory are linear: selection admits no more arrays than there are registers.
 #include "compiler/a6xx/backend.h"
@@ -208,6 +209,35 @@ static void replace_trivial_phis(const struct renamer *r) {
   }
 }
 
+// The element stays where it is, under a name of its own.
+static void read_in_place(struct sn_machine *p, uint32_t at) {
+  struct sn_minstr read = p->instrs.items[at];
+  struct sn_operand array = *sn_srcs(p, &read);
+  struct sn_minstr *split = sn_append(p, SN_MOP_SPLIT, NULL, array.components, &array, 1);
+  for (uint32_t i = 0; i < array.components; i++)
+    sn_dsts(p, split)[i].flags = array.flags & SN_HALF;
+  sn_dsts(p, split)[sn_a6xx_field(&read, SN_A6XX_FIELD_ELEMENT)] = *sn_dsts(p, &read);
+  p->instrs.items[at] = *split;
+  p->instrs.count--;
+}
+
+// A constant index needs no move if that version goes on to no write and no phi.
+static void split_last_versions(struct sn_machine *p) {
+  bool *goes_on = sn_scratch_zeroed(p->env, bool, p->temps.count);
+  for (const struct sn_minstr *phi = p->instrs.items; phi < p->instrs.items + p->instrs.count; phi++)
+    for (uint32_t i = 0; phi->op == SN_MOP_PHI && i < phi->num_srcs; i++)
+      if (sn_is_temp(sn_srcs(p, phi)[i]))
+        goes_on[sn_srcs(p, phi)[i].value] = true;
+  for (uint32_t at = p->instrs.count; at-- > 0;) {
+    const struct sn_minstr *instr = &p->instrs.items[at];
+    if (instr->op == SN_A6XX_WRITE_ARRAY)
+      goes_on[sn_srcs(p, instr)[2].value] = true;
+    else if (instr->op == SN_A6XX_READ_ARRAY && !sn_a6xx_is_indexed(p, instr) &&
+             !goes_on[sn_srcs(p, instr)->value])
+      read_in_place(p, at);
+  }
+}
+
 bool sn_a6xx_arrays_to_ssa(struct sn_a6xx *a) {
   struct sn_machine *p = &a->code;
   uint32_t count = a->arrays.count;
@@ -231,6 +261,7 @@ bool sn_a6xx_arrays_to_ssa(struct sn_a6xx *a) {
     rename_block(&r, block);
   sn_rewrite_end(p);
   replace_trivial_phis(&r);
+  split_last_versions(p);
   sn_drop_deleted(p);
   return true;
 }

@@ -35,6 +35,16 @@ struct sn_selector {
 
 // ---- select.c ----
 
+// An image, a sampler, or both.
+static inline bool sn_is_handle_type(const struct sn_module *m, sn_type type) {
+  sn_opcode op = sn_op(m, type);
+  return op == SN_OP_TYPE_IMAGE || op == SN_OP_TYPE_SAMPLER || op == SN_OP_TYPE_SAMPLED_IMAGE;
+}
+
+static inline bool sn_is_handle(const struct sn_module *m, sn_value v) {
+  return !sn_shape_of(m, v) && sn_type_of(m, v) && sn_is_handle_type(m, sn_type_of(m, v));
+}
+
 // Whether a value lies in half registers. Refuses a type that the GPU cannot hold.
 bool sn_takes_half(struct sn_selector *s, sn_value v);
 uint32_t sn_num_parts(const struct sn_selector *s, sn_value v);
@@ -111,6 +121,8 @@ struct sn_operand sn_system_value(struct sn_selector *s, enum sn_a6xx_system_val
                                   uint32_t component);
 struct sn_operand sn_parameter(struct sn_selector *s, uint32_t word);
 
+// Whatever makes or stores an image or a sampler, but for a phi; asked first.
+bool sn_select_handle(struct sn_selector *s, sn_value v);
 // Sampling, images with their atomics, and derivatives; asked before sn_select_memory.
 bool sn_select_texture(struct sn_selector *s, sn_value v);
 bool sn_select_subgroup(struct sn_selector *s, sn_value v);

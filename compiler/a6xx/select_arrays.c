@@ -16,6 +16,7 @@ enum {
   MOST_VARIABLE_BYTES = 256, // more would cost too many waves
   IN_REGISTERS = 1 << 29,    // marks a variable's place
   UNIT_BYTES = 2,
+  HANDLE_BYTES = 8, // two slots
 };
 
 // ---- Which variables ----
@@ -56,14 +57,25 @@ static bool has_columns(const struct sn_module *m, sn_value variable, uint32_t l
   return true;
 }
 
+static bool holds_handles(const struct sn_module *m, sn_type type) {
+  while (sn_op(m, type) == SN_OP_TYPE_ARRAY)
+    type = sn_element_type(m, type, 0);
+  return sn_is_handle_type(m, type);
+}
+
 // The variable's place, or 0. A column takes at most a third of the registers, so that a write
 // which has to copy it still finds room.
 static uint32_t admit(struct sn_selector *s, sn_value variable) {
   struct sn_resources *r = s->resources;
   uint32_t limit = sn_a6xx_sure_units(s->out);
-  uint32_t bytes = sn_type_layout(sn_layouts_of(s), sn_pointee_of(s->m, variable)).packed_size;
+  sn_type type = sn_pointee_of(s->m, variable);
+  // Handles have nowhere else to go, so they may take more than half, and be spilled.
+  bool is_opaque = holds_handles(s->m, type);
+  uint32_t bytes = is_opaque ? HANDLE_BYTES * sn_vectors_in(s, type)
+                             : sn_type_layout(sn_layouts_of(s), type).packed_size;
   uint32_t first = r->array_units;
-  if (!bytes || bytes > MOST_VARIABLE_BYTES || first + bytes / UNIT_BYTES > limit / 2 ||
+  uint32_t room = is_opaque ? SN_A6XX_REGISTER_UNITS : limit / 2;
+  if (!bytes || bytes > MOST_VARIABLE_BYTES || first + bytes / UNIT_BYTES > room ||
       !has_columns(s->m, variable, SN_MIN(limit / 2 / 3, SN_LONGEST_TEMP)))
     return 0;
   if (!r->columns)
@@ -175,7 +187,8 @@ void sn_load_array(struct sn_selector *s, sn_value load) {
 void sn_store_array(struct sn_selector *s, sn_value store) {
   struct access access = begin_access(s, sn_src_value(s->m, store, 0));
   sn_ref value = sn_src(s->m, store, 1);
-  uint32_t count = sn_is_pointer(s->m, value.value) ? 2 : sn_ref_components(s->m, value);
+  bool is_pair = sn_is_pointer(s->m, value.value) || sn_is_handle(s->m, value.value);
+  uint32_t count = is_pair ? 2 : sn_ref_components(s->m, value);
   for (uint32_t i = 0; i < count; i++) {
     struct sn_operand scalar = sn_get(s, value, i);
     if (sn_is_absent(scalar))

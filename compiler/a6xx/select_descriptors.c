@@ -221,9 +221,11 @@ void sn_plan_resources(struct sn_selector *s) {
 
 // ---- From a value to its slot ----
 
-// What a pointer or a handle is made from; none for a variable.
+// What a pointer or a handle is made from; none for a variable or a chosen handle.
 static sn_value origin_of(struct sn_selector *s, sn_value v, bool of_sampler) {
   const struct sn_module *m = s->m;
+  if (sn_is_chosen_handle(m, v))
+    return SN_NO_VALUE;
   switch (sn_op(m, v)) {
   case SN_OP_VARIABLE:
     return SN_NO_VALUE;
@@ -243,26 +245,25 @@ static sn_value origin_of(struct sn_selector *s, sn_value v, bool of_sampler) {
   }
 }
 
-static sn_value find_variable(struct sn_selector *s, sn_value v, bool of_sampler) {
+sn_value sn_root_of(struct sn_selector *s, sn_value v, bool of_sampler) {
   for (sn_value origin; (origin = origin_of(s, v, of_sampler));)
     v = origin;
   return v;
 }
 
 sn_value sn_variable_of(struct sn_selector *s, sn_value pointer) {
-  return find_variable(s, pointer, false);
+  return sn_root_of(s, pointer, false);
 }
 
-static struct sn_a6xx_binding binding_of(struct sn_selector *s, sn_value v, bool of_sampler) {
-  sn_value variable = find_variable(s, v, of_sampler);
+struct sn_a6xx_binding sn_binding_of(struct sn_selector *s, sn_value variable) {
   if (!is_resource(s->m, variable))
-    sn_refuse(s, "a descriptor that is kept in a variable is not supported");
+    sn_refuse(s, "descriptors can be kept only in Function variables that fit in registers");
   return s->out->bindings.items[s->resources->places[sn_index(s->m, variable)] - 1];
 }
 
 bool sn_is_uniform_buffer(struct sn_selector *s, sn_value pointer) {
   return sn_class_of(s->m, pointer) == SN_StorageClassUniform &&
-         binding_of(s, pointer, false).kind == UNIFORM_BUFFER;
+         sn_binding_of(s, sn_variable_of(s, pointer)).kind == UNIFORM_BUFFER;
 }
 
 // The descriptors that one step of a deref_array passes over.
@@ -277,7 +278,10 @@ static uint32_t descriptors_in(const struct sn_module *m, sn_value step) {
 // Divergence decides what is non-uniform, since optimisation may have moved the decoration.
 static struct sn_descriptor find_descriptor(struct sn_selector *s, sn_value v, bool of_sampler) {
   struct sn_module *m = s->m;
-  struct sn_a6xx_binding binding = binding_of(s, v, of_sampler);
+  sn_value root = sn_root_of(s, v, of_sampler);
+  if (sn_op(m, root) != SN_OP_VARIABLE)
+    return sn_chosen_descriptor(s, root, of_sampler);
+  struct sn_a6xx_binding binding = sn_binding_of(s, root);
   struct sn_descriptor descriptor = {.base = binding.base};
   struct sn_address slot = {sn_absent(),
                             binding.first_slot + (of_sampler && binding.kind == COMBINED_IMAGE)};

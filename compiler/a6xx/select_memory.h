@@ -32,6 +32,7 @@ struct sn_resources {
   bool has_shared_blocks;
   sn_temp *columns;     // of the arrays in registers: see select_arrays.c
   uint32_t array_units; // that those have taken
+  uint8_t *handle_sets; // two by a value's index: see select_handles.c
   uint32_t storage_bases; // a bit for each hardware set that holds a storage buffer
 
   uint32_t push_start; // in words: the first that is in the constant file, and where it is
@@ -85,6 +86,9 @@ struct sn_operand sn_sum(struct sn_selector *s, struct sn_address address);
 bool sn_is_accessed(const struct sn_module *m, sn_value variable);
 // The variable that a pointer leads into. Refuses one that is chosen at run time.
 sn_value sn_variable_of(struct sn_selector *s, sn_value pointer);
+// The variable or the chosen handle that a descriptor comes from.
+sn_value sn_root_of(struct sn_selector *s, sn_value v, bool of_sampler);
+struct sn_a6xx_binding sn_binding_of(struct sn_selector *s, sn_value variable);
 bool sn_is_uniform_buffer(struct sn_selector *s, sn_value pointer);
 // The same as sn_descriptor_of if the slot is known, and false if not. Adds no instruction.
 bool sn_known_descriptor(struct sn_selector *s, sn_value v, struct sn_descriptor *descriptor);
@@ -94,6 +98,12 @@ struct sn_minstr *sn_append_bindless(struct sn_selector *s, uint32_t op,
                                      struct sn_operand *srcs, uint32_t num_srcs);
 // The vec4s that a type takes when each scalar, vector and column has its own. Saturates.
 uint32_t sn_vectors_in(const struct sn_selector *s, sn_type type);
+
+// ---- select_handles.c ----
+
+// Is it an image or a sampler whose slots are values, since it may be one of several?
+bool sn_is_chosen_handle(const struct sn_module *m, sn_value v);
+struct sn_descriptor sn_chosen_descriptor(struct sn_selector *s, sn_value handle, bool of_sampler);
 
 // ---- select_constants.c ----
 

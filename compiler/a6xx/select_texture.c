@@ -578,7 +578,7 @@ bool sn_select_texture(struct sn_selector *s, sn_value v) {
   sn_opcode op = sn_op(s->m, v);
   if (op == SN_OP_FCONVERT)
     return select_narrowing(s, v);
-  if (op == SN_OP_SAMPLED_IMAGE || op == SN_OP_IMAGE || sn_select_storage_image(s, v))
+  if (sn_select_storage_image(s, v))
     return true;
   if (is_between(op, SN_OP_IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD, SN_OP_IMAGE_SPARSE_TEXELS_RESIDENT) ||
       op == SN_OP_IMAGE_SPARSE_READ)
