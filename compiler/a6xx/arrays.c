@@ -25,11 +25,11 @@ struct renamer {
   struct sn_machine *p;
   struct array *arrays;
   uint32_t num_arrays;
-  uint32_t *numbers;         // by a temporary of selection: its index in `arrays`
-  sn_temp *versions;         // by block, then array: the latest, or 0 while it is undefined
-  sn_temp *now;              // those of the current block
+  uint32_t *numbers;        // by a temporary of selection: its index in `arrays`
+  sn_temp *versions;        // by block, then array: the latest, or 0 while it is undefined
+  sn_temp *now;             // those of the current block
   struct sn_words replaced; // by temporary: one more than what replaces a trivial phi
-  struct sn_words loops;     // the first blocks of those that are open
+  struct sn_words loops;    // the first blocks of those that are open
 };
 
 static sn_temp *versions_of(const struct renamer *r, uint32_t block) {
@@ -224,7 +224,8 @@ static void read_in_place(struct sn_machine *p, uint32_t at) {
 // A constant index needs no move if that version goes on to no write and no phi.
 static void split_last_versions(struct sn_machine *p) {
   bool *goes_on = sn_scratch_zeroed(p->env, bool, p->temps.count);
-  for (const struct sn_minstr *phi = p->instrs.items; phi < p->instrs.items + p->instrs.count; phi++)
+  for (const struct sn_minstr *phi = p->instrs.items; phi < p->instrs.items + p->instrs.count;
+       phi++)
     for (uint32_t i = 0; phi->op == SN_MOP_PHI && i < phi->num_srcs; i++)
       if (sn_is_temp(sn_srcs(p, phi)[i]))
         goes_on[sn_srcs(p, phi)[i].value] = true;

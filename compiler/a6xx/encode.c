@@ -358,8 +358,14 @@ static uint64_t encode_operation(const struct sn_encoder *e, uint32_t category) 
 static uint64_t encode_instruction(const struct sn_encoder *e) {
   enum { ANYWHERE = SN_A6XX_SY | SN_A6XX_JP, EARLY = ANYWHERE | SN_A6XX_SS };
   enum { ARITHMETIC = EARLY | SN_A6XX_SAT };
-  static const uint8_t flags_of[] = {
-      EARLY, EARLY | SN_A6XX_UL, ARITHMETIC | SN_A6XX_EI, ARITHMETIC, ARITHMETIC, ANYWHERE, ANYWHERE, ANYWHERE};
+  static const uint8_t flags_of[] = {EARLY,
+                                     EARLY | SN_A6XX_UL,
+                                     ARITHMETIC | SN_A6XX_EI,
+                                     ARITHMETIC,
+                                     ARITHMETIC,
+                                     ANYWHERE,
+                                     ANYWHERE,
+                                     ANYWHERE};
   uint32_t category = e->instr->op == SN_MOP_END ? 0 : sn_a6xx_category(e->instr->op);
   sn_encoder_require(e, category != SN_A6XX_PSEUDO, "it was not lowered");
   sn_encoder_require(e, !(e->instr->flags & ~flags_of[category]),

@@ -48,7 +48,7 @@ struct repair {
   uint32_t first; // of the block's new instructions
   uint32_t last_varying;
   uint32_t last_indexed; // one past the latest reader of a0 that has no (ul) yet, or 0
-  bool can_release; // every lane passes `last_varying`, once
+  bool can_release;      // every lane passes `last_varying`, once
   bool has_killed;
 };
 

@@ -185,8 +185,8 @@ static void select_instr(struct sn_selector *s, sn_value v) {
   else if (op == SN_OP_DEMOTE_TO_HELPER_INVOCATION)
     sn_a6xx_set_field(emit_kill(s, sn_make_operand(SN_OPERAND_IMMEDIATE, 1, true)),
                       SN_A6XX_FIELD_DEMOTES, true);
-  else if (!sn_select_handle(s, v) && !sn_select_texture(s, v) && !sn_select_subgroup(s, v) && !sn_select_memory(s, v) &&
-           !sn_select_alu(s, v))
+  else if (!sn_select_handle(s, v) && !sn_select_texture(s, v) && !sn_select_subgroup(s, v) &&
+           !sn_select_memory(s, v) && !sn_select_alu(s, v))
     sn_refuse(s, "the a6xx back end cannot compile this %s", sn_op_name(op));
 }
 

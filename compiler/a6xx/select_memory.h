@@ -30,9 +30,9 @@ struct sn_resources {
   bool has_tables;
   bool has_variable_pointers;
   bool has_shared_blocks;
-  sn_temp *columns;     // of the arrays in registers: see select_arrays.c
-  uint32_t array_units; // that those have taken
-  uint8_t *handle_sets; // two by a value's index: see select_handles.c
+  sn_temp *columns;       // of the arrays in registers: see select_arrays.c
+  uint32_t array_units;   // that those have taken
+  uint8_t *handle_sets;   // two by a value's index: see select_handles.c
   uint32_t storage_bases; // a bit for each hardware set that holds a storage buffer
 
   uint32_t push_start; // in words: the first that is in the constant file, and where it is
