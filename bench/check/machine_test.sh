@@ -64,7 +64,7 @@ test_arrays_go_to_scratch_memory_only_when_registers_are_short() {
   check test "$(grep -c 'r<a0.x' <<<"$stdout")" -eq 0
 }
 
-# Whichever element a wild index reaches, the sum grows by one and nothing else changes.
+# Whichever element a wild index reaches, its array's sum grows by one.
 test_a_wild_index_stays_within_its_array() {
   cat >wild.amber <<AMBER
 #!amber
@@ -74,11 +74,12 @@ layout(local_size_x = 8) in;
 layout(binding = 0) buffer B { int v[]; };
 void main() {
   int g = int(gl_LocalInvocationIndex), i = v[g];
-  int a[2][3] = {{g, 2, 3}, {4, 5, 6}}, b[5] = {10, g, 30, 40, 50};
-  a[i][2] += 1;
+  int a[5][2] = {{g, 2}, {3, 4}, {1, 1}, {2, 2}, {2, 3}}, b[5] = {10, g, 30, 40, 50};
+  a[i][1] += 1;
   b[i] += 1;
-  v[g] = a[0][0] + a[0][1] + a[0][2] + a[1][0] + a[1][1] + a[1][2] +
-         b[0] + b[1] + b[2] + b[3] + b[4] - 2 * g;
+  v[g] = -2 * g;
+  for (int k = 0; k < 5; k++)
+    v[g] += a[k][0] + a[k][1] + b[k];
 }
 END
 BUFFER data DATA_TYPE int32 DATA 1 2 5 -1 -7 190 65536 -2147483648 END
