@@ -10,11 +10,13 @@
 #include "bench/support/files.h"
 
 #define TARGET "spirv"
+#define MACHINE_TARGET "a6xx"
 enum { TIMEOUT_SECONDS = 10, HEAT_TIMEOUT_SECONDS = 300 };
 
-static json_t *take_run(const char *worker, const struct corpus *corpus, struct error *error) {
+static json_t *take_run(const char *worker, const char *target, const struct corpus *corpus,
+                        struct error *error) {
   struct run_request request = {
-      .worker = worker, .target = TARGET, .optimise = true, .timeout_seconds = TIMEOUT_SECONDS};
+      .worker = worker, .target = target, .optimise = true, .timeout_seconds = TIMEOUT_SECONDS};
   return run_take(&request, corpus, error);
 }
 
@@ -34,11 +36,13 @@ static bool price_on(json_t *document, const struct structs_side sides[2],
   char *installed = installed_path("libexec/sinter/sinter-worker");
   const char *workers[] = {sides[0].worker, sides[1].worker,
                            sides[0].worker || sides[1].worker ? NULL : installed};
+  const char *target =
+      price_needs_machine(sides[0].layouts, sides[1].layouts) ? MACHINE_TARGET : TARGET;
   json_t *runs[COUNT_OF(workers)] = {0};
   bool good = true;
   for (size_t i = 0; i < COUNT_OF(workers) && good; i++)
     if (workers[i])
-      good = (runs[i] = take_run(workers[i], corpus, error));
+      good = (runs[i] = take_run(workers[i], target, corpus, error));
   json_t *shaders[] = {shared_shaders(runs[0], runs[1]), shared_shaders(runs[1], runs[0]),
                        shared_shaders(runs[2], NULL)};
   if (good)

@@ -13,6 +13,7 @@ struct count_settings {
   int jobs;                       // 0: every core
   bool simulate;                  // caches and branch prediction too
   const char *const *environment; // up to 16 more NAME=VALUE for the worker, ended by null; or null
+  bool is_cold; // count a context's first compile, in half the time; no `driver_instructions`
 };
 
 // Both callbacks run on the calling thread. `load` is called in order, and `done` in any order.

@@ -240,8 +240,9 @@ static json_t *compile(struct counter *counter, const struct bytes *module) {
        *request && reply_is_ok(reply); request++) {
     json_decref(reply);
     reply = worker_ask(&counter->worker,
-                       json_pack("{s:s, s:i, s:b}", "request", *request, "repetitions", 1,
-                                 "simulate", counter->tally.simulate));
+                       json_pack("{s:s, s:i, s:b, s:b}", "request", *request, "repetitions", 1,
+                                 "simulate", counter->tally.simulate, "cold",
+                                 counter->plan->settings.is_cold));
   }
   return reply;
 }

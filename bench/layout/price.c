@@ -11,8 +11,10 @@
 
 #include "bench/support/text.h"
 
-enum node { INSTR, SRC, BLOCK, REGION, NODE_TYPES };
-static const char *const node_names[NODE_TYPES] = {"sn_instr", "sn_src", "sn_block", "sn_region"};
+// Those from MINSTR on are items of a machine program's arrays, and no nodes of their own.
+enum node { INSTR, SRC, BLOCK, REGION, MINSTR, OPERAND, MBLOCK, NODE_TYPES };
+static const char *const node_names[NODE_TYPES] = {
+    "sn_instr", "sn_src", "sn_block", "sn_region", "sn_minstr", "sn_operand", "sn_mblock"};
 
 enum { WORD = 4 }; // the alignment of nodes, unless a struct asks for more
 
@@ -70,7 +72,8 @@ static void take_size(struct sizes *sizes, enum node node, const json_t *layout)
   // An instruction's sources start where its last field ends.
   double padding = node == INSTR ? get_number(layout, "padding") : 0;
   sizes->bytes[node] = get_number(layout, "size") - padding;
-  sizes->alignment = fmax(sizes->alignment, get_number(layout, "alignment"));
+  if (node < MINSTR)
+    sizes->alignment = fmax(sizes->alignment, get_number(layout, "alignment"));
 }
 
 // A struct that is not there is taken from `others`, so that it does not seem to have changed.
@@ -227,11 +230,19 @@ static bool has_changed(const json_t *base_structs, const json_t *new_structs, e
   return before && after && before != after;
 }
 
-bool price_applies(const json_t *base_structs, const json_t *new_structs) {
-  for (enum node node = 0; node < NODE_TYPES; node++)
+static bool any_changed(const json_t *base_structs, const json_t *new_structs, enum node first) {
+  for (enum node node = first; node < NODE_TYPES; node++)
     if (has_changed(base_structs, new_structs, node))
       return true;
   return false;
+}
+
+bool price_applies(const json_t *base_structs, const json_t *new_structs) {
+  return any_changed(base_structs, new_structs, INSTR);
+}
+
+bool price_needs_machine(const json_t *base_structs, const json_t *new_structs) {
+  return any_changed(base_structs, new_structs, MINSTR);
 }
 
 // Each struct is priced as if it alone had changed, with the change of alignment that it brings.
@@ -244,8 +255,8 @@ static json_t *list_prices(const struct pricing *pricing) {
     const json_t *new = find_row(pricing->new->structs, node_names[node]);
     struct sizes alone = pricing->base_sizes;
     // A run does not say which struct asks for the alignment.
-    if (!json_object_get(new, "alignment") ||
-        get_number(new, "alignment") < get_number(base, "alignment"))
+    if (node < MINSTR && (!json_object_get(new, "alignment") ||
+                          get_number(new, "alignment") < get_number(base, "alignment")))
       alone.alignment = pricing->new_sizes.alignment;
     take_size(&alone, node, new);
     struct forecast sum = forecast_sum(pricing, &alone);

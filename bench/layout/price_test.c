@@ -68,6 +68,18 @@ TEST(alignment_pads_odd_nodes_and_blocks) {
            19000 + 600 * 8 + 50 * 4 + 10 * 4);
 }
 
+TEST(a_machine_struct_is_priced_by_its_arrays_and_aligns_no_node) {
+  json_t *before = parse("[{'name': 'sn_operand', 'size': 8, 'alignment': 4}]");
+  json_t *after = parse("[{'name': 'sn_operand', 'size': 16, 'alignment': 8}]");
+  json_t *counted = parse("[{'name': 'a', 'peak_bytes': 10000, 'peaks': [{'peak_bytes': 10000, "
+                          "'held': {'sn_operand': 100, 'odd_nodes': 50}}]}]");
+  json_t *document =
+      price((struct priced_build){before, counted}, (struct priced_build){after, NULL});
+  CHECK_STR(text_of(document, 0), "sn_operand 8 -> 16: +800 B, +8.0% of the peak");
+  CHECK(price_needs_machine(before, after));
+  CHECK(!price_needs_machine(structs(32, 16, 4), structs(32, 24, 4)));
+}
+
 TEST(two_changes_are_priced_alone_and_together) {
   json_t *document = price_from_base(structs(36, 24, 4));
   CHECK_STR(text_of(document, 0), "sn_instr 32 -> 36: +400 B, +2.0% of the peak");

@@ -2,12 +2,15 @@
 #include "bench/measure/probes.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "bench/corpus/survey.h"
 #include "bench/measure/shader.h"
 #include "shaders/generate/axes.h"
 
-enum { FACTOR = 10 };
+// A machine target takes about six times the instructions for the same module. Its probes are for
+// the back end; those of spirv cover the optimiser at full size.
+enum { FACTOR = 10, MACHINE_DIVISOR = 4 };
 
 // Between them these give work to every pass of -O. Two runs compare only where sizes agree, so a
 // probe keeps its size for good. The costliest come first, which keeps the cores evenly busy.
@@ -23,12 +26,14 @@ static const struct probe {
 // Modules come in pairs: a probe at its smaller size, then at its larger.
 enum { MODULE_COUNT = 2 * COUNT_OF(probes) };
 
-static uint32_t units_of(size_t index) {
-  return probes[index / 2].units * (index % 2 ? FACTOR : 1);
+static uint32_t units_of(const char *target, size_t index) {
+  bool is_machine = *target && strcasecmp(target, "spirv") != 0;
+  return probes[index / 2].units / (is_machine ? MACHINE_DIVISOR : 1) * (index % 2 ? FACTOR : 1);
 }
 
-static void generate(size_t index, struct bytes *module) {
-  struct generated_module made = generate_axis(axis_named(probes[index / 2].axis), units_of(index));
+static void generate(size_t index, const json_t *record, struct bytes *module) {
+  struct generated_module made =
+      generate_axis(axis_named(probes[index / 2].axis), (uint32_t)get_integer(record, "sizes"));
   bytes_append(module, made.words, made.size);
   free(made.words);
 }
@@ -36,7 +41,8 @@ static void generate(size_t index, struct bytes *module) {
 static json_t *inspect(struct worker *native, size_t index) {
   json_t *record = must(json_pack("{s:s, s:[]}", "status", "ok", "passes"));
   struct bytes module = {0};
-  generate(index, &module);
+  set_integer(record, "sizes", units_of(get_text(native->configuration, "target"), index));
+  generate(index, record, &module);
   json_t *reply = worker_load(native, &module);
   if (reply_is_ok(reply)) {
     json_decref(reply);
@@ -45,7 +51,6 @@ static json_t *inspect(struct worker *native, size_t index) {
   if (record_accept(record, reply))
     FOR_EACH (run, json_object_get(reply, "runs"))
       raise_field(record, run, "peak_bytes");
-  set_integer(record, "sizes", units_of(index));
   json_decref(reply);
   bytes_free(&module);
   return record;
@@ -55,7 +60,7 @@ static bool load(void *records, size_t index, struct bytes *module) {
   if (!record_is_measured(json_array_get(records, index)) ||
       !record_is_measured(json_array_get(records, index ^ 1)))
     return false;
-  generate(index, module);
+  generate(index, json_array_get(records, index), module);
   return true;
 }
 
@@ -100,6 +105,7 @@ json_t *probes_take(struct worker *native, const struct count_settings *settings
   }
   struct count_settings plain = *settings;
   plain.simulate = false;
+  plain.is_cold = true;
   json_t *profile =
       count_modules(&plain, &(struct count_job){MODULE_COUNT, records, load, done}, error);
   json_t *growth = profile ? must(json_array()) : NULL;
@@ -111,9 +117,9 @@ json_t *probes_take(struct worker *native, const struct count_settings *settings
   return growth;
 }
 
-json_t *probes_describe(void) {
+json_t *probes_describe(const char *target) {
   json_t *sizes = must(json_object());
   for (size_t i = 0; i < COUNT_OF(probes); i++)
-    set_integer(sizes, probes[i].axis, probes[i].units);
+    set_integer(sizes, probes[i].axis, units_of(target, 2 * i));
   return sizes;
 }

@@ -12,6 +12,6 @@ json_t *probes_take(struct worker *native, const struct count_settings *settings
                     struct error *error);
 
 // Each probe's name with its smaller size.
-json_t *probes_describe(void);
+json_t *probes_describe(const char *target);
 
 #endif

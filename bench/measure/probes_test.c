@@ -11,7 +11,7 @@ TEST(a_probe_that_hangs_is_a_status) {
       .worker = "bench/testing/fake-worker", .timeout_seconds = 10, .jobs = 1};
   struct error error;
   json_t *growth = probes_take(&native, &settings, &error);
-  json_t *sizes = probes_describe();
+  json_t *sizes = probes_describe("spirv");
   CHECK_EQ(json_array_size(growth), json_object_size(sizes));
   FOR_EACH (probe, growth) {
     CHECK_STR(get_text(probe, "status"), "hung");

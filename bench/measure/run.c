@@ -2,6 +2,8 @@
 // since counting takes every core.
 #include "bench/measure/run.h"
 
+#include <string.h>
+
 #include "bench/corpus/survey.h"
 #include "bench/layout/pahole.h"
 #include "bench/measure/counts.h"
@@ -31,10 +33,12 @@ static bool add_structs(json_t *run, const char *worker_path, struct error *erro
   for (size_t i = 0; i < COUNT_OF(core); i++)
     if (!add_struct(structs, worker_path, core[i], error))
       return false;
-  // The library may count things that are not structs; those get a row without a layout.
+  // The library also counts things that are not structs, which get a row without a layout. pahole
+  // would read the whole worker twice to find that out.
   struct error not_a_struct;
   FOR_EACH (node, json_object_get(run, "nodes"))
-    if (!find_row(structs, get_text(node, "name")))
+    if (strncmp(get_text(node, "name"), "sn_", strlen("sn_")) == 0 &&
+        !find_row(structs, get_text(node, "name")))
       add_struct(structs, worker_path, get_text(node, "name"), &not_a_struct);
   return true;
 }
@@ -99,7 +103,8 @@ json_t *run_request_describe(const struct run_request *request) {
   json_object_set_new(description, "counts", json_boolean(request->counts));
   json_object_set_new(description, "simulate", json_boolean(request->counts && request->simulate));
   json_object_set_new(description, "growth",
-                      request->counts && request->growth ? probes_describe() : json_false());
+                      request->counts && request->growth ? probes_describe(request->target)
+                                                         : json_false());
   return description;
 }
 

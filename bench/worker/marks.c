@@ -62,29 +62,37 @@ static void overwrite_branch_history(void) {
 #undef BRANCH
 }
 
-// The first compile warms the context, and is counted between its passes; the second within them.
-static sinter_status count_compiles(struct server *server, void *user) {
-  const bool *simulates = user;
-  settle_jemalloc();
-  if (*simulates)
-    overwrite_branch_history();
+// Warms the context, and counts what lies between the passes.
+static sinter_status count_driver(struct server *server) {
   sinter_observer between = {NULL, toggle_at_begin, toggle_at_end, NULL};
   CALLGRIND_TOGGLE_COLLECT;
   sinter_status status = compile_module(server, &between);
   CALLGRIND_TOGGLE_COLLECT;
   CALLGRIND_DUMP_STATS_AT(DRIVER_LABEL);
-  if (status != SINTER_OK)
-    return status;
+  return status;
+}
+
+struct count_request {
+  bool simulates;
+  bool is_cold;
+};
+
+static sinter_status count_compiles(struct server *server, void *user) {
+  const struct count_request *request = user;
+  settle_jemalloc();
+  if (request->simulates)
+    overwrite_branch_history();
+  sinter_status status = request->is_cold ? SINTER_OK : count_driver(server);
   sinter_observer within = {NULL, toggle_at_begin, toggle_and_dump, NULL};
-  return compile_module(server, &within);
+  return status == SINTER_OK ? compile_module(server, &within) : status;
 }
 
 void serve_count(struct server *server, const json_t *request, json_t *reply) {
-  bool simulates = get_flag(request, "simulate");
+  struct count_request asked = {get_flag(request, "simulate"), get_flag(request, "cold")};
   if (strcmp(sinter_allocator(), "arena") != 0)
     settle_glibc();
   CALLGRIND_START_INSTRUMENTATION;
   // A failure within a pass leaves its thread collecting. That must not go to the next module.
-  if (!run_isolated(server, count_compiles, &simulates, reply))
+  if (!run_isolated(server, count_compiles, &asked, reply))
     CALLGRIND_DUMP_STATS;
 }

@@ -139,7 +139,8 @@ TEST(given_slots_reach_the_table_and_the_code) {
   sinter_binding bindings[] = {{0, 5, 1, false}, {2, 4, 0, true}, {2, 5, 37, false}};
   sinter_key key = {.size = sizeof key, .bindings = bindings, .binding_count = 3};
   const char *text = buffer_reader(2, "array<%Block, 3u>");
-  const struct sn_a6xx_binding *b = TABLE(program_of(&key, text), sn_a6xx_binding, SN_A6XX_BINDINGS);
+  const struct sn_a6xx_binding *b =
+      TABLE(program_of(&key, text), sn_a6xx_binding, SN_A6XX_BINDINGS);
   CHECK(b->base == 2 && b->first_slot == 37 && b->stride == 1);
   const char *code = text_of(&key, SINTER_EMIT_ASSEMBLY, text);
   CHECK_CONTAINS(code, ", 37\n");

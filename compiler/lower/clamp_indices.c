@@ -8,9 +8,8 @@
 #include "compiler/lower/passes.h"
 
 static bool is_block(const struct sn_module *m, sn_type type) {
-  return sn_op(m, type) == SN_OP_TYPE_STRUCT &&
-         (sn_decoration(m, type, SN_DecorationBlock) ||
-          sn_decoration(m, type, SN_DecorationBufferBlock));
+  return sn_op(m, type) == SN_OP_TYPE_STRUCT && (sn_decoration(m, type, SN_DecorationBlock) ||
+                                                 sn_decoration(m, type, SN_DecorationBufferBlock));
 }
 
 // Vulkan's arrays of descriptors have one dimension.

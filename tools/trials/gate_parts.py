@@ -278,13 +278,13 @@ def speed(rig: Rig, section: Section, limit: int) -> None:
     section.method = (
         "`compare BASE NEW --no-cache` of two different builds that are in the cache: the built-in "
         "corpus, every target, counts, growth and clocks. No load is added.")
-    section.columns = ("cores", "seconds", "limit")
+    section.columns = ("cores", "targets", "seconds", "limit")
     new = rig.commit("comments that shift lines", plants.shift_lines)
     rig.compare(rig.base, new, *small_corpus(rig), *COUNTS_ONLY)
     answer = rig.compare(rig.base, new, "--no-cache")
     section.add(verdict.judge_measured_again(answer)
                 + unless(answer.seconds < TIME_LIMIT_SECONDS, "too slow"),
-                CORES, f"{answer.seconds:.1f}", TIME_LIMIT_SECONDS)
+                CORES, len(answer.targets), f"{answer.seconds:.1f}", TIME_LIMIT_SECONDS)
     section.result = f"{answer.seconds:.1f} seconds on {CORES} cores"
 
 

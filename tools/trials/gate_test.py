@@ -109,6 +109,19 @@ class Judges(unittest.TestCase):
         self.assertTrue(verdict.judge_finding(answer("growth"), "growth", "inline"))
         self.assertTrue(verdict.judge_finding(answer("pass"), "growth"))
 
+    def test_every_target_must_be_quiet_and_counted(self) -> None:
+        good = {"shared": 1, "instructions": {"base": 9, "new": 9}, "findings": []}
+
+        def complaints(second: dict[str, object], started: int = 4) -> list[str]:
+            document = {"verdict": "pass", "summary": "", "targets": [good, good | second]}
+            return verdict.judge_measured_again(verdict.Answer(0, "", document, 0, started))
+
+        self.assertFalse(complaints({}))
+        self.assertTrue(complaints({}, started=2))
+        self.assertTrue(complaints({"shared": 0}))
+        self.assertTrue(complaints({"instructions": {}}))
+        self.assertTrue(complaints({"findings": [{"kind": "code"}]}))
+
     def test_bisection(self) -> None:
         text = "first bad commit: abc1234\npass to blame:    unroll (+2%)\n"
         self.assertFalse(verdict.judge_bisection(0, text, "abc1234", "unroll"))

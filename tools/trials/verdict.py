@@ -10,7 +10,7 @@ PLANTED_TOLERANCE = 0.02  # in points: a plant further off than this is not the 
 
 @dataclass(frozen=True)
 class Answer:
-    """What one `compare` of a single target gave."""
+    """What one `compare` gave."""
 
     status: int
     text: str
@@ -19,8 +19,19 @@ class Answer:
     counters_started: int = 0  # Callgrind processes, as seen from outside
 
     @property
+    def targets(self) -> list[Any]:
+        return list(self.document["targets"])
+
+    @property
     def target(self) -> Any:
-        return self.document["targets"][0]
+        """For a trial that measures a plant, and so must have chosen its target."""
+        if len(self.targets) != 1:
+            raise ValueError(f"this trial needs one target, and compare gave {len(self.targets)}")
+        return self.targets[0]
+
+    @property
+    def findings(self) -> list[Any]:
+        return [finding for target in self.targets for finding in target["findings"]]
 
     @property
     def percent(self) -> float:
@@ -28,7 +39,7 @@ class Answer:
 
     @property
     def kinds(self) -> list[str]:
-        return list(dict.fromkeys(finding["kind"] for finding in self.target["findings"]))
+        return list(dict.fromkeys(finding["kind"] for finding in self.findings))
 
     @property
     def binary_changed(self) -> bool:
@@ -56,14 +67,16 @@ def judge_quiet(answer: Answer) -> list[str]:
     passed = answer.status == 0 and answer.document["verdict"] == "pass" and not answer.kinds
     return (
         unless(passed, f"false alarm, exit {answer.status}: {answer.document['summary']}")
-        + unless(answer.target["shared"], "no shader was compared")
-        + unless(answer.target.get("instructions", {}).get("base"), "nothing was counted")
+        + unless(all(target["shared"] for target in answer.targets), "no shader was compared")
+        + unless(all(target.get("instructions", {}).get("base") for target in answer.targets),
+                 "nothing was counted")
     )
 
 
 def judge_measured_again(answer: Answer) -> list[str]:
     started = answer.counters_started
-    return judge_quiet(answer) + unless(started >= 2, f"Callgrind started {started} times")
+    enough = started >= 2 * len(answer.targets)
+    return judge_quiet(answer) + unless(enough, f"Callgrind started {started} times")
 
 
 def judge_alarm(answer: Answer) -> list[str]:
@@ -74,7 +87,7 @@ def judge_alarm(answer: Answer) -> list[str]:
 def judge_finding(answer: Answer, kind: str, blamed: str = "") -> list[str]:
     fitting = [
         finding
-        for finding in answer.target["findings"]
+        for finding in answer.findings
         if finding["kind"] == kind and blamed in finding["text"]
     ]
     naming = f" that names {blamed}" if blamed else ""
