@@ -457,6 +457,32 @@ TEST(what_a_loop_does_not_read_is_spilled_round_it) {
     CHECK_EQ(count_in(block, SN_MOP_RELOAD) + count_in(block, SN_MOP_SPILL), 0);
 }
 
+// A slot that was first accessed inside the loop could be lent to another value earlier in it.
+TEST(a_phi_in_memory_has_its_slot_before_the_loop_even_if_it_starts_undefined) {
+  enum { PHIS = 12, REGISTERS = 8 };
+  begin(2 * REGISTERS, 2 * REGISTERS);
+  lead(end_block(SN_MOP_JUMP, NULL, 0), 1);
+  start_block();
+  struct sn_operand olds[PHIS];
+  struct sn_operand news[PHIS];
+  for (uint32_t i = 0; i < PHIS; i++) {
+    olds[i] = sn_new_temp(p, false, 1);
+    news[i] = like(olds[i]);
+    struct sn_operand srcs[] = {sn_make_operand(SN_OPERAND_UNDEFINED, 0, false), news[i]};
+    sn_append(p, SN_MOP_PHI, &olds[i], 1, srcs, 2);
+  }
+  for (uint32_t i = 0; i < PHIS; i++)
+    mix(news[i], &olds[i], 1);
+  lead(end_block(SN_MOP_BRANCH, news, 1), 3);
+  lead(1, start_block());
+  lead(end_block(SN_MOP_JUMP, NULL, 0), 1);
+  start_block();
+  finish(news, 1);
+  CHECK_STR(allocate(sn_machine_assign), "");
+  CHECK(count_in(1, SN_MOP_PHI) <= REGISTERS);
+  CHECK(count_in(0, SN_MOP_SPILL) >= PHIS - REGISTERS);
+}
+
 TEST(a_program_that_spills_leaves_room_for_the_address) {
   build_accumulation(16, 20);
   target.spill_units = 2;

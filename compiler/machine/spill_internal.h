@@ -19,6 +19,7 @@ struct sn_spill_value {
   struct sn_minstr remake; // the move that defines it, if it can be made again; else deleted
   bool is_reloaded;        // so it must be stored
   bool is_memory_phi;      // its predecessors store it
+  bool heads_loop;         // as a memory phi
 };
 
 // A value in registers at the boundary of a block.

@@ -132,10 +132,12 @@ void sn_spill_enter_join(struct sn_spiller *s, struct sn_minstrs old) {
     struct sn_pressure with = {s->pressure.units + room.units,
                                s->pressure.half_units + room.half_units};
     sn_pressure_add(&with, sn_temp_operand(s->p, candidate->value));
-    if (is_wanted && sn_pressure_fits(with, s->limit))
+    if (is_wanted && sn_pressure_fits(with, s->limit)) {
       admit(s, candidate, is_everywhere && candidate->name && !is_crowded_loop);
-    else if (candidate->phi)
+    } else if (candidate->phi) {
       s->values[candidate->value].is_memory_phi = true;
+      s->values[candidate->value].heads_loop = latch_end != 0;
+    }
   }
   block->entry.end = s->residents.count;
 }
@@ -150,9 +152,13 @@ static sn_temp result_of(const struct sn_spiller *s, uint32_t phi) {
   return sn_dsts(s->p, &s->phis.items[phi])->value;
 }
 
+// The way into a loop stores even an undefined source. A slot is reserved from its first access,
+// and this one must be for the whole loop.
 static bool is_stored_on_edge(const struct sn_spiller *s, uint32_t phi, uint32_t slot) {
   struct sn_operand src = source_of(s, phi, slot);
-  return s->values[result_of(s, phi)].is_memory_phi && src.kind != SN_OPERAND_UNDEFINED &&
+  const struct sn_spill_value *result = &s->values[result_of(s, phi)];
+  return result->is_memory_phi &&
+         (src.kind != SN_OPERAND_UNDEFINED || (result->heads_loop && !slot)) &&
          !(sn_is_temp(src) && src.value == result_of(s, phi));
 }
 
