@@ -23,7 +23,7 @@ sn_tree(
         "//compiler/include:sinter.h": "include",
         "//shaders:corpus": "share/sinter/corpus",
     },
-    visibility = ["//bench:__subpackages__"],
+    visibility = ["//bench:__subpackages__", "//shaders:__pkg__"],
 )
 
 sn_archive(

@@ -199,6 +199,12 @@ filegroup(
 )
 
 sn_sh_test(
+    name = "stages_test",
+    srcs = ["stages_test.sh"],
+    data = [":corpus", ":features", "//:tree"],
+)
+
+sn_sh_test(
     name = "modules_test",
     srcs = ["modules_test.sh"],
     data = [":corpus", ":features", ":textures"] + glob(["*/*"], exclude = ["include/*"]),
