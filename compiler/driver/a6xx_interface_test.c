@@ -152,7 +152,7 @@ TEST(an_array_with_two_constants_for_one_element_is_not) {
   const struct sn_a6xx_program *program =
       compile_local_array("%c = ugreater_than %i, 1u\nif %c {\nstore %second, 3.0\n}");
   CHECK_EQ(program->sections[SN_A6XX_BINDINGS].count, 0);
-  CHECK_EQ(program->scratch_bytes, 24);
+  CHECK_EQ(program->scratch_bytes, 0); // it lies in registers
 }
 
 TEST(an_input_that_is_never_read_still_turns_sample_shading_on) {
