@@ -24,16 +24,32 @@ struct range {
 
 static struct range resources_of(const struct sn_dependencies *g, struct sn_operand operand) {
   if (sn_is_temp(operand)) {
-    uint32_t first = FIRST_VALUE + (g->by_register ? operand.reg : operand.value);
-    return (struct range){first, first + (g->by_register ? sn_operand_units(operand) : 1)};
+    uint32_t first =
+        FIRST_VALUE + (g->by_register ? (uint32_t)operand.reg >> g->unit_shift : operand.value);
+    return (struct range){
+        first, first + (g->by_register ? sn_operand_units(operand) >> g->unit_shift : 1)};
   }
   if (operand.kind == SN_OPERAND_FIXED)
     return (struct range){FIRST_FIXED + operand.value, FIRST_FIXED + operand.value + 1};
   return (struct range){0, 0};
 }
 
+static bool has_unsettled_halves(const struct sn_machine *p) {
+  for (const struct sn_mblock *block = p->blocks.items; block < p->blocks.items + p->blocks.count;
+       block++) {
+    for (uint32_t i = block->first; block->is_unsettled && i < block->end; i++) {
+      const struct sn_minstr *instr = &p->instrs.items[i];
+      for (uint32_t slot = 0; slot < (uint32_t)instr->num_dsts + instr->num_srcs; slot++)
+        if (sn_is_half(sn_dsts(p, instr)[slot]))
+          return true;
+    }
+  }
+  return false;
+}
+
 void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p, bool by_register) {
   *g = (struct sn_dependencies){.p = p, .by_register = by_register};
+  g->unit_shift = by_register && !has_unsettled_halves(p);
   uint32_t num_resources = FIRST_VALUE;
   size_t most_accesses = 0;
   for (uint32_t block = 0; block < p->blocks.count; block++) {

@@ -27,6 +27,7 @@ struct sn_dependency_node {
 struct sn_dependencies {
   const struct sn_machine *p;
   bool by_register;
+  uint8_t unit_shift; // 1 if no operand is a half, so that a full register is one resource
   struct sn_dependency_node *nodes;
   struct sn_dependency *edges; // of the latest block
   // The edges that carry values into that block: from an instruction of an earlier one.
