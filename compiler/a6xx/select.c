@@ -19,7 +19,7 @@ bool sn_takes_half(struct sn_selector *s, sn_value v) {
   sn_shape shape = sn_shape_of(s->m, v);
   if (shape == SN_SHAPE_POINTER || sn_shape_is_bool(shape))
     return shape != SN_SHAPE_POINTER;
-  if (sn_is_handle(s->m, v))
+  if (sn_has_slots(s->m, v))
     return false;
   if (!sn_shape_components(shape))
     sn_refuse(s, "the a6xx back end cannot hold this %s in registers", sn_op_name(sn_op(s->m, v)));
@@ -29,7 +29,7 @@ bool sn_takes_half(struct sn_selector *s, sn_value v) {
 }
 
 uint32_t sn_num_parts(const struct sn_selector *s, sn_value v) {
-  return sn_is_pointer(s->m, v) || sn_is_handle(s->m, v) ? 2 : sn_components(s->m, v);
+  return sn_is_pointer(s->m, v) || sn_has_slots(s->m, v) ? 2 : sn_components(s->m, v);
 }
 
 // No operand has zero components, so a zeroed slot is a value that selection has not made.

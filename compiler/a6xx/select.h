@@ -41,7 +41,7 @@ static inline bool sn_is_handle_type(const struct sn_module *m, sn_type type) {
   return op == SN_OP_TYPE_IMAGE || op == SN_OP_TYPE_SAMPLER || op == SN_OP_TYPE_SAMPLED_IMAGE;
 }
 
-static inline bool sn_is_handle(const struct sn_module *m, sn_value v) {
+static inline bool sn_has_slots(const struct sn_module *m, sn_value v) {
   return !sn_shape_of(m, v) && sn_type_of(m, v) && sn_is_handle_type(m, sn_type_of(m, v));
 }
 

@@ -187,7 +187,7 @@ void sn_load_array(struct sn_selector *s, sn_value load) {
 void sn_store_array(struct sn_selector *s, sn_value store) {
   struct access access = begin_access(s, sn_src_value(s->m, store, 0));
   sn_ref value = sn_src(s->m, store, 1);
-  bool is_pair = sn_is_pointer(s->m, value.value) || sn_is_handle(s->m, value.value);
+  bool is_pair = sn_is_pointer(s->m, value.value) || sn_has_slots(s->m, value.value);
   uint32_t count = is_pair ? 2 : sn_ref_components(s->m, value);
   for (uint32_t i = 0; i < count; i++) {
     struct sn_operand scalar = sn_get(s, value, i);

@@ -12,8 +12,8 @@ enum { IN_SEARCH = 1 << 7 }; // otherwise an entry of `handle_sets` is one more 
 bool sn_is_chosen_handle(const struct sn_module *m, sn_value v) {
   sn_opcode op = sn_op(m, v);
   if (op == SN_OP_LOAD)
-    return sn_class_of(m, sn_src_value(m, v, 0)) == SN_StorageClassFunction && sn_is_handle(m, v);
-  return (op == SN_OP_PHI || op == SN_OP_SELECT || op == SN_OP_UNDEF) && sn_is_handle(m, v);
+    return sn_class_of(m, sn_src_value(m, v, 0)) == SN_StorageClassFunction && sn_has_slots(m, v);
+  return (op == SN_OP_PHI || op == SN_OP_SELECT || op == SN_OP_UNDEF) && sn_has_slots(m, v);
 }
 
 // ---- Which set ----
@@ -107,12 +107,12 @@ static void require_registers(struct sn_selector *s, sn_value pointer) {
 
 bool sn_select_handle(struct sn_selector *s, sn_value v) {
   const struct sn_module *m = s->m;
-  if (sn_op(m, v) == SN_OP_STORE && sn_is_handle(m, sn_src_value(m, v, 1))) {
+  if (sn_op(m, v) == SN_OP_STORE && sn_has_slots(m, sn_src_value(m, v, 1))) {
     require_registers(s, sn_src_value(m, v, 0));
     sn_store_array(s, v);
     return true;
   }
-  if (!sn_is_handle(m, v))
+  if (!sn_has_slots(m, v))
     return false;
   if (sn_op(m, v) == SN_OP_SELECT) {
     for (uint32_t i = 0; i < 2; i++)

@@ -37,7 +37,7 @@ struct place {
 };
 
 uint32_t sn_used_parts(const struct sn_module *m, sn_value v) {
-  if (sn_is_pointer(m, v) || sn_is_handle(m, v))
+  if (sn_is_pointer(m, v) || sn_has_slots(m, v))
     return 3;
   uint32_t used = 0;
   sn_for_uses (m, use, v)
