@@ -151,6 +151,7 @@ filegroup(
         glsl("machine/domains.tese", "vulkan1.1", "isolines", ["ISOLINES"]),
         glsl("machine/domains.tese", "vulkan1.2", "quads", ["QUADS"]),
         glsl("machine/exports.vert", "vulkan1.1"),
+        glsl("machine/far_distance.geom", "vulkan1.2"),
         glsl("machine/half_colour.frag", "vulkan1.2"),
         glsl("machine/helpers.frag", "vulkan1.3"),
         glsl("machine/interpolation.frag", "vulkan1.2"),

@@ -129,8 +129,8 @@ test_a_preamble_and_relaxed_halves_pass() {
 test_geometry_and_tessellation_pass_with_any_next_stage() {
   for next in geometry tess-control; do
     run 0 "$bench" check --target=a6xx --next-stage=$next "$ROOT"/shaders/attributes.vert.spv \
-      "$ROOT"/shaders/{dashes.geom,patch_sums.tesc,domains.tese}.spv
-    check_contains "$stdout" "4 inputs: 4 passed"
+      "$ROOT"/shaders/{dashes.geom,far_distance.geom,patch_sums.tesc,domains.tese}.spv
+    check_contains "$stdout" "5 inputs: 5 passed"
   done
 }
 

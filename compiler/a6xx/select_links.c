@@ -165,6 +165,9 @@ static struct reach reach_of(struct sn_selector *s, const struct link *link, uin
 static void record(struct sn_selector *s, const struct link *link, uint32_t used, bool is_output) {
   uint8_t *table = (is_output ? s->links->outputs : s->links->inputs)[link->kind];
   struct reach reach = reach_of(s, link, used, false);
+  // Distances are addressed from their first slot, so the driver must give that one's place too.
+  if (!is_output && link->kind == PER_VERTEX && reach.components && !(reach.components & 15))
+    reach.components |= 1;
   for (; reach.slots; reach.slots &= reach.slots - 1)
     table[__builtin_ctzll(reach.slots)] |= reach.components;
 }
