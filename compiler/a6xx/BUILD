@@ -17,6 +17,7 @@ sn_library(
         "//compiler/ir",
         "//compiler/lower",
         "//compiler/machine",
+        "//compiler/machine/select",
     ],
 )
 

@@ -32,7 +32,6 @@ uint32_t sn_num_parts(const struct sn_selector *s, sn_value v) {
   return sn_is_pointer(s->m, v) || sn_has_slots(s->m, v) ? 2 : sn_components(s->m, v);
 }
 
-// No operand has zero components, so a zeroed slot is a value that selection has not made.
 struct sn_operand sn_get(struct sn_selector *s, sn_ref ref, uint32_t component) {
   const struct sn_module *m = s->m;
   sn_value v = ref.value;
@@ -42,8 +41,7 @@ struct sn_operand sn_get(struct sn_selector *s, sn_ref ref, uint32_t component) 
   if (sn_op(m, v) == SN_OP_UNDEF || sn_op(m, v) == SN_OP_CONSTANT_NULL)
     return sn_make_operand(sn_op(m, v) == SN_OP_UNDEF ? SN_OPERAND_UNDEFINED : SN_OPERAND_IMMEDIATE,
                            0, sn_takes_half(s, v));
-  struct sn_operand operand =
-      s->values.items[s->entries[sn_index(m, v)]].parts[sn_ref_lane(ref, component)];
+  struct sn_operand operand = sn_selected_part(&s->values, m, v, sn_ref_lane(ref, component));
   if (!operand.components)
     sn_refuse(s, "the a6xx back end cannot use this %s as a value", sn_op_name(sn_op(m, v)));
   return operand;
@@ -51,15 +49,6 @@ struct sn_operand sn_get(struct sn_selector *s, sn_ref ref, uint32_t component) 
 
 struct sn_operand sn_get_src(struct sn_selector *s, sn_value v, uint32_t slot) {
   return sn_get(s, sn_src(s->m, v, slot), 0);
-}
-
-void sn_define(struct sn_selector *s, sn_value v, uint32_t component, struct sn_operand operand) {
-  uint32_t *entry = &s->entries[sn_index(s->m, v)];
-  if (!*entry) {
-    *entry = s->values.count;
-    sn_push(s->m->env, &s->values, (struct sn_selected_value){0});
-  }
-  s->values.items[*entry].parts[component] = operand;
 }
 
 void sn_split(struct sn_selector *s, struct sn_operand vector, struct sn_operand *components) {

@@ -8,14 +8,9 @@
 
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/instr.h"
-#include "compiler/base/vector.h"
-#include "compiler/ir/ir.h"
+#include "compiler/machine/select/values.h"
 
 enum { SN_MAX_VECTOR = 16 };
-
-struct sn_selected_value {
-  struct sn_operand parts[SN_MAX_COMPONENTS]; // a physical pointer takes two
-};
 
 struct sn_selector {
   struct sn_module *m;
@@ -23,10 +18,9 @@ struct sn_selector {
   struct sn_machine *p; // out->code
   sn_value entry_point;
   sn_value function;
-  uint32_t *entries; // by value index: its place in `values`, or 0, where nothing is defined
-  struct SN_VECTOR(struct sn_selected_value) values;
-  struct sn_words comparisons; // by temporary: one past the index of the cmps that makes it
-  struct sn_flow *flow;        // each part's own state
+  struct sn_selected_values values; // a physical pointer takes two parts
+  struct sn_words comparisons;      // by temporary: one past the index of the cmps that makes it
+  struct sn_flow *flow;             // each part's own state
   struct sn_interface *interface;
   struct sn_resources *resources;
   struct sn_operand invocation_id; // of a control or geometry shader
@@ -51,7 +45,11 @@ uint32_t sn_num_parts(const struct sn_selector *s, sn_value v);
 
 struct sn_operand sn_get(struct sn_selector *s, sn_ref ref, uint32_t component);
 struct sn_operand sn_get_src(struct sn_selector *s, sn_value v, uint32_t slot); // a scalar
-void sn_define(struct sn_selector *s, sn_value v, uint32_t component, struct sn_operand operand);
+
+static inline void sn_define(struct sn_selector *s, sn_value v, uint32_t component,
+                             struct sn_operand operand) {
+  sn_define_part(&s->values, s->m, v, component, operand);
+}
 
 // Splits a vector temporary, and defines as many of v's components as it has.
 void sn_define_all(struct sn_selector *s, sn_value v, struct sn_operand vector);

@@ -283,34 +283,6 @@ static void connect(struct sn_selector *s) {
   }
 }
 
-// Sizes the arrays from the function, so that most programs never outgrow them.
-static void make_room(struct sn_selector *s) {
-  struct sn_machine *p = s->p;
-  size_t blocks = 0;
-  size_t values = 0;
-  sn_for_blocks (s->m, block, s->function) {
-    blocks++;
-    for (sn_value v = sn_first_instr(s->m, block); v; v = sn_next(s->m, v))
-      values++;
-  }
-  sn_reserve(p->env, &s->values, values);
-  sn_push(p->env, &s->values, (struct sn_selected_value){0});
-  sn_marray_reserve(p, &p->blocks, blocks + 1);
-  sn_marray_reserve(p, &p->instrs, 2 * values);
-  sn_marray_reserve(p, &p->temps, 3 * values);
-  sn_marray_reserve(p, &p->operands, 7 * values);
-}
-
-// Vulkan lets a driver ignore any non-semantic instruction, but someone is waiting for this one.
-static bool imports_printf(const struct sn_module *m) {
-  sn_for_instrs (m, v, m->globals) {
-    if (sn_op(m, v) == SN_OP_EXT_INST_IMPORT &&
-        strcmp(sn_string(m, v, 0), "NonSemantic.DebugPrintf") == 0)
-      return true;
-  }
-  return false;
-}
-
 void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point) {
   sn_require_divergence(m);
   struct sn_flow flow = {.starts = sn_scratch(m->env, uint32_t, m->num_blocks)};
@@ -320,11 +292,10 @@ void sn_a6xx_select(struct sn_a6xx *a, struct sn_module *m, sn_value entry_point
       .p = &a->code,
       .entry_point = entry_point,
       .function = sn_src_value(m, entry_point, 0),
-      .entries = sn_scratch_zeroed(m->env, uint32_t, m->num_values),
       .flow = &flow,
   };
-  make_room(&s);
-  a->program.flags |= imports_printf(m) ? SN_A6XX_IGNORES_PRINTF : 0;
+  s.values = sn_begin_selection(s.p, m, s.function);
+  a->program.flags |= sn_imports_printf(m) ? SN_A6XX_IGNORES_PRINTF : 0;
   sn_plan_resources(&s);
   sn_start_block(&s);
   sn_select_inputs(&s);

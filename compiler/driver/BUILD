@@ -18,6 +18,7 @@ sn_library(
         "//compiler/machine",
         "//compiler/opt",
         "//compiler/spirv",
+        "//compiler/v3d",
     ],
 )
 

@@ -11,6 +11,8 @@ sn_library(
         "//bench:__subpackages__",
         "//compiler/a6xx:__pkg__",
         "//compiler/driver:__pkg__",
+        "//compiler/machine:__subpackages__",
+        "//compiler/v3d:__pkg__",
     ],
     deps = [
         "//compiler/base",

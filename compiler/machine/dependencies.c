@@ -58,7 +58,7 @@ void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p,
     size_t accesses = 1;
     for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++) {
       const struct sn_minstr *instr = &p->instrs.items[i];
-      accesses += instr->writes || instr->reads ? 2 * MEMORY_KINDS : 1;
+      accesses += (instr->writes || instr->reads ? 2 * MEMORY_KINDS : 1) + p->target->most_fixed;
       for (uint32_t slot = 0; slot < (uint32_t)instr->num_dsts + instr->num_srcs; slot++) {
         struct range range = resources_of(g, sn_dsts(p, instr)[slot]);
         num_resources = SN_MAX(num_resources, range.end);
@@ -74,17 +74,24 @@ void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p,
   g->reads = sn_scratch(p->env, struct sn_resource_read, most_accesses);
 }
 
+// What the earlier instruction did: gave a value, wrote something else, or read.
+enum cause { VALUE, WRITE, READ };
+
 // The edges into one instruction are added together, so a repeated one is at the head of its list.
 static void add_edge(struct sn_dependencies *g, uint32_t from, uint32_t to, uint8_t delay,
-                     bool carries_value) {
+                     enum cause cause) {
+  bool carries_value = cause == VALUE;
+  bool follows_write = cause != READ;
   struct sn_dependency_node *node = &g->nodes[from];
   struct sn_dependency *head = &g->edges[node->successors];
   if (node->successors && head->to == to) {
     head->delay = SN_MAX(head->delay, delay);
     head->carries_value |= carries_value;
+    head->follows_write |= follows_write;
     return;
   }
-  g->edges[g->num_edges] = (struct sn_dependency){to, node->successors, delay, carries_value};
+  g->edges[g->num_edges] =
+      (struct sn_dependency){to, node->successors, delay, carries_value, follows_write};
   node->successors = g->num_edges++;
   g->nodes[to].waiting++;
 }
@@ -95,7 +102,8 @@ static void read_resource(struct sn_dependencies *g, uint32_t resource, uint32_t
   bool is_value = resource >= FIRST_FIXED;
   if (state->writer > g->first) {
     struct sn_timing producer = g->nodes[state->writer - 1].timing;
-    add_edge(g, state->writer - 1, at, SN_MAX(delay, producer.result_delay), is_value);
+    add_edge(g, state->writer - 1, at, SN_MAX(delay, producer.result_delay),
+             is_value ? VALUE : WRITE);
   } else if (state->writer && is_value) {
     g->inflows[g->num_inflows++] = (struct sn_inflow){state->writer - 1, at, delay};
   }
@@ -115,12 +123,12 @@ static void write_resource(struct sn_dependencies *g, uint32_t resource, uint32_
   struct sn_resource_state *state = &g->resources[resource];
   if (state->reader > g->first) {
     if (state->reader != at + 1)
-      add_edge(g, state->reader - 1, at, 0, false);
+      add_edge(g, state->reader - 1, at, 0, READ);
     for (uint32_t i = state->earlier; i; i = g->reads[i].earlier)
       if (g->reads[i].reader != at + 1)
-        add_edge(g, g->reads[i].reader - 1, at, 0, false);
+        add_edge(g, g->reads[i].reader - 1, at, 0, READ);
   } else if (state->writer > g->first && state->writer != at + 1) {
-    add_edge(g, state->writer - 1, at, 0, false);
+    add_edge(g, state->writer - 1, at, 0, WRITE);
   }
   *state = (struct sn_resource_state){.writer = at + 1};
 }
@@ -145,6 +153,10 @@ static void add_instruction(struct sn_dependencies *g, const struct sn_minstr *i
     for (uint32_t resource = range.first; resource < range.end; resource++)
       read_resource(g, resource, at, slot == 2 ? timing.third_delay : timing.delay);
   }
+  for (uint32_t set = timing.reads_fixed; set; set &= set - 1)
+    read_resource(g, FIRST_FIXED + __builtin_ctz(set), at, timing.delay);
+  for (uint32_t set = timing.writes_fixed; set; set &= set - 1)
+    write_resource(g, FIRST_FIXED + __builtin_ctz(set), at);
   // Whatever has an effect depends on which lanes are alive.
   uint32_t reads = instr->reads | timing.reads | (instr->writes ? SN_LANES : 0);
   for (uint32_t kind = 0; reads >> kind; kind++) {

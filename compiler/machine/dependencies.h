@@ -14,6 +14,7 @@ struct sn_dependency {
   uint32_t next; // of the same instruction; 0 ends the list
   uint8_t delay;
   bool carries_value;
+  bool follows_write; // if not, it only must not write before the other has read
 };
 
 // One for each instruction of the program, at its index.

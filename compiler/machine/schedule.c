@@ -11,6 +11,7 @@
 // Only the oldest WINDOW of the ready instructions compete, so a choice takes constant time, and
 // the pass n log n for the heap that holds the rest.
 #include "compiler/machine/dependencies.h"
+#include "compiler/machine/index_heap.h"
 #include "compiler/machine/passes.h"
 
 enum { WINDOW = 24, START = 256, NOP_COST = 1 << SN_MAX_QUEUES };
@@ -38,9 +39,8 @@ struct scheduler {
 
   uint32_t window[WINDOW];
   uint32_t window_size;
-  uint32_t *heap; // the other ready instructions, oldest first
-  uint32_t heap_size;
-  uint32_t *instant; // ready, and to be placed at once
+  struct sn_index_heap later; // the other ready instructions
+  uint32_t *instant;          // ready, and to be placed at once
   uint32_t num_instant;
   uint32_t last; // the block's terminator
 
@@ -62,34 +62,13 @@ struct scheduler {
 
 // ---- The ready instructions ----
 
-static void push_heap(struct scheduler *s, uint32_t at) {
-  uint32_t i = s->heap_size++;
-  for (; i && s->heap[(i - 1) / 2] > at; i = (i - 1) / 2)
-    s->heap[i] = s->heap[(i - 1) / 2];
-  s->heap[i] = at;
-}
-
-static uint32_t pop_heap(struct scheduler *s) {
-  uint32_t oldest = s->heap[0];
-  uint32_t moved = s->heap[--s->heap_size];
-  uint32_t i = 0;
-  for (uint32_t child = 1; child < s->heap_size; i = child, child = 2 * i + 1) {
-    child += child + 1 < s->heap_size && s->heap[child + 1] < s->heap[child];
-    if (moved < s->heap[child])
-      break;
-    s->heap[i] = s->heap[child];
-  }
-  s->heap[i] = moved;
-  return oldest;
-}
-
 static void enter_window(struct scheduler *s, uint32_t at) {
   if (s->window_size == WINDOW) {
     if (at > s->window[WINDOW - 1]) {
-      push_heap(s, at);
+      sn_index_heap_push(&s->later, at);
       return;
     }
-    push_heap(s, s->window[--s->window_size]);
+    sn_index_heap_push(&s->later, s->window[--s->window_size]);
   }
   uint32_t i = s->window_size++;
   for (; i && s->window[i - 1] > at; i--)
@@ -101,8 +80,8 @@ static uint32_t leave_window(struct scheduler *s, uint32_t index) {
   uint32_t at = s->window[index];
   for (s->window_size--; index < s->window_size; index++)
     s->window[index] = s->window[index + 1];
-  if (s->heap_size)
-    s->window[s->window_size++] = pop_heap(s);
+  if (s->later.count)
+    s->window[s->window_size++] = sn_index_heap_pop(&s->later);
   return at;
 }
 
@@ -411,7 +390,7 @@ static bool schedule(struct sn_machine *p, bool is_assigned) {
   struct scheduler s = {.p = p, .cycle = START};
   sn_dependencies_init(&s.graph, p, is_assigned);
   s.arrivals = sn_scratch_zeroed(p->env, struct arrival, p->instrs.count);
-  s.heap = sn_scratch(p->env, uint32_t, p->instrs.count);
+  s.later.items = sn_scratch(p->env, uint32_t, p->instrs.count);
   s.instant = sn_scratch(p->env, uint32_t, p->instrs.count);
   if (!is_assigned) {
     s.definer = sn_scratch_zeroed(p->env, uint32_t, p->temps.count);

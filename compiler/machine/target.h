@@ -16,6 +16,8 @@ struct sn_timing {
   uint8_t delay;        // the cycles between a fixed-delay producer and this instruction
   uint8_t third_delay;  // the same, for its third source
   uint8_t reads;        // memory kinds that it depends on, beyond those that it states
+  uint8_t reads_fixed;  // sets of special registers that it uses without naming them
+  uint8_t writes_fixed;
 };
 
 struct sn_machine_target {
@@ -28,7 +30,8 @@ struct sn_machine_target {
 
   struct sn_timing (*timing)(const struct sn_minstr *instr);
   uint8_t queue_latency[SN_MAX_QUEUES]; // the cycles of other work that are worth putting first
-  uint32_t comfortable_units;           // a pressure below which registers cost no waves
+  uint8_t most_fixed;         // special registers in one timing, reads and writes together
+  uint32_t comfortable_units; // a pressure below which registers cost no waves
 };
 
 #endif
