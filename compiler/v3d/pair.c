@@ -48,9 +48,14 @@ static void leave_window(struct pairer *s, uint32_t index) {
     s->window[index] = s->window[index + 1];
 }
 
+// No uniform can be read until a varying is finished, so its steps never wait for the window.
+static bool finishes_varying(const struct pairer *s, uint32_t at) {
+  return reads_constant(&s->instrs[at]) || (at && s->instrs[at - 1].op == SN_V3D_LDVARY);
+}
+
 // The youngest in the window gives way to an older one.
 static void make_ready(struct pairer *s, uint32_t at) {
-  if (reads_constant(&s->instrs[at]))
+  if (finishes_varying(s, at))
     return;
   if (s->window_size == WINDOW) {
     uint32_t youngest = 0;
@@ -99,15 +104,24 @@ static void owe_constant(struct pairer *s, uint32_t ldvary) {
   s->owed[s->num_owed++] = reader;
 }
 
-// The word is empty, so the reader fits.
-static uint32_t read_constant(struct pairer *s) {
-  uint32_t at = s->owed[0];
-  if (!s->num_owed || !is_ready_by(s, at, s->builder.now) || !try_add(s, at))
-    return 0;
-  s->owed[0] = s->owed[1];
-  s->num_owed--;
+static bool place_step(struct pairer *s, uint32_t at) {
+  if (!is_ready_by(s, at, s->builder.now) || !try_add(s, at))
+    return false;
+  s->earliest[at] = NONE;
   release_successors(s, at);
-  return 1;
+  return true;
+}
+
+// The word is empty, so the older varying's sum fits. The younger one's product comes next.
+static uint32_t finish_varyings(struct pairer *s) {
+  uint32_t placed = s->num_owed && place_step(s, s->owed[0]);
+  if (placed) {
+    s->owed[0] = s->owed[1];
+    s->num_owed--;
+  }
+  if (s->num_owed && s->instrs[s->owed[0] - 1].op == SN_V3D_FMUL)
+    placed += place_step(s, s->owed[0] - 1);
+  return placed;
 }
 
 // ---- Words ----
@@ -115,7 +129,7 @@ static uint32_t read_constant(struct pairer *s) {
 // Returns the number of instructions in it.
 static uint32_t fill_word(struct pairer *s) {
   sn_v3d_begin_word(&s->builder);
-  uint32_t placed = read_constant(s);
+  uint32_t placed = finish_varyings(s);
   for (uint32_t i = 0; i < s->window_size; i++) {
     uint32_t at = s->window[i];
     bool is_varying = s->instrs[at].op == SN_V3D_LDVARY;
