@@ -46,6 +46,7 @@ sn_library(
     deps = [
         ":wave",
         "//bench/check:workload",
+        "//bench/check/emulator",
         "//bench/check/interpreter",
         "//compiler/base",
     ],

@@ -3,15 +3,11 @@
 #ifndef BENCH_CHECK_A6XX_DRAW_H
 #define BENCH_CHECK_A6XX_DRAW_H
 
-#include <string.h>
-
 #include "bench/check/a6xx/wave.h"
-#include "bench/check/workload.h"
+#include "bench/check/emulator/container.h"
+#include "bench/check/emulator/stage.h"
 
 enum { NUM_BASES = 5 };
-
-// What stands wherever the hardware promises nothing: a NaN, and no plausible integer.
-enum { GARBAGE = 0x7fedbad5 };
 
 enum built_in { // SPIR-V's
   POSITION = SN_A6XX_BUILT_IN,
@@ -26,12 +22,6 @@ enum built_in { // SPIR-V's
 
 // A shader that chains is taken to feed triangles, or patches of their size.
 enum { CHAINED_VERTICES = 3, NUM_LEVELS = 6 };
-
-// Visits the entries of a section, each a `struct tag`.
-#define FOR_EACH_ROW(tag, row, program, section)                                                   \
-  for (const struct tag *row = sn_a6xx_section(program, section),                                  \
-                        *const row##_end = (row) + (program)->sections[section].count;             \
-       (row) != row##_end; (row)++)
 
 // An entry of a hardware set.
 struct slot {
@@ -62,22 +52,6 @@ static inline bool program_chains(const struct sn_a6xx_program *program) {
 // A primitive's number in local memory, which differs from its id.
 static inline uint32_t draw_local_primitive(uint32_t primitive) {
   return primitive + 1;
-}
-
-static inline struct output_record *draw_record_at(const struct draw *draw, size_t number) {
-  return (struct output_record *)(void *)outcome_outputs(draw->outcome)->data + number;
-}
-
-static inline float float_of(uint32_t bits) {
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-static inline uint32_t bits_of(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
 }
 
 // ---- file.c ----

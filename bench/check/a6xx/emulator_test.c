@@ -6,7 +6,7 @@
 #include "bench/check/runners.h"
 #include "tools/testing/test.h"
 
-enum { MODEL_VERTEX = 0, MODEL_FRAGMENT = 4, FORMAT_R32F = 3 };
+enum { FORMAT_R32F = 3 };
 static const uint64_t END = 0x0300000000000000;
 static const uint64_t SYNC = 0x1000000000000000; // (sy)
 
@@ -152,8 +152,6 @@ TEST(a_damaged_binary_is_refused_with_the_cause) {
 
 // ---- Between stages ----
 
-enum { MODEL_CONTROL = 1, MODEL_GEOMETRY = 3 };
-#define BOTH_SYNCS (SYNC | 1ULL << 44)
 #define SIX_NOPS (5ULL << 40)
 #define CHMASK (9ULL << 55)
 #define CHSH (10ULL << 55)

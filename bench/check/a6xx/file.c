@@ -2,12 +2,6 @@
 #include "bench/check/a6xx/draw.h"
 
 enum {
-  MODEL_VERTEX = 0, // SPIR-V's ExecutionModel
-  MODEL_CONTROL,
-  MODEL_EVALUATION,
-  MODEL_GEOMETRY,
-  MODEL_FRAGMENT,
-  MODEL_COMPUTE,
   MAX_FULL_REGISTERS = 48,
   MAX_SHARED_BYTES = 32 * 1024,
   MAX_INVOCATIONS = 1024,
@@ -29,20 +23,17 @@ static const size_t row_sizes[SN_A6XX_SECTION_COUNT] = {
     [SN_A6XX_PREFETCHES] = sizeof(struct sn_a6xx_prefetch),
 };
 
-static bool check_layout(const struct sn_a6xx_program *program, size_t room, struct error *error) {
-  if (room < sizeof *program || program->bytes < sizeof *program || program->bytes > room ||
-      program->bytes % 8)
-    return FAIL_WITH(error, "a program does not fit the file");
-  for (uint32_t i = 0; i < SN_A6XX_SECTION_COUNT; i++) {
-    uint64_t offset = program->sections[i].offset;
-    uint64_t size = program->sections[i].count * (uint64_t)row_sizes[i];
-    if (offset % 8 || offset + size > program->bytes || (size && offset < sizeof *program))
-      return FAIL_WITH(error, "section %u does not fit its program", i);
-  }
-  const char *name = sn_a6xx_section(program, SN_A6XX_NAME);
-  uint32_t length = program->sections[SN_A6XX_NAME].count;
-  return (length && !name[length - 1]) || FAIL_WITH(error, "a program's name has no end");
-}
+static const struct container container = {
+    .target = "a6xx",
+    .magic = SN_A6XX_MAGIC,
+    .version = SN_A6XX_VERSION,
+    .file_header = sizeof(struct sn_a6xx_file),
+    .program_header = sizeof(struct sn_a6xx_program),
+    .section_table = offsetof(struct sn_a6xx_program, sections),
+    .num_sections = SN_A6XX_SECTION_COUNT,
+    .name_section = SN_A6XX_NAME,
+    .row_sizes = row_sizes,
+};
 
 static bool check_limits(const struct sn_a6xx_program *program, struct error *error) {
   if (program->wave_size != 64 && program->wave_size != 128)
@@ -56,13 +47,8 @@ static bool check_limits(const struct sn_a6xx_program *program, struct error *er
   if (program->sections[SN_A6XX_PREFETCHES].count >
       (program->stage == MODEL_FRAGMENT ? MAX_PREFETCHES : 0))
     return FAIL_WITH(error, "the program has too many prefetches for its stage");
-  uint64_t invocations = 1;
-  for (uint32_t axis = 0; program->stage == MODEL_COMPUTE && axis < 3; axis++) {
-    invocations *= program->workgroup_size[axis];
-    if (!invocations || invocations > MAX_INVOCATIONS)
-      return FAIL_WITH(error, "a workgroup must have 1 to %d invocations", MAX_INVOCATIONS);
-  }
-  return true;
+  return program->stage != MODEL_COMPUTE ||
+         check_workgroup_size(program->workgroup_size, MAX_INVOCATIONS, error);
 }
 
 static bool has_control_header(const struct sn_a6xx_program *program) {
@@ -158,23 +144,16 @@ static bool check_tables(const struct sn_a6xx_program *program, struct error *er
   return true;
 }
 
-static bool check_header(const struct sn_a6xx_file *file, size_t size, struct error *error) {
-  if (size < sizeof *file || file->magic != SN_A6XX_MAGIC)
-    return FAIL_WITH(error, "it is not an a6xx binary");
-  return file->version == SN_A6XX_VERSION ||
-         FAIL_WITH(error, "the binary has version %u, not %d", file->version, SN_A6XX_VERSION);
-}
-
 const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size, enum stage stage,
                                                 const char *entry, struct error *error) {
   const struct sn_a6xx_file *file = binary;
-  if (!check_header(file, size, error))
+  if (!container_check_header(&container, file, size, error))
     return NULL;
   const struct sn_a6xx_program *found = NULL;
   const struct sn_a6xx_program *program = (const void *)(file + 1);
   size_t room = size - sizeof *file;
   for (uint32_t i = 0; i < file->num_programs; i++) {
-    if (!check_layout(program, room, error) || !check_limits(program, error) ||
+    if (!container_check_program(&container, program, room, error) || !check_limits(program, error) ||
         !check_primitive(program, error) || !check_tables(program, error) ||
         !check_header_registers(program, error))
       return NULL;

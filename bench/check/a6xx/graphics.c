@@ -3,8 +3,6 @@
 //
 // Where the shader cannot tell, the workload's triangle is drawn in two parts, as if cut along a
 // diagonal, so that the quads on the cut have helpers, or lanes that do not run.
-#include <math.h>
-
 #include "bench/check/a6xx/draw.h"
 #include "compiler/base/float16.h"
 
@@ -26,19 +24,12 @@ static uint32_t narrowed(uint32_t reg, uint32_t word, bool is_float) {
 
 // ---- Vertices ----
 
-static uint32_t fetch_attribute(const struct workload *workload, const struct sn_a6xx_input *input,
-                                size_t vertex) {
-  size_t offset = sizeof(uint32_t) * (4 * vertex + input->component);
-  for (size_t i = 0; i < workload->num_attributes; i++) {
-    const struct attribute *attribute = &workload->attributes[i];
-    const struct memory *memory = &workload->memories[attribute->memory];
-    uint32_t word;
-    if (attribute->location != input->location || offset + sizeof word > memory->size)
-      continue;
-    memcpy(&word, memory->data + offset, sizeof word);
-    return narrowed(input->place, word, attribute->kind == NUMBER_FLOAT);
-  }
-  return GARBAGE;
+static uint32_t attribute_word(const struct workload *workload, const struct sn_a6xx_input *input,
+                               size_t vertex) {
+  uint32_t word;
+  const struct attribute *attribute =
+      fetch_attribute(workload, input->location, input->component, vertex, &word);
+  return attribute ? narrowed(input->place, word, attribute->kind == NUMBER_FLOAT) : GARBAGE;
 }
 
 static bool start_vertex(const struct batch *batch, uint32_t lane) {
@@ -52,7 +43,7 @@ static bool start_vertex(const struct batch *batch, uint32_t lane) {
   uint32_t zero = 0;
   FOR_EACH_ROW (sn_a6xx_input, input, draw->program, SN_A6XX_INPUTS)
     if (!draw_set(draw, batch->wave, input->place, lane,
-                  fetch_attribute(draw->workload, input, vertex)))
+                  attribute_word(draw->workload, input, vertex)))
       return false;
   return draw_set_system_value(draw, batch->wave, SN_A6XX_VERTEX_ID, lane, &index, 1) &&
          draw_set_system_value(draw, batch->wave, SN_A6XX_INSTANCE_ID, lane, &zero, 1) &&
@@ -61,24 +52,17 @@ static bool start_vertex(const struct batch *batch, uint32_t lane) {
 
 // ---- Pixels ----
 
-// Quads follow one another row by row.
 static void find_pixel(const struct batch *batch, uint32_t lane, uint32_t pixel[2]) {
-  size_t quad = (batch->first + lane) / 4;
-  uint32_t quads_a_row = batch->draw->workload->width / 2;
-  pixel[0] = (uint32_t)(quad % quads_a_row) * 2 + lane % 2;
-  pixel[1] = (uint32_t)(quad / quads_a_row) * 2 + lane / 2 % 2;
+  pixel_of(batch->draw->workload, batch->first + lane, pixel);
 }
 
-// The weights of the triangle's second and third corners at the pixel's centre.
 static void find_barycentrics(const struct batch *batch, uint32_t lane, bool linear, float ij[2]) {
-  const struct workload *workload = batch->draw->workload;
   uint32_t pixel[2];
+  double weights[2];
   find_pixel(batch, lane, pixel);
-  double inverse_w = workload_inverse_w(workload, pixel[0] + 0.5, pixel[1] + 0.5);
-  for (uint32_t axis = 0; axis < 2; axis++) {
-    double weight = (pixel[axis] + 0.5) / (2.0 * (axis ? workload->height : workload->width));
-    ij[axis] = (float)(linear ? weight : weight / workload->corner_w[1 + axis] / inverse_w);
-  }
+  pixel_barycentrics(batch->draw->workload, pixel, linear, weights);
+  ij[0] = (float)weights[0];
+  ij[1] = (float)weights[1];
 }
 
 static uint32_t interpolate(const struct workload *workload, const struct sn_a6xx_input *input,
@@ -86,18 +70,13 @@ static uint32_t interpolate(const struct workload *workload, const struct sn_a6x
   if (input->location >= SN_A6XX_BUILT_IN) // primitive, layer, viewport and view are all 0
     return input->is_flat ? 0 : GARBAGE;
   uint32_t c = input->component;
-  for (size_t i = 0; i < workload->num_varyings; i++) {
-    const struct varying *varying = &workload->varyings[i];
-    if (varying->location != input->location)
-      continue;
-    if (varying->flat)
-      return input->is_flat ? varying->bits[c] : GARBAGE;
-    double rise = input->is_flat ? 0
-                                 : 2.0 * workload->width * varying->b[c] * ij[0] +
-                                       2.0 * workload->height * varying->c[c] * ij[1];
-    return bits_of((float)(varying->a[c] + rise));
-  }
-  return GARBAGE;
+  const struct varying *varying = find_varying(workload, input->location);
+  if (!varying)
+    return GARBAGE;
+  if (varying->flat)
+    return input->is_flat ? varying->bits[c] : GARBAGE;
+  double rise = input->is_flat ? 0 : varying_rise(workload, varying, c, ij[0], ij[1]);
+  return bits_of((float)(varying->a[c] + rise));
 }
 
 static bool read_varying(void *user, uint32_t lane, uint32_t slot, const float *ij, uint32_t *value,
@@ -175,10 +154,7 @@ static bool prefetch_quad(const struct batch *batch, const struct sn_a6xx_prefet
 uint32_t *word_in_record(struct output_record *record, uint32_t location, uint32_t component) {
   if (location < SN_A6XX_BUILT_IN)
     return &record->locations[location % SN_A6XX_PER_PATCH][component];
-  size_t offset = 0;
-  if (component >= record_built_in(location - SN_A6XX_BUILT_IN, &offset) / sizeof(uint32_t))
-    return NULL;
-  return (uint32_t *)(void *)((char *)record + offset) + component;
+  return built_in_word(record, location - SN_A6XX_BUILT_IN, component);
 }
 
 bool draw_check_output_registers(struct draw *draw, const struct wave *wave) {
@@ -200,11 +176,9 @@ uint32_t draw_read_output(const struct draw *draw, const struct wave *wave,
   uint32_t word = wave_get(wave, output->reg, lane);
   if (!(output->reg & SN_A6XX_HALF_REGISTER))
     return word;
-  for (size_t i = 0; i < workload->num_colour_targets; i++) {
-    const struct colour_target *target = &workload->colour_targets[i];
-    if (target->location == output->location && target->kind != NUMBER_FLOAT)
-      return target->kind == NUMBER_SIGNED ? (uint32_t)(int16_t)word : (uint16_t)word;
-  }
+  const struct colour_target *target = find_colour_target(workload, output->location);
+  if (target && target->kind != NUMBER_FLOAT)
+    return target->kind == NUMBER_SIGNED ? (uint32_t)(int16_t)word : (uint16_t)word;
   return bits_of((float)sn_half_to_double((uint16_t)word));
 }
 
@@ -220,8 +194,8 @@ static void write_record(const struct batch *batch, uint32_t lane) {
     uint32_t word = draw_read_output(draw, batch->wave, output, lane);
     if (output->location == SAMPLE_MASK && !output->component && !(word & 1))
       return;
-    if (output->location == FRAG_DEPTH && word != GARBAGE)
-      word = bits_of(fminf(fmaxf(float_of(word), 0), 1));
+    if (output->location == FRAG_DEPTH)
+      word = clamped_depth(word);
     uint32_t *place = word_in_record(&record, output->location, output->component);
     if (place && !output->index)
       *place = word;
@@ -232,7 +206,7 @@ static void write_record(const struct batch *batch, uint32_t lane) {
     find_pixel(batch, lane, pixel);
     number = (size_t)pixel[1] * draw->workload->width + pixel[0];
   }
-  *draw_record_at(draw, number) = record;
+  *outcome_record(draw->outcome, number) = record;
 }
 
 static bool collect_outputs(const struct batch *batch) {
@@ -286,7 +260,7 @@ static lane_mask first_part(const struct batch *batch) {
   for (uint32_t lane = 0; lane < batch->count; lane++) {
     uint32_t pixel[2];
     find_pixel(batch, lane, pixel);
-    part |= pixel[0] <= pixel[1] ? lane_bit(lane) : 0;
+    part |= pixel_is_in_first_part(pixel) ? lane_bit(lane) : 0;
   }
   return part;
 }
@@ -303,10 +277,8 @@ void draw_primitives(struct draw *draw) {
   const struct workload *workload = draw->workload;
   if (workload->stage == STAGE_FRAGMENT) {
     draw->common.hooks.varying = read_varying;
-    if ((workload->width | workload->height) % 2) {
-      (void)OUTCOME_STOP(draw->outcome, RUN_UNSUPPORTED, "a render target with an odd side");
+    if (!check_render_target(workload, draw->outcome))
       return;
-    }
   }
   struct batch batch = {.draw = draw, .wave = wave_create(draw->code)};
   for (size_t total = workload_records(workload); batch.first < total; batch.first += batch.count) {

@@ -60,13 +60,6 @@ struct workgroup {
   struct wave_bytes shared;
 };
 
-static void split_index(uint64_t index, const uint32_t size[3], uint32_t place[3]) {
-  for (uint32_t axis = 0; axis < 3; axis++) {
-    place[axis] = (uint32_t)(index % size[axis]);
-    index /= size[axis];
-  }
-}
-
 static bool start_wave(struct draw *draw, const struct workgroup *group, uint32_t index,
                        const uint32_t group_id[3]) {
   const struct sn_a6xx_program *program = draw->program;

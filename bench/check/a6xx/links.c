@@ -226,7 +226,7 @@ static bool check_outputs(const struct draw *draw, struct error *error) {
 bool draw_collect_patch(struct draw *draw, uint32_t patch) {
   const struct primitives *primitives = &draw->workload->primitives;
   struct output_record *records =
-      draw_record_at(draw, (size_t)patch * (primitives->invocations + 1));
+      outcome_record(draw->outcome, (size_t)patch * (primitives->invocations + 1));
   struct output_record *own = &records[primitives->invocations];
   FOR_EACH_ROW (sn_a6xx_output, output, draw->program, SN_A6XX_OUTPUTS) {
     uint32_t *word = word_in_record(own, output->location, output->component);

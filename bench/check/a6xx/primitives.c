@@ -174,7 +174,7 @@ static bool make_vertices(struct draw *draw, struct wave *wave, size_t first, si
   if (lanes && !draw_check_output_registers(draw, wave))
     return false;
   FOR_EACH_LANE (lane, lanes)
-    if (!collect_vertex(draw, wave, lane, draw_record_at(draw, first + lane * step)))
+    if (!collect_vertex(draw, wave, lane, outcome_record(draw->outcome, first + lane * step)))
       return false;
   return true;
 }

@@ -61,12 +61,9 @@ const struct slot *draw_slot(const struct draw *draw, struct wave_descriptor des
 // ---- Buffers ----
 
 static struct wave_bytes bytes_of_range(const struct draw *draw, struct memory_range range) {
-  if (!range.size)
-    return (struct wave_bytes){0};
-  const struct result *memory = &draw->outcome->results[range.memory];
-  size_t offset = range.offset < memory->size ? range.offset : memory->size;
-  size_t room = memory->size - offset;
-  return (struct wave_bytes){memory->data + offset, range.size < room ? range.size : room};
+  struct wave_bytes bytes;
+  bytes.data = range_bytes(draw->outcome, range, &bytes.size);
+  return bytes;
 }
 
 // Only read, as a uniform buffer.

@@ -119,15 +119,6 @@ static void fetch(const struct operands *in, uint32_t lane, uint32_t texel[4]) {
   texture_load(&in->texture, &place, texel);
 }
 
-static struct gradients quad_gradients(double coordinates[4][3], uint32_t corner) {
-  struct gradients gradients;
-  for (uint32_t window_axis = 0; window_axis < 2; window_axis++)
-    for (uint32_t axis = 0; axis < 3; axis++)
-      gradients.along[window_axis][axis] = coordinates[corner | 1U << window_axis][axis] -
-                                           coordinates[corner & ~(1U << window_axis)][axis];
-  return gradients;
-}
-
 static double level_of_detail(const struct operands *in, uint32_t lane) {
   enum wave_texture_op op = in->request->op;
   if (op == WAVE_SAML)

@@ -77,6 +77,15 @@ void texture_sample(const struct texture *texture, const struct sampler *sampler
   }
 }
 
+struct gradients quad_gradients(double coordinates[4][3], uint32_t corner) {
+  struct gradients gradients;
+  for (uint32_t window_axis = 0; window_axis < 2; window_axis++)
+    for (uint32_t axis = 0; axis < 3; axis++)
+      gradients.along[window_axis][axis] = coordinates[corner | 1U << window_axis][axis] -
+                                           coordinates[corner & ~(1U << window_axis)][axis];
+  return gradients;
+}
+
 double texture_lod(const struct texture *texture, const double coordinates[3],
                    const struct gradients *gradients) {
   const struct image *image = &texture->image;

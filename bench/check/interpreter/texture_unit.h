@@ -56,6 +56,9 @@ struct gradients {
   double along[2][3]; // x, then y
 };
 
+// At one corner of a quad, from the coordinates of all four.
+struct gradients quad_gradients(double coordinates[4][3], uint32_t corner);
+
 double texture_lod(const struct texture *texture, const double coordinates[3],
                    const struct gradients *gradients);
 
