@@ -75,6 +75,7 @@ enum sn_v3d_uniform_kind {
   SN_V3D_VIEWPORT_SCALE,    // floats: 256 * half the width, 256 * half the height, or the depth's
   SN_V3D_VIEWPORT_Z_OFFSET, // a float
   SN_V3D_VIEW_INDEX,
+  SN_V3D_SAMPLE_POSITIONS, // a byte for each: x and then y, in sixteenths of a pixel
 
   SN_V3D_BUFFER_ADDRESS = 32, // plus `data`
   SN_V3D_BUFFER_SIZE,         // in bytes
@@ -113,6 +114,7 @@ enum sn_v3d_port_flag {
   SN_V3D_FLAT = 1 << 0,
   SN_V3D_NO_PERSPECTIVE = 1 << 1,
   SN_V3D_CENTROID = 1 << 2,
+  SN_V3D_HALVES = 1 << 3, // a colour that is written as 16-bit floats
 };
 
 // One 32-bit component of an input or output. A built-in's may count the elements of an array.
