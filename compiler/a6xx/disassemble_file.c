@@ -2,11 +2,7 @@
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/disassemble.h"
 #include "compiler/lower/stage.h"
-
-#define FOR_EACH(type, item, program, section)                                                     \
-  for (const type *item = sn_a6xx_section(program, section),                                       \
-                  *item##_end = (item) + (program)->sections[section].count;                       \
-       (item) < item##_end; (item)++)
+#include "compiler/machine/output.h"
 
 static void put_register(struct sn_text *text, uint32_t reg) {
   uint32_t number = reg & 0xff;
@@ -14,40 +10,31 @@ static void put_register(struct sn_text *text, uint32_t reg) {
                  "xyzw"[number & 3]);
 }
 
-// The name is the user's, and must stay on its line.
-static void put_name(struct sn_text *text, const char *name) {
-  for (; *name; name++)
-    sn_text_append(text, (unsigned char)*name < ' ' || *name == 0x7f ? "?" : name, 1);
-}
-
 static bool has_linked_outputs(const struct sn_a6xx_program *program) {
   return program->stage == SN_ExecutionModelTessellationControl || sn_a6xx_chains(program);
 }
 
 static void put_primitive(struct sn_text *text, const struct sn_a6xx_program *program) {
-  static const char modes[][28] = {"triangles",
-                                   "quads",
-                                   "isolines",
-                                   "equal spacing",
-                                   "even spacing",
-                                   "odd spacing",
-                                   "clockwise",
-                                   "anticlockwise",
-                                   "point mode",
-                                   "points",
-                                   "lines",
-                                   "lines with adjacency",
-                                   "triangles with adjacency",
-                                   "to points",
-                                   "to line strips",
-                                   "to triangle strips"};
+  static const sn_flag_name modes[] = {"triangles",
+                                       "quads",
+                                       "isolines",
+                                       "equal spacing",
+                                       "even spacing",
+                                       "odd spacing",
+                                       "clockwise",
+                                       "anticlockwise",
+                                       "point mode",
+                                       "points",
+                                       "lines",
+                                       "lines with adjacency",
+                                       "triangles with adjacency",
+                                       "to points",
+                                       "to line strips",
+                                       "to triangle strips"};
   if (!sn_reads_primitives(program->stage) && !sn_a6xx_chains(program))
     return;
   struct sn_a6xx_primitive primitive = program->primitive;
-  for (uint32_t i = 0; i < SN_COUNT(modes); i++) {
-    if (primitive.modes >> i & 1)
-      sn_text_printf(text, ", %s", modes[i]);
-  }
+  sn_list_flags(text, primitive.modes, modes, SN_COUNT(modes));
   if (primitive.invocations > 1)
     sn_text_printf(text, ", %u invocations", (uint32_t)primitive.invocations);
   if (primitive.output_vertices)
@@ -60,25 +47,17 @@ static void put_primitive(struct sn_text *text, const struct sn_a6xx_program *pr
 }
 
 static void put_summary(struct sn_text *text, const struct sn_a6xx_program *program) {
-  static const char stages[][24] = {
-      "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment",
-      "compute"};
-  static const char flags[][20] = {"kills",         "needs helpers",    "early tests",
-                                   "per sample",    "has barrier",      "writes memory",
-                                   "zeroes shared", "fine derivatives", "ignores DebugPrintf"};
-  sn_text_printf(text, "; %s shader \"",
-                 program->stage < SN_COUNT(stages) ? stages[program->stage] : "unknown");
-  put_name(text, sn_a6xx_section(program, SN_A6XX_NAME));
-  sn_text_printf(text, "\", waves of %u", program->wave_size);
+  static const sn_flag_name flags[] = {"kills",         "needs helpers",    "early tests",
+                                       "per sample",    "has barrier",      "writes memory",
+                                       "zeroes shared", "fine derivatives", "ignores DebugPrintf"};
+  sn_list_title(text, program->stage, sn_a6xx_section(program, SN_A6XX_NAME));
+  sn_text_printf(text, ", waves of %u", program->wave_size);
   if (program->stage == SN_ExecutionModelGLCompute) {
     sn_text_printf(text, ", workgroups of %u x %u x %u", program->workgroup_size[0],
                    program->workgroup_size[1], program->workgroup_size[2]);
   }
   put_primitive(text, program);
-  for (uint32_t i = 0; i < SN_COUNT(flags); i++) {
-    if (program->flags >> i & 1)
-      sn_text_printf(text, ", %s", flags[i]);
-  }
+  sn_list_flags(text, program->flags, flags, SN_COUNT(flags));
   sn_text_printf(text,
                  "\n; vec4s: %u full, %u half, %u constant; bytes: %u shared, %u scratch; "
                  "branch stack %u\n",
@@ -87,7 +66,7 @@ static void put_summary(struct sn_text *text, const struct sn_a6xx_program *prog
 }
 
 static void put_bindings(struct sn_text *text, const struct sn_a6xx_program *program) {
-  FOR_EACH (struct sn_a6xx_binding, binding, program, SN_A6XX_BINDINGS) {
+  sn_for_section (struct sn_a6xx_binding, binding, program, SN_A6XX_BINDINGS) {
     if (binding->set == SN_A6XX_DATA_SET)
       sn_text_puts(text, "; the data, as a buffer");
     else
@@ -100,7 +79,7 @@ static void put_bindings(struct sn_text *text, const struct sn_a6xx_program *pro
 static void put_constants(struct sn_text *text, const struct sn_a6xx_program *program) {
   static const char sources[][24] = {"the push constants", "a buffer", "the data",
                                      "the driver's parameters"};
-  FOR_EACH (struct sn_a6xx_constants, range, program, SN_A6XX_CONSTANTS) {
+  sn_for_section (struct sn_a6xx_constants, range, program, SN_A6XX_CONSTANTS) {
     sn_text_printf(text, "; c%u.%c: %u words from byte %u of %s", range->first_word / 4,
                    "xyzw"[range->first_word & 3], range -> num_words, range -> offset,
                    range -> source < SN_COUNT(sources) ? sources[range->source] : "?");
@@ -108,13 +87,7 @@ static void put_constants(struct sn_text *text, const struct sn_a6xx_program *pr
       sn_text_printf(text, ", base%u slot %u", range->base, range->slot);
     sn_text_puts(text, "\n");
   }
-  const uint32_t *data = sn_a6xx_section(program, SN_A6XX_DATA);
-  uint32_t count = program->sections[SN_A6XX_DATA].count;
-  for (uint32_t i = 0; i < count; i++) {
-    if (i % 4 == 0)
-      sn_text_printf(text, "; data at byte %u:", 4 * i);
-    sn_text_printf(text, " 0x%08x%s", data[i], i % 4 == 3 || i + 1 == count ? "\n" : "");
-  }
+  sn_list_data(text, sn_a6xx_section(program, SN_A6XX_DATA), program->sections[SN_A6XX_DATA].count);
 }
 
 static void put_location(struct sn_text *text, const char *what, uint32_t location,
@@ -137,12 +110,12 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
       "ij centroid", "ij sample",      "ij linear pixel", "ij linear centroid", "ij linear sample",
       "centre 1/w",  "control header", "geometry header", "patch index",        "primitive ID",
       "tess coord"};
-  FOR_EACH (struct sn_a6xx_system_value, value, program, SN_A6XX_SYSTEM_VALUES) {
+  sn_for_section (struct sn_a6xx_system_value, value, program, SN_A6XX_SYSTEM_VALUES) {
     sn_text_printf(text, "; %s: ", value->kind < SN_COUNT(kinds) ? kinds[value->kind] : "?");
     put_register(text, value->reg);
     sn_text_puts(text, "\n");
   }
-  FOR_EACH (struct sn_a6xx_input, input, program, SN_A6XX_INPUTS) {
+  sn_for_section (struct sn_a6xx_input, input, program, SN_A6XX_INPUTS) {
     put_location(text, "input", input->location, input->component);
     if (program->stage == 0)
       put_register(text, input->place);
@@ -151,7 +124,7 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
                      input->place);
     sn_text_puts(text, input->is_flat ? ", flat\n" : "\n");
   }
-  FOR_EACH (struct sn_a6xx_prefetch, fetch, program, SN_A6XX_PREFETCHES) {
+  sn_for_section (struct sn_a6xx_prefetch, fetch, program, SN_A6XX_PREFETCHES) {
     sn_text_printf(text, "; prefetch t#%u of base %u, s#%u of base %u at varying %u, mask 0x%x: ",
                    fetch->texture_slot, fetch->texture_base, fetch->sampler_slot,
                    fetch->sampler_base, fetch->varying_slot, fetch->mask);
@@ -161,7 +134,7 @@ static void put_inputs(struct sn_text *text, const struct sn_a6xx_program *progr
 }
 
 static void put_outputs(struct sn_text *text, const struct sn_a6xx_program *program) {
-  FOR_EACH (struct sn_a6xx_output, output, program, SN_A6XX_OUTPUTS) {
+  sn_for_section (struct sn_a6xx_output, output, program, SN_A6XX_OUTPUTS) {
     put_location(text, "output", output->location, output->component);
     if (has_linked_outputs(program))
       sn_text_printf(text, "place %u", output->reg);

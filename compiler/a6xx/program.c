@@ -3,6 +3,7 @@
 
 #include "compiler/a6xx/instr.h"
 #include "compiler/lower/stage.h"
+#include "compiler/machine/output.h"
 
 enum {
   CORE_VEC4S = 96,    // for each lane of a pair of 64-lane waves
@@ -139,19 +140,6 @@ static void place_outputs(struct sn_a6xx *a) {
   }
 }
 
-static void add_section(struct sn_a6xx_program *program, struct sn_arena *out,
-                        enum sn_a6xx_section section, const void *items, uint32_t count,
-                        size_t item_bytes) {
-  size_t bytes = count * item_bytes;
-  size_t padded = (bytes + 7) / 8 * 8;
-  char *start = memset(out->base + sn_arena_extend(out, padded), 0, padded);
-  if (bytes)
-    memcpy(start, items, bytes);
-  program->sections[section].offset = program->bytes;
-  program->sections[section].count = count;
-  program->bytes += padded;
-}
-
 const struct sn_a6xx_program *sn_a6xx_write(struct sn_a6xx *a, const char *name,
                                             struct sn_arena *out) {
   uint32_t count = 0;
@@ -162,18 +150,15 @@ const struct sn_a6xx_program *sn_a6xx_write(struct sn_a6xx *a, const char *name,
   struct sn_a6xx_program *program = (void *)(out->base + sn_arena_extend(out, sizeof *program));
   *program = a->program;
   program->bytes = sizeof *program;
-  add_section(program, out, SN_A6XX_CODE, words, count, sizeof *words);
-  add_section(program, out, SN_A6XX_NAME, name, strlen(name) + 1, 1);
-#define ADD_TABLE(section, table)                                                                  \
-  add_section(program, out, section, a->table.items, a->table.count, sizeof *a->table.items)
-  ADD_TABLE(SN_A6XX_BINDINGS, bindings);
-  ADD_TABLE(SN_A6XX_CONSTANTS, constants);
-  ADD_TABLE(SN_A6XX_DATA, data);
-  ADD_TABLE(SN_A6XX_SYSTEM_VALUES, system_values);
-  ADD_TABLE(SN_A6XX_INPUTS, inputs);
-  ADD_TABLE(SN_A6XX_OUTPUTS, outputs);
-  ADD_TABLE(SN_A6XX_PREFETCHES, prefetches);
-#undef ADD_TABLE
+  sn_add_section(program, out, SN_A6XX_CODE, words, count, sizeof *words);
+  sn_add_section(program, out, SN_A6XX_NAME, name, strlen(name) + 1, 1);
+  sn_add_table(program, out, SN_A6XX_BINDINGS, &a->bindings);
+  sn_add_table(program, out, SN_A6XX_CONSTANTS, &a->constants);
+  sn_add_table(program, out, SN_A6XX_DATA, &a->data);
+  sn_add_table(program, out, SN_A6XX_SYSTEM_VALUES, &a->system_values);
+  sn_add_table(program, out, SN_A6XX_INPUTS, &a->inputs);
+  sn_add_table(program, out, SN_A6XX_OUTPUTS, &a->outputs);
+  sn_add_table(program, out, SN_A6XX_PREFETCHES, &a->prefetches);
   return program;
 }
 
