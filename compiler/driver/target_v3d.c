@@ -29,8 +29,7 @@ static void run_back_end(sinter_context *c, struct sn_v3d *v, sn_value entry_poi
 static void compile_variant(sinter_context *c, struct sn_machine_job *job, bool is_coordinate) {
   struct sn_module *m = &c->module;
   struct sn_v3d v;
-  sn_v3d_init(&v, &c->env, job->heap, sn_literal(m, job->entry_point, 0));
-  v.most_registers = c->options.max_registers;
+  sn_v3d_init(&v, &c->env, job->heap, sn_literal(m, job->entry_point, 0), c->options.max_registers);
   if (is_coordinate) {
     v.program.flags |= SN_V3D_IS_COORDINATE;
     sn_begin_pass(c, "keep-coordinates");

@@ -8,6 +8,9 @@
 // One word, without a line break. False, with nothing written, if it cannot be decoded.
 bool sn_v3d_disassemble(uint64_t bits, struct sn_text *text);
 
+// Adds spaces until the text has this size.
+void sn_v3d_pad_to(struct sn_text *text, size_t size);
+
 // Every program, with its tables.
 void sn_v3d_disassemble_file(const struct sn_v3d_file *file, struct sn_text *text);
 

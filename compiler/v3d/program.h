@@ -8,8 +8,9 @@
 // Refuses a stage or a capability that the GPU lacks.
 void sn_v3d_admit(const struct sn_module *m, sn_value entry_point);
 
-// The machine program lives in `heap`.
-void sn_v3d_init(struct sn_v3d *v, struct sn_env *env, struct sn_heap *heap, uint32_t stage);
+// The machine program lives in `heap`. `most_registers` is the user's limit, or 0.
+void sn_v3d_init(struct sn_v3d *v, struct sn_env *env, struct sn_heap *heap, uint32_t stage,
+                 uint32_t most_registers);
 
 // Deletes a vertex shader's stores to the outputs that binning does not need.
 bool sn_v3d_keep_coordinates(struct sn_module *m, sn_value entry_point);

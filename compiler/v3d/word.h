@@ -64,14 +64,22 @@ struct sn_v3d_word {
 
 enum { SN_V3D_NO_CODE = 0xff };
 
+extern const uint8_t sn_v3d_signal_codes[256]; // by set of signals: one more than its code, or 0
+
 // The five bits for a set of signals, if one word can carry them together.
-uint32_t sn_v3d_signal_code(uint32_t signals);
+static inline uint32_t sn_v3d_signal_code(uint32_t signals) {
+  return (uint8_t)(sn_v3d_signal_codes[signals] - 1);
+}
 
 // The seven bits for the conditions and flag effects of both slots, if they go together.
 uint32_t sn_v3d_condition_code(const struct sn_v3d_slot *add, const struct sn_v3d_slot *mul);
 
-// False if the fields cannot be encoded, or the bits hold what the back end never emits.
+// False if the fields cannot be encoded, or the bits hold what the back end never emits. The
+// sources of fadd, fmin and fmax may come back swapped, and the fmax of one source as its fmin.
 bool sn_v3d_encode(const struct sn_v3d_word *word, uint64_t *bits);
 bool sn_v3d_decode(uint64_t bits, struct sn_v3d_word *word);
+
+// How many words of the stream its encoded fields ask for. The hardware allows one.
+uint32_t sn_v3d_stream_reads(const struct sn_v3d_word *word);
 
 #endif
