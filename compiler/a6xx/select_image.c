@@ -14,7 +14,7 @@ struct texel {
 // The texel that an instruction's first two sources name.
 static struct texel texel_of(struct sn_selector *s, sn_value v) {
   sn_value source = sn_src_value(s->m, v, 0);
-  struct sn_image_type image = sn_image_type_of(s, source);
+  struct sn_image_type image = sn_image_of(s, v);
   if (image.is_multisampled)
     sn_refuse(s, "the Adreno 630 has no multisampled storage images");
   if (sn_image_operands(s->m, v) & SN_ImageOperandsLod)
@@ -56,45 +56,12 @@ static void load(struct sn_selector *s, sn_value v, const struct texel *texel) {
   sn_define_all(s, v, result);
 }
 
-static uint32_t format_channels(uint32_t format) {
-  switch (format) {
-  case SN_ImageFormatR32f:
-  case SN_ImageFormatR16f:
-  case SN_ImageFormatR16:
-  case SN_ImageFormatR8:
-  case SN_ImageFormatR16Snorm:
-  case SN_ImageFormatR8Snorm:
-  case SN_ImageFormatR32i:
-  case SN_ImageFormatR16i:
-  case SN_ImageFormatR8i:
-  case SN_ImageFormatR32ui:
-  case SN_ImageFormatR16ui:
-  case SN_ImageFormatR8ui:
-    return 1;
-  case SN_ImageFormatRg32f:
-  case SN_ImageFormatRg16f:
-  case SN_ImageFormatRg16:
-  case SN_ImageFormatRg8:
-  case SN_ImageFormatRg16Snorm:
-  case SN_ImageFormatRg8Snorm:
-  case SN_ImageFormatRg32i:
-  case SN_ImageFormatRg16i:
-  case SN_ImageFormatRg8i:
-  case SN_ImageFormatRg32ui:
-  case SN_ImageFormatRg16ui:
-  case SN_ImageFormatRg8ui:
-    return 2;
-  case SN_ImageFormatR11fG11fB10f:
-    return 3;
-  default:
-    return 4;
-  }
-}
-
 static void store(struct sn_selector *s, sn_value v, const struct texel *texel, sn_ref value) {
   struct sn_operand zero = sn_make_operand(SN_OPERAND_IMMEDIATE, 0, sn_takes_half(s, value.value));
   struct sn_operand channels[SN_MAX_COMPONENTS];
-  uint32_t count = format_channels(texel->image.format);
+  uint32_t count = sn_texel_format_of(texel->image.format).channels;
+  if (!count)
+    count = SN_MAX_COMPONENTS;
   for (uint32_t i = 0; i < count; i++)
     channels[i] = i < sn_ref_components(s->m, value) ? sn_get(s, value, i) : zero;
   struct sn_operand data = sn_collect(s, channels, count);
@@ -143,11 +110,8 @@ static void modify(struct sn_selector *s, sn_value v, const struct texel *texel)
   sn_define_all(s, v, result);
 }
 
-static bool select_atomic(struct sn_selector *s, sn_value v) {
-  sn_value pointer = sn_src_value(s->m, v, 0);
-  if (sn_op(s->m, pointer) != SN_OP_IMAGE_TEXEL_POINTER)
-    return false;
-  struct texel texel = texel_of(s, pointer);
+static void select_atomic(struct sn_selector *s, sn_value v) {
+  struct texel texel = texel_of(s, sn_src_value(s->m, v, 0));
   sn_fence_atomic(s, v, false, false);
   if (sn_op(s->m, v) == SN_OP_ATOMIC_LOAD)
     load(s, v, &texel);
@@ -156,16 +120,17 @@ static bool select_atomic(struct sn_selector *s, sn_value v) {
   else
     modify(s, v, &texel);
   sn_fence_atomic(s, v, false, true);
-  return true;
 }
 
 bool sn_select_storage_image(struct sn_selector *s, sn_value v) {
   sn_opcode op = sn_op(s->m, v);
-  if (op >= SN_OP_ATOMIC_LOAD && op <= SN_OP_ATOMIC_XOR)
-    return select_atomic(s, v);
+  if (sn_is_image_atomic(s->m, v)) {
+    select_atomic(s, v);
+    return true;
+  }
   if (op != SN_OP_IMAGE_READ && op != SN_OP_IMAGE_WRITE && op != SN_OP_IMAGE_QUERY_SIZE)
     return op == SN_OP_IMAGE_TEXEL_POINTER;
-  struct sn_image_type image = sn_image_type_of(s, sn_src_value(s->m, v, 0));
+  struct sn_image_type image = sn_image_of(s, v);
   if (!image.is_storage)
     return false;
   if (op == SN_OP_IMAGE_QUERY_SIZE) {

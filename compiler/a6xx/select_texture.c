@@ -28,78 +28,7 @@ struct request {
   struct sn_operand second[MAX_SECOND];
 };
 
-// SPIR-V's optional operands; each is SN_NO_REF if absent.
-struct options {
-  sn_ref bias;
-  sn_ref level;
-  sn_ref gradients[2];
-  sn_ref offset;
-  sn_ref offsets;
-  sn_ref sample;
-  sn_ref min_level;
-};
-
 // ---- Reading the IR ----
-
-struct sn_image_type sn_image_type_of(struct sn_selector *s, sn_value image) {
-  enum { DIM, DEPTH, ARRAYED, MULTISAMPLED, SAMPLED, FORMAT };
-  const struct sn_module *m = s->m;
-  sn_type type = sn_type_of(m, image);
-  if (sn_op(m, type) == SN_OP_TYPE_POINTER)
-    type = sn_pointee(m, type);
-  if (sn_op(m, type) == SN_OP_TYPE_SAMPLED_IMAGE)
-    type = sn_src_value(m, type, 0);
-  if (sn_op(m, type) != SN_OP_TYPE_IMAGE)
-    sn_refuse(s, "an image operation is given a %s", sn_op_name(sn_op(m, type)));
-  uint32_t dim = sn_literal(m, type, DIM);
-  if (dim == SN_DimRect || dim > SN_DimSubpassData)
-    sn_refuse(s, "the Adreno 630 has no %s images", dim == SN_DimRect ? "rectangle" : "tile");
-  return (struct sn_image_type){
-      .dim = dim,
-      .format = sn_literal(m, type, FORMAT),
-      .axes = dim == SN_Dim1D || dim == SN_DimBuffer ? 1
-              : dim == SN_Dim3D || dim == SN_DimCube ? 3
-                                                     : 2,
-      .is_array = sn_literal(m, type, ARRAYED),
-      .is_multisampled = sn_literal(m, type, MULTISAMPLED),
-      .is_storage = sn_literal(m, type, SAMPLED) == 2 && dim != SN_DimSubpassData,
-  };
-}
-
-static bool is_zero_vector(const struct sn_module *m, sn_ref ref) {
-  if (!sn_is_constant(m, ref.value))
-    return false;
-  uint64_t bits = 0;
-  for (uint32_t i = 0; i < sn_ref_components(m, ref); i++)
-    bits |= sn_constant_bits(m, ref, i);
-  return !bits;
-}
-
-static struct options options_of(struct sn_selector *s, sn_value v, uint32_t slot) {
-  uint32_t mask = sn_image_operands(s->m, v);
-  if (mask & SN_ImageOperandsOffsets)
-    sn_refuse(s, "the a6xx back end cannot gather with four offsets that are not constant");
-  struct options o = {0};
-  const struct {
-    uint32_t bits;
-    sn_ref *ref;
-  } order[] = {
-      {SN_ImageOperandsBias, &o.bias},
-      {SN_ImageOperandsLod, &o.level},
-      {SN_ImageOperandsGrad, &o.gradients[0]},
-      {SN_ImageOperandsGrad, &o.gradients[1]},
-      {SN_ImageOperandsConstOffset | SN_ImageOperandsOffset, &o.offset},
-      {SN_ImageOperandsConstOffsets, &o.offsets},
-      {SN_ImageOperandsSample, &o.sample},
-      {SN_ImageOperandsMinLod, &o.min_level},
-  };
-  for (uint32_t i = 0; i < SN_COUNT(order); i++)
-    if (mask & order[i].bits && slot < sn_num_srcs(s->m, v))
-      *order[i].ref = sn_src(s->m, v, slot++);
-  if (o.offset.value && is_zero_vector(s->m, o.offset))
-    o.offset = SN_NO_REF;
-  return o;
-}
 
 static bool is_narrowing(const struct sn_module *m, sn_value v) {
   return sn_op(m, v) == SN_OP_FCONVERT && sn_shape_bits(sn_shape_of(m, v)) == 16 &&
@@ -321,7 +250,7 @@ static void query_levels_of(struct sn_selector *s, struct request r, uint32_t ma
 
 // The bias, raised as far as it takes to reach the minimum level.
 static struct sn_operand bias_of(struct sn_selector *s, const struct request *r,
-                                 const struct options *o) {
+                                 const struct sn_image_options *o) {
   struct sn_operand bias = o->bias.value ? sn_get_full(s, o->bias, 0) : sn_immediate(0);
   if (!o->min_level.value)
     return bias;
@@ -357,12 +286,10 @@ static bool prefetch(struct sn_selector *s, sn_value v, const struct request *r)
 }
 
 static void select_sample(struct sn_selector *s, sn_value v, struct sn_image_type image) {
-  // SPIR-V numbers the eight operations by three bits: explicit, comparing and projected.
-  uint32_t variant = sn_op(s->m, v) - SN_OP_IMAGE_SAMPLE_IMPLICIT_LOD;
   struct request r = begin(s, v, image, true);
-  r.is_shadow = variant & 2;
-  struct options o = options_of(s, v, 2 + r.is_shadow);
-  add_position(s, &r, v, image, variant & 4);
+  struct sn_image_options o = sn_image_options_of(s->m, v);
+  r.is_shadow = o.reference.value;
+  add_position(s, &r, v, image, o.is_projected);
   if (o.offset.value)
     set_offset(s, &r, o.offset, image.axes);
   if (o.gradients[1].value) {
@@ -383,18 +310,15 @@ static void select_sample(struct sn_selector *s, sn_value v, struct sn_image_typ
 
 // Each offset wants the texel at the footprint's own corner, which a gather puts last.
 static void gather_with_four_offsets(struct sn_selector *s, sn_value v, struct request r,
-                                     sn_value offsets) {
-  bool are_zero = sn_op(s->m, offsets) == SN_OP_CONSTANT_NULL;
-  if (!are_zero && (sn_op(s->m, offsets) != SN_OP_CONSTANT_COMPOSITE ||
-                    sn_num_srcs(s->m, offsets) != SN_MAX_COMPONENTS))
-    sn_refuse(s, "the a6xx back end cannot gather with four offsets that are not constant");
+                                     sn_ref offsets) {
   uint32_t used = r.mask;
   r.mask = 1 << 3;
   for (uint32_t i = 0; i < SN_MAX_COMPONENTS; i++) {
     if (!(used >> i & 1))
       continue;
-    if (!are_zero)
-      set_offset(s, &r, sn_src(s->m, offsets, i), 2);
+    sn_ref offset = sn_gather_offset(s->m, offsets, i);
+    if (offset.value)
+      set_offset(s, &r, offset, 2);
     struct sn_operand channels[SN_MAX_COMPONENTS];
     emit(s, &r, channels);
     sn_define(s, v, i, channels[3]);
@@ -403,19 +327,16 @@ static void gather_with_four_offsets(struct sn_selector *s, sn_value v, struct r
 
 static void select_gather(struct sn_selector *s, sn_value v, struct sn_image_type image) {
   struct request r = begin(s, v, image, true);
-  struct options o = options_of(s, v, 3);
+  struct sn_image_options o = sn_image_options_of(s->m, v);
   if (o.bias.value || o.level.value || o.min_level.value)
     sn_refuse(s, "the Adreno 630 has no gathers with a bias or a level");
-  r.is_shadow = sn_op(s->m, v) == SN_OP_IMAGE_DREF_GATHER;
-  struct sn_operand channel = r.is_shadow ? sn_immediate(0) : sn_get_src(s, v, 2);
-  if (!is_below(channel, 4))
-    sn_refuse(s, "the component of a gather must be a constant from 0 to 3");
-  r.op = SN_A6XX_GATHER4R + channel.value;
+  r.is_shadow = o.reference.value;
+  r.op = SN_A6XX_GATHER4R + sn_gathered_component(s->m, v);
   add_position(s, &r, v, image, false);
   if (o.offset.value)
     set_offset(s, &r, o.offset, 2);
   if (o.offsets.value)
-    gather_with_four_offsets(s, v, r, o.offsets.value);
+    gather_with_four_offsets(s, v, r, o.offsets);
   else
     finish(s, v, &r);
 }
@@ -440,7 +361,7 @@ static void move_to_fragment(struct sn_selector *s, struct request *r) {
 
 static void select_fetch(struct sn_selector *s, sn_value v, struct sn_image_type image) {
   struct request r = begin(s, v, image, false);
-  struct options o = options_of(s, v, 2);
+  struct sn_image_options o = sn_image_options_of(s->m, v);
   sn_ref position = sn_src(s->m, v, 1);
   add_axes(s, r.first, &r.num_first, position, image.axes, sn_immediate(0));
   // Nothing wraps in a fetch, so an addition takes no more than loading the offset would.
@@ -543,22 +464,17 @@ static void select_derivative(struct sn_selector *s, sn_value v) {
 
 // ---- Dispatch ----
 
-static bool is_between(sn_opcode op, sn_opcode first, sn_opcode last) {
-  return op >= first && op <= last;
-}
-
-static void select_read(struct sn_selector *s, sn_value v) {
-  struct sn_image_type image = sn_image_type_of(s, sn_src_value(s->m, v, 0));
-  sn_opcode op = sn_op(s->m, v);
-  if (op < SN_OP_IMAGE_FETCH)
+static void select_read(struct sn_selector *s, sn_value v, enum sn_image_operation operation) {
+  struct sn_image_type image = sn_image_of(s, v);
+  if (operation == SN_IMAGE_SAMPLES)
     select_sample(s, v, image);
-  else if (op == SN_OP_IMAGE_FETCH || op == SN_OP_IMAGE_READ)
+  else if (operation == SN_IMAGE_FETCHES)
     select_fetch(s, v, image);
-  else if (op == SN_OP_IMAGE_GATHER || op == SN_OP_IMAGE_DREF_GATHER)
+  else if (operation == SN_IMAGE_GATHERS)
     select_gather(s, v, image);
-  else if (op == SN_OP_IMAGE_QUERY_SIZE_LOD || op == SN_OP_IMAGE_QUERY_SIZE)
+  else if (operation == SN_IMAGE_ASKS_SIZE)
     select_size(s, v, image);
-  else if (op == SN_OP_IMAGE_QUERY_LOD)
+  else if (operation == SN_IMAGE_ASKS_LEVEL)
     select_level_query(s, v, image);
   else
     select_count(s, v, image);
@@ -580,17 +496,16 @@ bool sn_select_texture(struct sn_selector *s, sn_value v) {
     return select_narrowing(s, v);
   if (sn_select_storage_image(s, v))
     return true;
-  if (is_between(op, SN_OP_IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD, SN_OP_IMAGE_SPARSE_TEXELS_RESIDENT) ||
-      op == SN_OP_IMAGE_SPARSE_READ)
+  enum sn_image_operation operation = sn_image_operation_of(op);
+  if (operation == SN_IMAGE_IS_SPARSE)
     sn_refuse(s, "the Adreno 630 has no sparse residency");
-  if (is_between(op, SN_OP_DPDX, SN_OP_FWIDTH_COARSE)) {
+  if (op >= SN_OP_DPDX && op <= SN_OP_FWIDTH_COARSE) {
     select_derivative(s, v);
     return true;
   }
-  if (!is_between(op, SN_OP_IMAGE_SAMPLE_IMPLICIT_LOD, SN_OP_IMAGE_READ) &&
-      !is_between(op, SN_OP_IMAGE_QUERY_SIZE_LOD, SN_OP_IMAGE_QUERY_SAMPLES))
+  if (!operation || operation == SN_IMAGE_WRITES)
     return false;
   if (sn_used_parts(s->m, v))
-    select_read(s, v);
+    select_read(s, v, operation);
   return true;
 }
