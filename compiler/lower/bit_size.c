@@ -12,8 +12,6 @@
 #include "compiler/lower/convert.h"
 #include "compiler/lower/passes.h"
 
-enum extension { ZERO_EXTEND, SIGN_EXTEND, ANY_EXTEND };
-
 struct widener {
   struct sn_builder b;
   struct sn_bit_size_policy policy;
@@ -21,7 +19,7 @@ struct widener {
   struct sn_values narrowings; // to delete if nothing comes to use them
 };
 
-static enum extension extension_of(sn_opcode op, uint32_t slot) {
+enum sn_extension sn_extension_of(sn_opcode op, uint32_t slot) {
   switch (op) {
   case SN_OP_IADD:
   case SN_OP_ISUB:
@@ -32,11 +30,11 @@ static enum extension extension_of(sn_opcode op, uint32_t slot) {
   case SN_OP_BITWISE_OR:
   case SN_OP_BITWISE_XOR:
   case SN_OP_SELECT:
-    return ANY_EXTEND;
+    return SN_ANY_EXTEND;
   case SN_OP_SHIFT_LEFT_LOGICAL:
-    return slot ? ZERO_EXTEND : ANY_EXTEND;
+    return slot ? SN_ZERO_EXTEND : SN_ANY_EXTEND;
   case SN_OP_SHIFT_RIGHT_ARITHMETIC:
-    return slot ? ZERO_EXTEND : SIGN_EXTEND;
+    return slot ? SN_ZERO_EXTEND : SN_SIGN_EXTEND;
   case SN_OP_SDIV:
   case SN_OP_SREM:
   case SN_OP_SMOD:
@@ -51,11 +49,12 @@ static enum extension extension_of(sn_opcode op, uint32_t slot) {
   case SN_OP_SGREATER_THAN_EQUAL:
   case SN_OP_FIND_SMSB:
   case SN_OP_SMUL_EXTENDED:
+  case SN_OP_SCONVERT:
   case SN_OP_CONVERT_S_TO_F:
   case SN_OP_LDEXP:
-    return SIGN_EXTEND;
+    return SN_SIGN_EXTEND;
   default:
-    return ZERO_EXTEND;
+    return SN_ZERO_EXTEND;
   }
 }
 
@@ -79,18 +78,18 @@ static sn_ref widen_boolean(struct sn_builder *b, sn_ref x) {
   return sn_build3(b, SN_OP_SELECT, sn_type_of(m, one.value), x, one, zero);
 }
 
-static sn_ref widen(struct sn_builder *b, sn_ref x, enum extension extension) {
+static sn_ref widen(struct sn_builder *b, sn_ref x, enum sn_extension extension) {
   struct sn_module *m = b->m;
   sn_shape shape = sn_ref_shape(m, x);
   if (sn_shape_is_bool(shape))
     return widen_boolean(b, x);
   if (sn_shape_is_float(shape))
     return sn_build_conversion(b, SN_OP_FCONVERT, wide_shape(shape), x);
-  if (extension == ANY_EXTEND && sn_converts_width(sn_op(m, x.value)) &&
+  if (extension == SN_ANY_EXTEND && sn_converts_width(sn_op(m, x.value)) &&
       !(sn_flags(m, x.value) & SN_DECORATED) &&
       sn_shape_scalar(sn_shape_of(m, sn_src_value(m, x.value, 0))) == SN_SHAPE_U32)
     return sn_swizzled(m, sn_src(m, x.value, 0), x.swizzle);
-  sn_opcode op = extension == SIGN_EXTEND ? SN_OP_SCONVERT : SN_OP_UCONVERT;
+  sn_opcode op = extension == SN_SIGN_EXTEND ? SN_OP_SCONVERT : SN_OP_UCONVERT;
   return sn_build_conversion(b, op, wide_shape(shape), x);
 }
 
@@ -179,7 +178,7 @@ static void widen_arithmetic(struct widener *w, sn_value v) {
   for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
     srcs[slot] = sn_src(m, v, slot);
     if (sn_narrow_kind(sn_ref_shape(m, srcs[slot])) & w->policy.arithmetic)
-      srcs[slot] = widen(&w->b, srcs[slot], extension_of(op, slot));
+      srcs[slot] = widen(&w->b, srcs[slot], sn_extension_of(op, slot));
   }
   if (gives_high_half(op) || sn_narrow_kind(sn_shape_of(m, v)) & w->policy.arithmetic) {
     sn_replace_uses(m, v, (gives_high_half(op) ? widen_halves : widen_result)(w, v, srcs));
@@ -209,7 +208,7 @@ static void widen_phi_sources(struct widener *w, sn_value phi) {
   w->b.flags = 0;
   for (uint32_t slot = 0; slot < sn_num_srcs(m, phi); slot++) {
     sn_cursor_before(&w->b, sn_pred(m, sn_block_of(m, phi), slot));
-    sn_set_src(m, phi, slot, widen(&w->b, sn_src(m, phi, slot), ANY_EXTEND));
+    sn_set_src(m, phi, slot, widen(&w->b, sn_src(m, phi, slot), SN_ANY_EXTEND));
   }
 }
 

@@ -13,4 +13,9 @@ struct sn_bit_size_policy {
 
 bool sn_lower_bit_size(struct sn_module *m, const struct sn_bit_size_policy *policy);
 
+enum sn_extension { SN_ZERO_EXTEND, SN_SIGN_EXTEND, SN_ANY_EXTEND };
+
+// How an operation's integer source must be widened, for the result's low bits to stay the same.
+enum sn_extension sn_extension_of(sn_opcode op, uint32_t slot);
+
 #endif
