@@ -47,6 +47,11 @@ void main() {
   FLOATS(USE_FLOAT)
   SIGNED(USE_SIGNED)
   UNSIGNED(USE_UNSIGNED)
+#ifdef NO_UNFORMATTED_STORES
+  floats[own][20] = imageLoad(of_any, at);
+  integers[own][19] = imageLoad(of_any_integer, at);
+#else
   USE_FLOAT(20, any)
   USE_SIGNED(19, any_integer)
+#endif
 }
