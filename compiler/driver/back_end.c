@@ -57,7 +57,7 @@ static uint32_t lower_entry_point(sinter_context *c, const struct sn_back_end *b
   uint32_t count = sn_read_input(c, index + 1);
   back_end->admit(&c->module, only_entry_point(&c->module));
   sn_run_chosen_passes(c);
-  sn_lower_for_machine(c);
+  sn_lower_for_machine(c, back_end->is_unfused);
   if (back_end->has_half_registers)
     sn_run_pass(c, SN_PASS_NARROW_RELAXED);
   return count;

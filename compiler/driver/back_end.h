@@ -25,6 +25,7 @@ struct sn_back_end {
   const char *writer;
   size_t num_statistics;
   bool has_half_registers; // so RelaxedPrecision arithmetic may be worth narrowing
+  bool is_unfused;         // it has no fma, and its selection reduces angles
 
   // Refuses a stage or a feature that the target lacks.
   void (*admit)(const struct sn_module *m, sn_value entry_point);

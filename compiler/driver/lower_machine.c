@@ -96,7 +96,7 @@ static void lower_memory_and_flow(sinter_context *c) {
     sn_run_pass(c, SN_PASS_DEAD_CODE);
 }
 
-static void lower_arithmetic(sinter_context *c) {
+static void lower_arithmetic(sinter_context *c, bool is_unfused) {
   const struct sn_module *m = &c->module;
   run_if(c, has_regions(m), SN_PASS_SCALARISE_PHIS);
   sn_run_pass(c, SN_PASS_SCALARISE_ALU);
@@ -106,17 +106,17 @@ static void lower_arithmetic(sinter_context *c) {
     sn_run_pass(c, SN_PASS_SIMPLIFY_FLOW);
     run_if(c, has_regions(m), SN_PASS_FLATTEN_IFS);
   }
-  if (sn_run_pass(c, SN_PASS_EXPAND_ARITHMETIC))
+  if (sn_run_pass(c, is_unfused ? SN_PASS_EXPAND_UNFUSED : SN_PASS_EXPAND_ARITHMETIC))
     sn_run_pass(c, SN_PASS_VALUE_NUMBERING);
   sn_run_pass(c, SN_PASS_DEAD_CODE);
-  if (sn_run_pass(c, SN_PASS_FUSE_MULTIPLIES)) {
+  if (sn_run_pass(c, is_unfused ? SN_PASS_SCALE_INTEGERS : SN_PASS_FUSE_MULTIPLIES)) {
     sn_run_pass(c, SN_PASS_VALUE_NUMBERING);
     sn_run_pass(c, SN_PASS_DEAD_CODE);
   }
   run_if(c, has_regions(m), SN_PASS_CODE_MOTION);
 }
 
-void sn_lower_for_machine(sinter_context *c) {
+void sn_lower_for_machine(sinter_context *c, bool is_unfused) {
   // A machine that can load a 16-bit number can also hold one in a register.
   sn_add_capability(&c->module, SN_CapabilityFloat16);
   sn_add_capability(&c->module, SN_CapabilityInt16);
@@ -124,5 +124,5 @@ void sn_lower_for_machine(sinter_context *c) {
   sn_run_pass(c, SN_PASS_DROP_NON_SEMANTIC);
   inline_everything(c);
   lower_memory_and_flow(c);
-  lower_arithmetic(c);
+  lower_arithmetic(c, is_unfused);
 }

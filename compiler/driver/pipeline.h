@@ -21,7 +21,7 @@ uint32_t sn_next_stage(sinter_context *c);
 void sn_optimise(sinter_context *c);
 
 // driver/lower_machine.c: all that runs between the reader or -O, and instruction selection.
-void sn_lower_for_machine(sinter_context *c);
+void sn_lower_for_machine(sinter_context *c, bool is_unfused);
 
 // driver/target_spirv.c
 void sn_finish_spirv(sinter_context *c);

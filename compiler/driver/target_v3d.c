@@ -72,6 +72,7 @@ struct sn_back_end sn_v3d_back_end(void) {
                               .num_passes = SN_COUNT(passes),
                               .writer = "write-v3d",
                               .num_statistics = SN_V3D_STATISTICS,
+                              .is_unfused = true,
                               .admit = sn_v3d_admit,
                               .start_file = start_file,
                               .compile = compile,

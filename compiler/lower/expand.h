@@ -11,6 +11,9 @@ sn_ref sn_expand_float(struct sn_builder *b, const struct sn_expr *expr);
 sn_ref sn_expand_integer(struct sn_builder *b, const struct sn_expr *expr);
 sn_ref sn_expand_packing(struct sn_builder *b, const struct sn_expr *expr);
 
+// The formulas that differ on a machine without an fma; none for any other operation.
+sn_ref sn_expand_unfused(struct sn_builder *b, const struct sn_expr *expr);
+
 // One member of an operation that gives two.
 sn_ref sn_expand_float_pair(struct sn_builder *b, const struct sn_expr *pair, uint32_t member);
 sn_ref sn_expand_integer_pair(struct sn_builder *b, const struct sn_expr *pair, uint32_t member);

@@ -4,6 +4,8 @@
 // The formulas run as the builder's simplifier, so they may use one another, and what they build is
 // folded at once. The algebraic rules apply too, but for those that would put an expanded operation
 // together again. What becomes unused is left for dead-code. One walk; keeps the blocks.
+//
+// expand-unfused is the same for a machine that has no fma, and that reduces angles in its own way.
 #include "compiler/lower/expand.h"
 #include "compiler/lower/passes.h"
 #include "compiler/opt/algebraic.h"
@@ -55,27 +57,40 @@ static sn_ref expand_member(struct sn_builder *b, const struct sn_expr *extract)
   return member.value ? member : sn_expand_integer_pair(b, &pair, extract->literals[0]);
 }
 
-static sn_ref expand(struct sn_builder *b, const struct sn_expr *expr) {
+static sn_ref expand(struct sn_builder *b, const struct sn_expr *expr, bool is_unfused) {
+  if (is_unfused && (expr->op == SN_OP_SIN || expr->op == SN_OP_COS))
+    return SN_NO_REF;
   if (expr->op == SN_OP_COMPOSITE_EXTRACT)
     return expand_member(b, expr);
   sn_ref packed = sn_expand_packing(b, expr);
   if (packed.value || !is_narrow_scalar(sn_shape_of(b->m, expr->type)) ||
       !reads_narrow_scalars(b->m, expr))
     return packed;
+  sn_ref unfused = is_unfused ? sn_expand_unfused(b, expr) : SN_NO_REF;
+  if (unfused.value)
+    return unfused;
   bool of_floats = sn_shape_is_float(sn_ref_shape(b->m, expr->srcs[0]));
   return of_floats ? sn_expand_float(b, expr) : sn_expand_integer(b, expr);
 }
 
-static sn_ref simplify(struct sn_builder *b, const struct sn_expr *expr) {
+static sn_ref simplify(struct sn_builder *b, const struct sn_expr *expr, bool is_unfused) {
   sn_ref result = sn_fold(b, expr);
   if (result.value || !expr->num_srcs || expr->op == SN_OP_VEC ||
       sn_op_is(expr->op, SN_NEVER_FOLDS))
     return result;
   uint32_t flags = b->flags;
   b->flags = expr->flags & (SN_RELAXED | SN_EXACT | SN_NON_UNIFORM);
-  result = expand(b, expr);
+  result = expand(b, expr, is_unfused);
   b->flags = flags;
   return result.value || rules_might_rebuild(b->m, expr) ? result : sn_apply_rules(b, expr);
+}
+
+static sn_ref simplify_fused(struct sn_builder *b, const struct sn_expr *expr) {
+  return simplify(b, expr, false);
+}
+
+static sn_ref simplify_unfused(struct sn_builder *b, const struct sn_expr *expr) {
+  return simplify(b, expr, true);
 }
 
 // An unordered comparison has become the negation of an ordered one.
@@ -88,8 +103,8 @@ static bool drop_negation(struct sn_module *m, sn_region branch) {
   return true;
 }
 
-bool sn_pass_expand_arithmetic(struct sn_module *m) {
-  struct sn_builder b = {.m = m, .simplify = simplify};
+static bool expand_all(struct sn_module *m, sn_simplifier *simplifier) {
+  struct sn_builder b = {.m = m, .simplify = simplifier};
   bool changed = false;
   sn_for_functions (m, function) {
     sn_for_blocks (m, block, function) {
@@ -106,4 +121,12 @@ bool sn_pass_expand_arithmetic(struct sn_module *m) {
     }
   }
   return changed;
+}
+
+bool sn_pass_expand_arithmetic(struct sn_module *m) {
+  return expand_all(m, simplify_fused);
+}
+
+bool sn_pass_expand_unfused(struct sn_module *m) {
+  return expand_all(m, simplify_unfused);
 }

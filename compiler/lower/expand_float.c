@@ -72,13 +72,16 @@ static sn_ref modulus(struct sn_builder *b, sn_opcode rounding, sn_ref x, sn_ref
   return sn_op2(b, SN_OP_FSUB, x, times(b, whole, y));
 }
 
+static sn_ref weighted_sum(struct sn_builder *b, sn_ref x, sn_ref y, sn_ref t) {
+  sn_ref first = times(b, x, taken_from(b, 1, t));
+  return sn_op2(b, SN_OP_FADD, first, times(b, y, t));
+}
+
 // Both ends come out exactly, but for two constants, whose difference is free.
-static sn_ref mix(struct sn_builder *b, sn_ref x, sn_ref y, sn_ref t) {
+static sn_ref mix(struct sn_builder *b, sn_ref x, sn_ref y, sn_ref t, bool has_fma) {
   if (!may_assume(b, SN_FLOAT_KEEP_ROUNDING | SN_FLOAT_KEEP_SPECIALS) ||
-      sn_is_constant(b->m, t.value)) {
-    sn_ref first = times(b, x, taken_from(b, 1, t));
-    return sn_op2(b, SN_OP_FADD, first, times(b, y, t));
-  }
+      sn_is_constant(b->m, t.value))
+    return weighted_sum(b, x, y, t);
   if (sn_is_constant(b->m, x.value) && sn_is_constant(b->m, y.value)) {
     sn_shape shape = sn_ref_shape(b->m, x);
     double from = sn_float_from_bits(sn_constant_bits(b->m, x, 0), shape);
@@ -86,6 +89,8 @@ static sn_ref mix(struct sn_builder *b, sn_ref x, sn_ref y, sn_ref t) {
     if (fabs(from) <= 16 * fabs(to) || to == 0)
       return sn_op3(b, SN_OP_FMA, t, sn_op2(b, SN_OP_FSUB, y, x), x);
   }
+  if (!has_fma)
+    return weighted_sum(b, x, y, t);
   return sn_op3(b, SN_OP_FMA, y, t, sn_op3(b, SN_OP_FMA, sn_op1(b, SN_OP_FNEGATE, t), x, x));
 }
 
@@ -335,7 +340,7 @@ sn_ref sn_expand_float(struct sn_builder *b, const struct sn_expr *expr) {
       return SN_NO_REF;
     return sn_op2(b, SN_OP_FMIN, sn_op2(b, SN_OP_FMAX, x, y), z);
   case SN_OP_FMIX:
-    return mix(b, x, y, z);
+    return mix(b, x, y, z, true);
   case SN_OP_STEP:
     return sn_pick(b, sn_test(b, SN_OP_FORD_LESS_THAN, y, x), sn_float_like(b, x, 0),
                    sn_float_like(b, x, 1));
@@ -352,6 +357,13 @@ sn_ref sn_expand_float(struct sn_builder *b, const struct sn_expr *expr) {
   default:
     return expand_elementary(b, expr, x, y);
   }
+}
+
+sn_ref sn_expand_unfused(struct sn_builder *b, const struct sn_expr *expr) {
+  const sn_ref *x = expr->srcs;
+  if (expr->op == SN_OP_FMA)
+    return sn_op2(b, SN_OP_FADD, times(b, x[0], x[1]), x[2]);
+  return expr->op == SN_OP_FMIX ? mix(b, x[0], x[1], x[2], false) : SN_NO_REF;
 }
 
 // A 32-bit denormal counts as zero, as Vulkan allows.

@@ -5,6 +5,8 @@
 //   (i + 1) * 16                        i * 16 + 16, so that an address can take the constant
 //   i * 16                              i << 4
 //
+// scale-integers is the last two alone, for machines without an fma.
+//
 // It counts uses, so dead code should be gone before it runs, and it leaves more. One walk; keeps
 // control flow.
 #include "compiler/analysis/float_controls.h"
@@ -173,9 +175,8 @@ static void delete_spent(struct sn_module *m, sn_value v, uint32_t depth) {
   delete_spent(m, srcs[1], depth + 1);
 }
 
-bool sn_pass_fuse_multiplies(struct sn_module *m) {
+static bool rewrite(struct sn_module *m, bool may_fuse) {
   struct sn_builder b = {.m = m, .simplify = sn_fold};
-  bool may_fuse = !(sn_float_controls(m) & SN_FLOAT_KEEP_ROUNDING);
   bool changed = false;
   sn_for_functions (m, function) {
     sn_for_blocks (m, block, function) {
@@ -197,4 +198,12 @@ bool sn_pass_fuse_multiplies(struct sn_module *m) {
     }
   }
   return changed;
+}
+
+bool sn_pass_fuse_multiplies(struct sn_module *m) {
+  return rewrite(m, !(sn_float_controls(m) & SN_FLOAT_KEEP_ROUNDING));
+}
+
+bool sn_pass_scale_integers(struct sn_module *m) {
+  return rewrite(m, false);
 }

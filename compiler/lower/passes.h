@@ -28,6 +28,8 @@ bool sn_pass_narrow_offsets(struct sn_module *m);
 bool sn_pass_flatten_ifs(struct sn_module *m);
 bool sn_pass_expand_arithmetic(struct sn_module *m);
 bool sn_pass_fuse_multiplies(struct sn_module *m);
+bool sn_pass_expand_unfused(struct sn_module *m);
+bool sn_pass_scale_integers(struct sn_module *m);
 bool sn_pass_narrow_relaxed(struct sn_module *m);
 bool sn_pass_vec_to_moves(struct sn_module *m);
 bool sn_pass_leave_ssa(struct sn_module *m);

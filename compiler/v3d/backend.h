@@ -46,6 +46,8 @@ bool sn_v3d_propagate_copies(struct sn_v3d *v);
 // Leaves each operation, test and write at most one source that needs the stream, and at most one
 // small immediate beside it.
 bool sn_v3d_small_immediates(struct sn_v3d *v);
+// Ties each select to the source that saves more moves.
+bool sn_v3d_orient_selects(struct sn_v3d *v);
 // Sets the thread count and the register limit.
 bool sn_v3d_choose_threads(struct sn_v3d *v);
 // SN_MOP_COPY, SN_MOP_SPILL and SN_MOP_RELOAD become moves and lookups.
