@@ -8,6 +8,7 @@
 
 #include "compiler/a6xx/backend.h"
 #include "compiler/a6xx/instr.h"
+#include "compiler/machine/select/descriptors.h"
 #include "compiler/machine/select/values.h"
 
 enum { SN_MAX_VECTOR = 16 };
@@ -28,16 +29,6 @@ struct sn_selector {
 };
 
 // ---- select.c ----
-
-// An image, a sampler, or both.
-static inline bool sn_is_handle_type(const struct sn_module *m, sn_type type) {
-  sn_opcode op = sn_op(m, type);
-  return op == SN_OP_TYPE_IMAGE || op == SN_OP_TYPE_SAMPLER || op == SN_OP_TYPE_SAMPLED_IMAGE;
-}
-
-static inline bool sn_has_slots(const struct sn_module *m, sn_value v) {
-  return !sn_shape_of(m, v) && sn_type_of(m, v) && sn_is_handle_type(m, sn_type_of(m, v));
-}
 
 // Whether a value lies in half registers. Refuses a type that the GPU cannot hold.
 bool sn_takes_half(struct sn_selector *s, sn_value v);

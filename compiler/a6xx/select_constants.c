@@ -97,22 +97,6 @@ const struct sn_layouts *sn_layouts_of(struct sn_selector *s) {
   return &s->resources->layouts;
 }
 
-uint64_t sn_block_bytes(struct sn_selector *s, sn_type block) {
-  const struct sn_module *m = s->m;
-  const struct sn_layouts *layouts = sn_layouts_of(s);
-  struct sn_part part = {.type = block};
-  while (sn_num_elements(m, part.type)) {
-    uint32_t count = sn_num_elements(m, part.type);
-    struct sn_part last = sn_subpart(layouts, part, count - 1);
-    for (uint32_t i = 0; sn_op(m, part.type) == SN_OP_TYPE_STRUCT && i < count; i++) {
-      if (sn_subpart(layouts, part, i).offset > last.offset)
-        last = sn_subpart(layouts, part, i);
-    }
-    part = last;
-  }
-  return part.offset + (sn_is_pointer(m, part.type) ? 8 : 4);
-}
-
 static void widen_push_range(struct sn_selector *s, sn_value load, struct range *range) {
   const struct sn_module *m = s->m;
   sn_value pointer = sn_src_value(m, load, 0);
@@ -121,7 +105,8 @@ static void widen_push_range(struct sn_selector *s, sn_value load, struct range 
   struct range read = {offset.constant, offset.constant + 4ULL * (32 - __builtin_clz(used | 1))};
   if (offset.dynamic.value)
     read = (struct range){
-        0, sn_block_bytes(s, sn_pointee(m, sn_type_of(m, sn_src_value(m, pointer, 0))))};
+        0, sn_block_bytes(sn_layouts_of(s),
+                          sn_pointee(m, sn_type_of(m, sn_src_value(m, pointer, 0))))};
   *range = (struct range){SN_MIN(range->start, read.start), SN_MAX(range->end, read.end)};
 }
 

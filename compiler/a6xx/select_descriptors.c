@@ -6,133 +6,7 @@
 #include "compiler/analysis/divergence.h"
 #include "compiler/analysis/memory.h"
 
-// VkDescriptorType.
-enum {
-  SAMPLER,
-  COMBINED_IMAGE,
-  SAMPLED_IMAGE,
-  STORAGE_IMAGE,
-  UNIFORM_TEXELS,
-  STORAGE_TEXELS,
-  UNIFORM_BUFFER,
-  STORAGE_BUFFER,
-  INPUT_ATTACHMENT = 10,
-};
-
-enum { MAX_SLOTS = 1 << 24, MAX_SLOT_IMMEDIATE = 255 };
-enum { IMAGE_DIM = 0, IMAGE_SAMPLED = 4, FOR_STORAGE = 2 }; // an image type's literals
-
-struct declaration {
-  struct sn_a6xx_binding binding;
-  sn_value variable;
-};
-
-struct declarations SN_VECTOR(struct declaration);
-
-static bool is_array(const struct sn_module *m, sn_type type) {
-  return sn_op(m, type) == SN_OP_TYPE_ARRAY || sn_op(m, type) == SN_OP_TYPE_RUNTIME_ARRAY;
-}
-
-uint32_t sn_vectors_in(const struct sn_selector *s, sn_type type) {
-  sn_opcode op = sn_op(s->m, type);
-  if (op == SN_OP_TYPE_STRUCT || op == SN_OP_TYPE_ARRAY)
-    return s->resources->type_vectors[sn_index(s->m, type)];
-  return op == SN_OP_TYPE_MATRIX ? sn_num_elements(s->m, type) : 1;
-}
-
-// A type comes after those that it holds.
-static void measure_type(struct sn_selector *s, sn_type type) {
-  const struct sn_module *m = s->m;
-  uint64_t vectors = 0;
-  if (sn_op(m, type) == SN_OP_TYPE_ARRAY) {
-    vectors = (uint64_t)sn_num_elements(m, type) * sn_vectors_in(s, sn_element_type(m, type, 0));
-  } else {
-    for (uint32_t i = 0; i < sn_num_srcs(m, type); i++)
-      vectors += sn_vectors_in(s, sn_src_value(m, type, i));
-  }
-  s->resources->type_vectors[sn_index(m, type)] = SN_MIN(vectors, MAX_SLOTS);
-}
-
-static uint32_t kind_of(struct sn_selector *s, sn_value variable, sn_type type) {
-  const struct sn_module *m = s->m;
-  if (sn_op(m, type) == SN_OP_TYPE_STRUCT &&
-      sn_class_of(m, variable) != SN_StorageClassUniformConstant) {
-    bool is_uniform = sn_class_of(m, variable) == SN_StorageClassUniform &&
-                      !sn_decoration(m, type, SN_DecorationBufferBlock);
-    return is_uniform ? UNIFORM_BUFFER : STORAGE_BUFFER;
-  }
-  if (sn_op(m, type) == SN_OP_TYPE_SAMPLER)
-    return SAMPLER;
-  bool is_combined = sn_op(m, type) == SN_OP_TYPE_SAMPLED_IMAGE;
-  sn_type image = is_combined ? sn_src_value(m, type, 0) : type;
-  if (sn_op(m, image) != SN_OP_TYPE_IMAGE)
-    sn_refuse(s, "the Adreno 630 has no descriptor for %s", sn_op_name(sn_op(m, type)));
-  bool is_storage = sn_literal(m, image, IMAGE_SAMPLED) == FOR_STORAGE;
-  if (sn_literal(m, image, IMAGE_DIM) == SN_DimSubpassData)
-    return INPUT_ATTACHMENT;
-  if (sn_literal(m, image, IMAGE_DIM) == SN_DimBuffer)
-    return is_storage ? STORAGE_TEXELS : UNIFORM_TEXELS;
-  if (is_combined)
-    return COMBINED_IMAGE;
-  return is_storage ? STORAGE_IMAGE : SAMPLED_IMAGE;
-}
-
-static struct declaration declare(struct sn_selector *s, sn_value variable) {
-  const struct sn_module *m = s->m;
-  const uint32_t *set = sn_decoration(m, variable, SN_DecorationDescriptorSet);
-  const uint32_t *binding = sn_decoration(m, variable, SN_DecorationBinding);
-  if (!set || !binding)
-    sn_refuse(s, "a resource has no DescriptorSet or no Binding");
-  sn_type type = sn_pointee(m, sn_type_of(m, variable));
-  uint32_t count = 1;
-  for (; is_array(m, type); type = sn_element_type(m, type, 0))
-    count = SN_MIN((uint64_t)count * sn_num_elements(m, type), MAX_SLOTS);
-  uint32_t kind = kind_of(s, variable, type);
-  return (struct declaration){{.set = *set,
-                               .binding = *binding,
-                               .kind = kind,
-                               .count = count,
-                               .stride = kind == COMBINED_IMAGE ? 2 : 1},
-                              variable};
-}
-
-static bool is_resource(const struct sn_module *m, sn_value variable) {
-  uint32_t class = sn_class_of(m, variable);
-  return class == SN_StorageClassUniformConstant || class == SN_StorageClassUniform ||
-         class == SN_StorageClassStorageBuffer;
-}
-
-bool sn_is_accessed(const struct sn_module *m, sn_value variable) {
-  sn_for_uses (m, use, variable) {
-    if (!sn_is(m, sn_user(m, use), SN_PREAMBLE | SN_WEAK | SN_NOTE))
-      return true;
-  }
-  return false;
-}
-
-static int compare_declarations(const void *left, const void *right) {
-  const struct sn_a6xx_binding *a = &((const struct declaration *)left)->binding;
-  const struct sn_a6xx_binding *b = &((const struct declaration *)right)->binding;
-  if (a->set != b->set)
-    return a->set < b->set ? -1 : 1;
-  if (a->binding != b->binding)
-    return a->binding < b->binding ? -1 : 1;
-  return (int)a->kind - (int)b->kind;
-}
-
-// Variables that alias share a binding, which is as long as the longest.
-static void merge_declarations(struct sn_selector *s, struct declarations *all) {
-  if (all->count > 1)
-    qsort(all->items, all->count, sizeof *all->items, compare_declarations);
-  for (uint32_t i = 0; i < all->count; i++) {
-    const struct declaration *next = &all->items[i];
-    if (!i || compare_declarations(next - 1, next))
-      sn_marray_push(s->p, &s->out->bindings, next->binding);
-    uint32_t *count = &s->out->bindings.items[s->out->bindings.count - 1].count;
-    *count = *count && next->binding.count ? SN_MAX(*count, next->binding.count) : 0;
-    s->resources->places[sn_index(s->m, next->variable)] = s->out->bindings.count;
-  }
-}
+enum { MAX_SLOTS = SN_MOST_DESCRIPTORS, MAX_SLOT_IMMEDIATE = 255 };
 
 // Arrays without a size come last and take turns, so that each can grow.
 static void lay_out_set(struct sn_selector *s, struct sn_a6xx_binding *bindings, uint32_t count,
@@ -141,7 +15,7 @@ static void lay_out_set(struct sn_selector *s, struct sn_a6xx_binding *bindings,
   uint32_t unsized_stride = 0;
   for (struct sn_a6xx_binding *b = bindings; b < bindings + count; b++) {
     b->base = base;
-    s->resources->storage_bases |= (uint32_t)(b->kind == STORAGE_BUFFER) << base;
+    s->resources->storage_bases |= (uint32_t)(b->kind == SN_VK_STORAGE_BUFFER) << base;
     b->first_slot = b->count ? slot : unsized_stride;
     unsized_stride += b->count ? 0 : b->stride;
     slot += b->count * b->stride;
@@ -168,7 +42,8 @@ static int compare_with_key(const void *wanted, const void *entry) {
 static void place_by_key(struct sn_selector *s, struct sn_a6xx_binding *b, const sinter_key *key) {
   const sinter_binding *given =
       bsearch(b, key->bindings, key->binding_count, sizeof *given, compare_with_key);
-  if (!given || (given->combined ? b->kind > SAMPLED_IMAGE : b->kind == COMBINED_IMAGE)) {
+  if (!given ||
+      (given->combined ? b->kind > SN_VK_SAMPLED_IMAGE : b->kind == SN_VK_COMBINED_IMAGE)) {
     sn_fail(s->m->env, SINTER_ERROR_INPUT, "binding %u of set %u %s", b->binding, b->set,
             !given            ? "is not in the key"
             : given->combined ? "is combined in the key, but not in the shader"
@@ -180,8 +55,8 @@ static void place_by_key(struct sn_selector *s, struct sn_a6xx_binding *b, const
   b->stride = given->combined ? 2 : 1;
   if (given->first_slot + (uint64_t)b->count * b->stride >= MAX_SLOTS)
     sn_refuse(s, "descriptor set %u holds more than %d descriptors", b->set, MAX_SLOTS);
-  b->first_slot = given->first_slot + (given->combined && b->kind == SAMPLER);
-  s->resources->storage_bases |= (uint32_t)(b->kind == STORAGE_BUFFER) << b->base;
+  b->first_slot = given->first_slot + (given->combined && b->kind == SN_VK_SAMPLER);
+  s->resources->storage_bases |= (uint32_t)(b->kind == SN_VK_STORAGE_BUFFER) << b->base;
 }
 
 static void lay_out_sets(struct sn_selector *s) {
@@ -206,14 +81,16 @@ void sn_plan_resources(struct sn_selector *s) {
   s->resources = sn_scratch_zeroed(m->env, struct sn_resources, 1);
   s->resources->places = sn_scratch_zeroed(m->env, uint32_t, m->num_values);
   s->resources->type_vectors = s->resources->places; // no value is both a variable and a type
-  struct declarations all = {0};
-  sn_for_instrs (m, v, m->globals) {
-    if (sn_op(m, v) == SN_OP_TYPE_STRUCT || sn_op(m, v) == SN_OP_TYPE_ARRAY)
-      measure_type(s, v);
-    else if (sn_op(m, v) == SN_OP_VARIABLE && is_resource(m, v) && sn_is_accessed(m, v))
-      sn_push(m->env, &all, declare(s, v));
+  struct sn_bindings all = sn_survey_globals(m, s->resources->places, "the Adreno 630");
+  for (uint32_t i = 0; i < all.count; i++) {
+    const struct sn_binding *b = &all.items[i];
+    sn_marray_push(s->p, &s->out->bindings,
+                   (struct sn_a6xx_binding){.set = b->set,
+                                            .binding = b->binding,
+                                            .kind = b->kind,
+                                            .count = b->count,
+                                            .stride = b->kind == SN_VK_COMBINED_IMAGE ? 2 : 1});
   }
-  merge_declarations(s, &all);
   lay_out_sets(s);
   sn_plan_constants(s);
   sn_define_variables(s);
@@ -223,26 +100,7 @@ void sn_plan_resources(struct sn_selector *s) {
 
 // What a pointer or a handle is made from; none for a variable or a chosen handle.
 static sn_value origin_of(struct sn_selector *s, sn_value v, bool of_sampler) {
-  const struct sn_module *m = s->m;
-  if (sn_is_chosen_handle(m, v))
-    return SN_NO_VALUE;
-  switch (sn_op(m, v)) {
-  case SN_OP_VARIABLE:
-    return SN_NO_VALUE;
-  case SN_OP_SAMPLED_IMAGE:
-    return sn_src_value(m, v, of_sampler);
-  case SN_OP_DEREF_STRUCT:
-  case SN_OP_DEREF_ARRAY:
-  case SN_OP_OFFSET_POINTER:
-  case SN_OP_IMAGE_TEXEL_POINTER:
-  case SN_OP_IMAGE:
-  case SN_OP_LOAD:
-  case SN_OP_MOV:
-    return sn_src_value(m, v, 0);
-  default:
-    sn_refuse(s, "a pointer or descriptor that comes from %s is not supported",
-              sn_op_name(sn_op(m, v)));
-  }
+  return sn_is_chosen_handle(s->m, v) ? SN_NO_VALUE : sn_origin_of(s->m, v, of_sampler);
 }
 
 sn_value sn_root_of(struct sn_selector *s, sn_value v, bool of_sampler) {
@@ -256,23 +114,14 @@ sn_value sn_variable_of(struct sn_selector *s, sn_value pointer) {
 }
 
 struct sn_a6xx_binding sn_binding_of(struct sn_selector *s, sn_value variable) {
-  if (!is_resource(s->m, variable))
+  if (!sn_is_resource(s->m, variable))
     sn_refuse(s, "descriptors can be kept only in Function variables that fit in registers");
   return s->out->bindings.items[s->resources->places[sn_index(s->m, variable)] - 1];
 }
 
 bool sn_is_uniform_buffer(struct sn_selector *s, sn_value pointer) {
   return sn_class_of(s->m, pointer) == SN_StorageClassUniform &&
-         sn_binding_of(s, sn_variable_of(s, pointer)).kind == UNIFORM_BUFFER;
-}
-
-// The descriptors that one step of a deref_array passes over.
-static uint32_t descriptors_in(const struct sn_module *m, sn_value step) {
-  uint32_t count = 1;
-  for (sn_type type = sn_pointee(m, sn_type_of(m, step)); is_array(m, type);
-       type = sn_element_type(m, type, 0))
-    count *= sn_num_elements(m, type);
-  return count;
+         sn_binding_of(s, sn_variable_of(s, pointer)).kind == SN_VK_UNIFORM_BUFFER;
 }
 
 // Divergence decides what is non-uniform, since optimisation may have moved the decoration.
@@ -283,13 +132,13 @@ static struct sn_descriptor find_descriptor(struct sn_selector *s, sn_value v, b
     return sn_chosen_descriptor(s, root, of_sampler);
   struct sn_a6xx_binding binding = sn_binding_of(s, root);
   struct sn_descriptor descriptor = {.base = binding.base};
-  struct sn_address slot = {sn_absent(),
-                            binding.first_slot + (of_sampler && binding.kind == COMBINED_IMAGE)};
+  struct sn_address slot = {sn_absent(), binding.first_slot +
+                                             (of_sampler && binding.kind == SN_VK_COMBINED_IMAGE)};
   for (; v; v = origin_of(s, v, of_sampler)) {
     if (sn_op(m, v) != SN_OP_DEREF_ARRAY)
       continue;
     sn_ref index = sn_src(m, v, 1);
-    uint32_t stride = descriptors_in(m, v) * binding.stride;
+    uint32_t stride = sn_descriptors_in(m, v) * binding.stride;
     uint64_t bits;
     if (sn_scalar_constant(m, index, &bits)) {
       slot.constant += (uint32_t)bits * stride;

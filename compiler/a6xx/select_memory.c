@@ -6,15 +6,6 @@
 
 enum { MAX_SHARED_BYTES = 32768, MAX_SCRATCH_BYTES = 1 << 20, OFFSET_REACH = 4096 };
 
-// SPIR-V's Scope and MemorySemantics.
-enum { SCOPE_WORKGROUP = 2, SCOPE_INVOCATION = 4 };
-enum {
-  ACQUIRES = 0x2 | 0x8 | 0x10,
-  RELEASES = 0x4 | 0x8 | 0x10,
-  OF_SHARED = 0x100,
-  OF_GLOBAL = 0x40 | 0x200 | 0x800,
-};
-
 enum space { BUFFER, DEVICE, SHARED, SCRATCH };
 
 static const struct space_info {
@@ -36,15 +27,6 @@ struct place {
   struct sn_address address;   // in words into a buffer, and otherwise in bytes
 };
 
-uint32_t sn_used_parts(const struct sn_module *m, sn_value v) {
-  if (sn_is_pointer(m, v) || sn_has_slots(m, v))
-    return 3;
-  uint32_t used = 0;
-  sn_for_uses (m, use, v)
-    used |= sn_ref_mask(m, sn_use_ref(m, use));
-  return used;
-}
-
 // ---- Places ----
 
 // Variables get memory when they are first accessed. Shared blocks all overlay one another.
@@ -61,7 +43,7 @@ uint32_t sn_place_variable(struct sn_selector *s, sn_value variable) {
   bool overlays = is_shared && layout.is_block;
   s->resources->has_shared_blocks |= overlays;
   uint64_t start = overlays ? 0 : *taken;
-  uint64_t end = start + (overlays ? sn_block_bytes(s, type) : layout.packed_size);
+  uint64_t end = start + (overlays ? sn_block_bytes(sn_layouts_of(s), type) : layout.packed_size);
   if (end == start || end > limit) {
     sn_refuse(s, "the shader needs more than %u bytes of %s memory, or keeps opaque values there",
               limit, is_shared ? "shared" : "scratch");
@@ -297,17 +279,10 @@ static void select_buffer_size(struct sn_selector *s, sn_value v) {
 
 // ---- Barriers ----
 
-static uint32_t constant_src(struct sn_selector *s, sn_value v, uint32_t slot) {
-  uint64_t bits;
-  if (!sn_scalar_constant(s->m, sn_src(s->m, v, slot), &bits))
-    sn_refuse(s, "the scope and semantics of %s must be constants", sn_op_name(sn_op(s->m, v)));
-  return (uint32_t)bits;
-}
-
 static void emit_fence(struct sn_selector *s, uint32_t semantics) {
   uint32_t memory =
-      (semantics & OF_SHARED ? SN_SHARED : 0) | (semantics & OF_GLOBAL ? SN_GLOBAL : 0);
-  if (!memory || !(semantics & (ACQUIRES | RELEASES)))
+      (semantics & SN_OF_SHARED ? SN_SHARED : 0) | (semantics & SN_OF_GLOBAL ? SN_GLOBAL : 0);
+  if (!memory || !(semantics & (SN_ACQUIRES | SN_RELEASES)))
     return;
   struct sn_minstr *fence = sn_append(s->p, SN_A6XX_FENCE, NULL, 0, NULL, 0);
   fence->reads = fence->writes = memory;
@@ -327,9 +302,9 @@ static void emit_barrier(struct sn_selector *s) {
 // A wave's lanes run in step, so neither a subgroup nor a patch needs a barrier.
 static void select_barrier(struct sn_selector *s, sn_value v) {
   uint32_t scope_slot = sn_op(s->m, v) == SN_OP_CONTROL_BARRIER;
-  if (constant_src(s, v, scope_slot) != SCOPE_INVOCATION)
-    emit_fence(s, constant_src(s, v, scope_slot + 1));
-  if (scope_slot && constant_src(s, v, 0) <= SCOPE_WORKGROUP && !sn_is_control(s))
+  if (sn_scope_operand(s->m, v, scope_slot) != SN_SCOPE_INVOCATION)
+    emit_fence(s, sn_scope_operand(s->m, v, scope_slot + 1));
+  if (scope_slot && sn_scope_operand(s->m, v, 0) <= SN_SCOPE_WORKGROUP && !sn_is_control(s))
     emit_barrier(s);
 }
 
@@ -361,7 +336,7 @@ void sn_zero_shared_memory(struct sn_selector *s) {
       own = sn_alu2(s, SN_A6XX_MIN_U, own, sn_immediate(left - 16));
     store_at(s, (struct place){.space = SHARED, .address = {own, done}}, data);
   }
-  emit_fence(s, RELEASES | OF_SHARED);
+  emit_fence(s, SN_RELEASES | SN_OF_SHARED);
   emit_barrier(s);
 }
 
@@ -433,8 +408,8 @@ static void read_modify_write(struct sn_selector *s, sn_value v) {
 }
 
 void sn_fence_atomic(struct sn_selector *s, sn_value v, bool is_shared, bool is_after) {
-  uint32_t semantics = constant_src(s, v, 2) | (is_shared ? OF_SHARED : OF_GLOBAL);
-  if (semantics & (is_after ? ACQUIRES : RELEASES))
+  uint32_t semantics = sn_scope_operand(s->m, v, 2) | (is_shared ? SN_OF_SHARED : SN_OF_GLOBAL);
+  if (semantics & (is_after ? SN_ACQUIRES : SN_RELEASES))
     emit_fence(s, semantics);
 }
 

@@ -7,7 +7,8 @@
 #define SN_A6XX_SELECT_MEMORY_H
 
 #include "compiler/a6xx/select.h"
-#include "compiler/lower/layout.h"
+#include "compiler/machine/select/memory.h"
+#include "compiler/machine/select/tables.h"
 
 enum {
   SN_A6XX_DATA_BASE = 4,      // the hardware set after those that the application binds
@@ -24,7 +25,7 @@ struct sn_plane {
 struct sn_resources {
   // By a variable's index, one more than its binding or its place in memory; 0 until it has one.
   uint32_t *places;
-  uint32_t *type_vectors; // by a global type's index: see sn_vectors_in
+  uint32_t *type_vectors; // by a global type's index: see sn_type_vectors
   struct sn_layouts layouts;
   struct sn_plane planes[2]; // with perspective, and without
   bool has_tables;
@@ -52,27 +53,14 @@ static inline struct sn_operand sn_absent(void) {
   return sn_make_operand(SN_OPERAND_UNDEFINED, 0, false);
 }
 
-static inline uint32_t sn_class_of(const struct sn_module *m, sn_value pointer) {
-  return sn_storage_class(m, sn_type_of(m, pointer));
-}
-
 // ---- select_offsets.c ----
 
-// A number of bytes.
-struct sn_offset {
-  sn_ref dynamic; // or none
-  uint32_t constant;
-};
-
-// The same once it is selected, in some unit.
+// An offset once it is selected, in some unit.
 struct sn_address {
   struct sn_operand dynamic; // or absent
   uint32_t constant;
 };
 
-struct sn_offset sn_offset_of(const struct sn_module *m, sn_value offset_pointer);
-// Is the dynamic part known to be a multiple of 1 << shift?
-bool sn_offset_is_aligned(const struct sn_module *m, struct sn_offset offset, uint32_t shift);
 // Both parts over 1 << shift. Into memory that `is_small`, 24-bit multiplies are enough.
 struct sn_address sn_scale_offset(struct sn_selector *s, struct sn_offset offset, uint32_t shift,
                                   bool is_small);
@@ -83,7 +71,6 @@ struct sn_operand sn_sum(struct sn_selector *s, struct sn_address address);
 
 // ---- select_descriptors.c ----
 
-bool sn_is_accessed(const struct sn_module *m, sn_value variable);
 // The variable that a pointer leads into. Refuses one that is chosen at run time.
 sn_value sn_variable_of(struct sn_selector *s, sn_value pointer);
 // The variable or the chosen handle that a descriptor comes from.
@@ -96,8 +83,10 @@ bool sn_known_descriptor(struct sn_selector *s, sn_value v, struct sn_descriptor
 struct sn_minstr *sn_append_bindless(struct sn_selector *s, uint32_t op,
                                      struct sn_descriptor descriptor, const struct sn_operand *dst,
                                      struct sn_operand *srcs, uint32_t num_srcs);
-// The vec4s that a type takes when each scalar, vector and column has its own. Saturates.
-uint32_t sn_vectors_in(const struct sn_selector *s, sn_type type);
+
+static inline uint32_t sn_vectors_in(const struct sn_selector *s, sn_type type) {
+  return sn_type_vectors(s->m, s->resources->type_vectors, type);
+}
 
 // ---- select_handles.c ----
 
@@ -109,7 +98,6 @@ struct sn_descriptor sn_chosen_descriptor(struct sn_selector *s, sn_value handle
 
 void sn_plan_constants(struct sn_selector *s);
 const struct sn_layouts *sn_layouts_of(struct sn_selector *s); // computed when first asked for
-uint64_t sn_block_bytes(struct sn_selector *s, sn_type block); // to the end of its last word
 void sn_load_push_constant(struct sn_selector *s, sn_value load);
 void sn_load_uniform(struct sn_selector *s, sn_value load);
 // Load the `used` ones of four words of a uniform buffer. They start at `element` of a vec4, and
@@ -134,8 +122,6 @@ void sn_store_array(struct sn_selector *s, sn_value store);
 
 // ---- select_memory.c ----
 
-// The components of a value that anything reads; a physical pointer has two.
-uint32_t sn_used_parts(const struct sn_module *m, sn_value v);
 // Where a shared or Function variable starts in its memory.
 uint32_t sn_place_variable(struct sn_selector *s, sn_value variable);
 void sn_zero_shared_memory(struct sn_selector *s);

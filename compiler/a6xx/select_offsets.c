@@ -3,66 +3,6 @@
 // The arithmetic in bytes then dies, unless something else needs it.
 #include "compiler/a6xx/select_memory.h"
 
-enum { MAX_DEPTH = 4 }; // of the sums that are taken apart
-
-// Is it this commutative operation on a constant and something else?
-static bool has_constant(const struct sn_module *m, sn_ref ref, sn_opcode op, sn_ref *other,
-                         uint32_t *constant) {
-  uint64_t bits;
-  for (uint32_t slot = 0; slot < 2 && sn_op(m, ref.value) == op; slot++) {
-    if (sn_scalar_constant(m, sn_src(m, ref.value, slot), &bits)) {
-      *other = sn_src(m, ref.value, !slot);
-      *constant = (uint32_t)bits;
-      return true;
-    }
-  }
-  return false;
-}
-
-static bool is_product(const struct sn_module *m, sn_ref ref, sn_ref *index, uint32_t *stride) {
-  uint64_t bits;
-  if (sn_op(m, ref.value) != SN_OP_SHIFT_LEFT_LOGICAL)
-    return has_constant(m, ref, SN_OP_IMUL, index, stride);
-  if (!sn_scalar_constant(m, sn_src(m, ref.value, 1), &bits))
-    return false;
-  *index = sn_src(m, ref.value, 0);
-  *stride = 1U << (bits & 31);
-  return true;
-}
-
-struct sn_offset sn_offset_of(const struct sn_module *m, sn_value offset_pointer) {
-  struct sn_offset offset = {sn_src(m, offset_pointer, 1), 0};
-  uint64_t bits;
-  if (sn_scalar_constant(m, offset.dynamic, &bits))
-    return (struct sn_offset){SN_NO_REF, (uint32_t)bits};
-  uint32_t term;
-  for (uint32_t depth = 0;
-       depth < MAX_DEPTH && has_constant(m, offset.dynamic, SN_OP_IADD, &offset.dynamic, &term);
-       depth++)
-    offset.constant += term;
-  return offset;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
-static bool is_multiple(const struct sn_module *m, sn_ref ref, uint32_t unit, uint32_t depth) {
-  sn_ref index;
-  uint32_t stride;
-  uint64_t bits;
-  if (unit == 1)
-    return true;
-  if (sn_scalar_constant(m, ref, &bits))
-    return bits % unit == 0;
-  if (is_product(m, ref, &index, &stride))
-    return stride % unit == 0;
-  return depth && sn_op(m, ref.value) == SN_OP_IADD &&
-         is_multiple(m, sn_src(m, ref.value, 0), unit, depth - 1) &&
-         is_multiple(m, sn_src(m, ref.value, 1), unit, depth - 1);
-}
-
-bool sn_offset_is_aligned(const struct sn_module *m, struct sn_offset offset, uint32_t shift) {
-  return !offset.dynamic.value || is_multiple(m, offset.dynamic, 1U << shift, MAX_DEPTH);
-}
-
 static void add_term(struct sn_selector *s, struct sn_address *address, struct sn_operand index,
                      uint32_t stride, bool is_small) {
   bool is_first = sn_is_absent(address->dynamic);
@@ -98,7 +38,7 @@ static uint32_t shifted(uint32_t number, uint32_t shift) {
 }
 
 // Adds the terms of a multiple of 1 << shift.
-// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+// NOLINTNEXTLINE(misc-no-recursion): at most SN_DEEPEST_SUM deep
 static void add_terms(struct sn_selector *s, struct sn_address *address, sn_ref ref, uint32_t shift,
                       bool is_small, uint32_t depth) {
   const struct sn_module *m = s->m;
@@ -107,7 +47,7 @@ static void add_terms(struct sn_selector *s, struct sn_address *address, sn_ref 
   uint64_t bits;
   if (sn_scalar_constant(m, ref, &bits)) {
     address->constant += shifted((uint32_t)bits, shift);
-  } else if (is_product(m, ref, &index, &stride)) {
+  } else if (sn_is_product(m, ref, &index, &stride)) {
     add_term(s, address, sn_get(s, index, 0), shifted(stride, shift), is_small);
   } else if (depth && sn_op(m, ref.value) == SN_OP_IADD) {
     add_terms(s, address, sn_src(m, ref.value, 0), shift, is_small, depth - 1);
@@ -123,7 +63,7 @@ struct sn_address sn_scale_offset(struct sn_selector *s, struct sn_offset offset
   if (!offset.dynamic.value)
     return address;
   if (sn_offset_is_aligned(s->m, offset, shift)) {
-    add_terms(s, &address, offset.dynamic, shift, is_small, MAX_DEPTH);
+    add_terms(s, &address, offset.dynamic, shift, is_small, SN_DEEPEST_SUM);
     return address;
   }
   struct sn_address bytes = {sn_get(s, offset.dynamic, 0), offset.constant & ((1U << shift) - 1)};
