@@ -1,82 +1,29 @@
 // SPIR-V's built-in inputs, computed from what the hardware and the driver deliver, and the
 // execution modes that they depend on. docs/a6xx-interface.md has the table.
 #include "compiler/a6xx/select_stages.h"
+#include "compiler/machine/select/modes.h"
 
 enum { MAX_INVOCATIONS = 2048, MAX_DIMENSION = 1024 };
 enum { FLOAT_HALF = 0x3f000000, FLOAT_SIXTEENTH = 0x3d800000 };
 
 // ---- Execution modes ----
 
-static uint32_t size_from(struct sn_selector *s, sn_value constant) {
-  if (sn_op(s->m, constant) != SN_OP_CONSTANT && sn_op(s->m, constant) != SN_OP_SPEC_CONSTANT)
-    sn_refuse(s, "the workgroup's size is not a constant");
-  return (uint32_t)sn_scalar_bits(s->m, constant);
-}
-
-static void read_mode(struct sn_selector *s, sn_value mode) {
-  const struct sn_module *m = s->m;
-  struct sn_a6xx_program *program = &s->out->program;
-  uint32_t kind = sn_literal(m, mode, 0);
-  if (sn_reads_primitives(program->stage))
-    sn_read_primitive_mode(s, mode);
-  if (kind == SN_ExecutionModeEarlyFragmentTests)
-    program->flags |= SN_A6XX_EARLY_TESTS;
-  for (uint32_t i = 0; i < 3 && program->stage == SN_ExecutionModelGLCompute; i++) {
-    if (kind == SN_ExecutionModeLocalSize)
-      program->workgroup_size[i] = sn_literal(m, mode, 1 + i);
-    else if (kind == SN_ExecutionModeLocalSizeId)
-      program->workgroup_size[i] = size_from(s, sn_src_value(m, mode, 1 + i));
-  }
-}
-
-static bool asks_for_samples(const struct sn_module *m, sn_value target) {
-  sn_for_notes (m, note, target) {
-    if (sn_op(m, note) != SN_OP_DECORATE && sn_op(m, note) != SN_OP_MEMBER_DECORATE)
-      continue;
-    const uint32_t *words = sn_literals(m, note) + (sn_op(m, note) == SN_OP_MEMBER_DECORATE);
-    if (words[0] == SN_DecorationSample ||
-        (words[0] == SN_DecorationBuiltIn &&
-         (words[1] == SN_BuiltInSampleId || words[1] == SN_BuiltInSamplePosition)))
-      return true;
-  }
-  return false;
-}
-
-// An input turns sample shading on by being in the interface, even if nothing needs its value.
-static bool shades_samples(const struct sn_module *m, sn_value entry_point) {
-  for (uint32_t slot = 1; slot < sn_num_srcs(m, entry_point); slot++) {
-    sn_value variable = sn_src_value(m, entry_point, slot);
-    if (sn_class_of(m, variable) != SN_StorageClassInput)
-      continue;
-    sn_type type = sn_pointee(m, sn_type_of(m, variable));
-    while (sn_op(m, type) == SN_OP_TYPE_ARRAY)
-      type = sn_element_type(m, type, 0);
-    if (asks_for_samples(m, variable) || asks_for_samples(m, type))
-      return true;
-  }
-  return false;
-}
-
-// A constant that is decorated as the size overrides the mode.
 void sn_read_execution_modes(struct sn_selector *s) {
   const struct sn_module *m = s->m;
-  uint32_t *size = s->out->program.workgroup_size;
-  sn_for_instrs (m, v, m->preamble) {
-    if ((sn_op(m, v) == SN_OP_EXECUTION_MODE || sn_op(m, v) == SN_OP_EXECUTION_MODE_ID) &&
-        sn_src_value(m, v, 0) == s->function)
-      read_mode(s, v);
+  struct sn_a6xx_program *program = &s->out->program;
+  if (sn_reads_primitives(program->stage)) {
+    sn_for_instrs (m, v, m->preamble) {
+      if (sn_is_mode_of(m, v, s->function))
+        sn_read_primitive_mode(s, v);
+    }
+  } else if (program->stage == SN_ExecutionModelFragment) {
+    program->flags |= sn_tests_early(m, s->function) ? SN_A6XX_EARLY_TESTS : 0;
+    program->flags |= sn_shades_samples(m, s->entry_point) ? SN_A6XX_PER_SAMPLE : 0;
   }
-  if (s->out->program.stage == SN_ExecutionModelFragment && shades_samples(m, s->entry_point))
-    s->out->program.flags |= SN_A6XX_PER_SAMPLE;
-  if (s->out->program.stage != SN_ExecutionModelGLCompute)
+  if (program->stage != SN_ExecutionModelGLCompute)
     return;
-  sn_for_instrs (m, v, m->globals) {
-    const uint32_t *built_in = sn_decoration(m, v, SN_DecorationBuiltIn);
-    if (!built_in || *built_in != SN_BuiltInWorkgroupSize || sn_num_srcs(m, v) != 3)
-      continue;
-    for (uint32_t i = 0; i < 3; i++)
-      size[i] = size_from(s, sn_src_value(m, v, i));
-  }
+  uint32_t *size = program->workgroup_size;
+  sn_read_workgroup_size(m, s->function, size);
   bool fits = SN_MAX(size[0], SN_MAX(size[1], size[2])) <= MAX_DIMENSION;
   if (!fits || size[0] * size[1] * size[2] - 1 >= MAX_INVOCATIONS)
     sn_refuse(s, "the Adreno 630 has no workgroup of %u by %u by %u", size[0], size[1], size[2]);
@@ -306,8 +253,7 @@ static struct sn_operand vertex_built_in(struct sn_selector *s, uint32_t built_i
 }
 
 void sn_refuse_built_in(struct sn_selector *s, uint32_t built_in) {
-  const struct sn_enumerant *name = sn_enumerant_by_value('B', built_in);
-  sn_refuse(s, "the Adreno 630 has no built-in %s in this stage", name ? name->name : "(unknown)");
+  sn_refuse_built_in_of(s->m, "the Adreno 630", built_in);
 }
 
 struct sn_operand sn_built_in(struct sn_selector *s, uint32_t built_in, uint32_t component) {

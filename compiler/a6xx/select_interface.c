@@ -6,22 +6,15 @@
 #include "compiler/analysis/memory.h"
 #include "compiler/base/float16.h"
 
-enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, MAX_VECTORS = 2 * MAX_LOCATIONS };
+enum { MAX_DISTANCES = 8, MAX_VECTORS = 2 * SN_PORT_LOCATIONS };
 enum { MAX_PREFETCHES = 4 };
-enum { INDEXED = 1 << 5 }; // by an index that the port leaves out
-enum { FLAT = 1 << 0, LINEAR = 1 << 1, CENTROID = 1 << 2, PER_SAMPLE = 1 << 3, LOCATED = 1 << 4 };
 
-// What a pointer into an input or output names.
-struct port {
-  uint32_t location; // or SN_A6XX_BUILT_IN plus the built-in
-  uint32_t component;
-  uint32_t index;
-  uint32_t qualifiers;
-};
+_Static_assert((int)SN_A6XX_BUILT_IN == (int)SN_PORT_BUILT_IN,
+               "ports go into the tables as they are");
 
 // Four components of a location, from a multiple of four.
 struct vector {
-  struct port port;
+  struct sn_port port;
   uint32_t used;
   struct sn_operand parts[4];
   struct sn_operand halves[4]; // of a colour: the same numbers in 16 bits, where they are at hand
@@ -33,6 +26,7 @@ struct vectors {
 };
 
 struct sn_interface {
+  struct sn_port_finder ports;
   struct vectors inputs; // varying vector i has the slots from 4 * i
   struct vectors outputs;
   struct sn_operand system_values[SN_A6XX_SYSTEM_VALUE_COUNT][4];
@@ -49,105 +43,15 @@ static bool is_fragment(const struct sn_selector *s) {
 
 // ---- From a pointer to its port ----
 
-// Inner decorations are met first, and win.
-static void apply_decoration(struct port *port, const uint32_t *words) {
-  switch (words[0]) {
-  case SN_DecorationBuiltIn:
-    port->component += port->location; // an array of built-ins is packed
-    port->location = SN_A6XX_BUILT_IN + words[1];
-    port->qualifiers |= LOCATED;
-    break;
-  case SN_DecorationLocation:
-    port->location += port->qualifiers & LOCATED ? 0 : SN_MIN(words[1], MAX_LOCATIONS);
-    port->qualifiers |= LOCATED;
-    break;
-  case SN_DecorationComponent:
-    port->component += words[1];
-    break;
-  case SN_DecorationIndex:
-    port->index = words[1] != 0;
-    break;
-  case SN_DecorationFlat:
-    port->qualifiers |= FLAT;
-    break;
-  case SN_DecorationNoPerspective:
-    port->qualifiers |= LINEAR;
-    break;
-  case SN_DecorationCentroid:
-    port->qualifiers |= CENTROID;
-    break;
-  case SN_DecorationSample:
-    port->qualifiers |= PER_SAMPLE;
-    break;
-  default:
-    break;
-  }
+static struct sn_port port_of(struct sn_selector *s, sn_value pointer) {
+  return sn_constant_port(&s->interface->ports, pointer);
 }
 
-static void pass_locations(struct sn_selector *s, struct port *port, uint64_t count) {
-  if (port->location + count >= MAX_LOCATIONS)
-    sn_refuse(s, "the Adreno 630 has only %d locations for inputs or outputs", MAX_LOCATIONS);
-  port->location += (uint32_t)count;
+struct sn_port sn_locate_port(struct sn_selector *s, sn_value pointer, sn_value skipped) {
+  return sn_find_port(&s->interface->ports, pointer, skipped);
 }
 
-// A member without a location follows the one before it.
-static void enter_member(struct sn_selector *s, struct port *port, sn_type type, uint32_t member) {
-  const struct sn_module *m = s->m;
-  sn_for_notes (m, note, type) {
-    if (sn_op(m, note) == SN_OP_MEMBER_DECORATE && sn_literal(m, note, 0) == member)
-      apply_decoration(port, sn_literals(m, note) + 1);
-  }
-  while (!(port->qualifiers & LOCATED) && member-- > 0) {
-    pass_locations(s, port, sn_vectors_in(s, sn_element_type(m, type, member)));
-    const uint32_t *location = sn_member_decoration(m, type, member, SN_DecorationLocation);
-    if (location)
-      apply_decoration(port, location - 1);
-  }
-}
-
-static struct port find_port(struct sn_selector *s, sn_value step, sn_value skipped) {
-  const struct sn_module *m = s->m;
-  struct port port = {0};
-  sn_value variable = sn_variable_of(s, step);
-  for (sn_value parent; (parent = sn_deref_parent(m, step)); step = parent) {
-    sn_type outer = sn_pointee(m, sn_type_of(m, parent));
-    uint64_t index;
-    if (sn_op(m, step) == SN_OP_DEREF_STRUCT)
-      enter_member(s, &port, outer, sn_literal(m, step, 0));
-    else if (step == skipped || !sn_scalar_constant(m, sn_src(m, step, 1), &index))
-      port.qualifiers |= INDEXED;
-    else if (sn_components(m, outer))
-      port.component += index % SN_MAX_COMPONENTS;
-    else if (port.location < SN_A6XX_BUILT_IN)
-      pass_locations(s, &port,
-                     (uint32_t)index * (uint64_t)sn_vectors_in(s, sn_element_type(m, outer, 0)));
-  }
-  sn_for_notes (m, note, variable) {
-    if (sn_op(m, note) == SN_OP_DECORATE)
-      apply_decoration(&port, sn_literals(m, note));
-  }
-  if (!(port.qualifiers & LOCATED))
-    sn_refuse(s, "an input or output has no Location");
-  if (port.location < SN_A6XX_BUILT_IN)
-    pass_locations(s, &port, 0);
-  return port;
-}
-
-static struct port port_of(struct sn_selector *s, sn_value pointer) {
-  struct port port = find_port(s, pointer, SN_NO_VALUE);
-  if (port.qualifiers & INDEXED)
-    sn_refuse(s, "an input or output that is indexed at run time is not supported here");
-  return port;
-}
-
-void sn_locate_port(struct sn_selector *s, sn_value pointer, sn_value skipped, uint32_t *location,
-                    uint32_t *component) {
-  struct port port = find_port(s, pointer, skipped);
-  *location = port.location;
-  *component = port.component;
-}
-
-static struct vector *vector_of(struct sn_selector *s, struct vectors *all, struct port port) {
+static struct vector *vector_of(struct sn_selector *s, struct vectors *all, struct sn_port port) {
   if (port.component >= (port.location < SN_A6XX_BUILT_IN ? 4 : MAX_DISTANCES))
     sn_refuse(s, "the Adreno 630 has no component %u of an input or output", port.component);
   port.component &= ~3U;
@@ -156,7 +60,7 @@ static struct vector *vector_of(struct sn_selector *s, struct vectors *all, stru
         vector->port.index == port.index)
       return vector;
   }
-  if (all->count == (all == &s->interface->inputs ? MAX_LOCATIONS : MAX_VECTORS))
+  if (all->count == (all == &s->interface->inputs ? SN_PORT_LOCATIONS : MAX_VECTORS))
     sn_refuse(s, "the shader has more inputs or outputs than the Adreno 630 can pass");
   all->items[all->count] = (struct vector){.port = port};
   return &all->items[all->count++];
@@ -207,7 +111,7 @@ struct sn_operand sn_system_value(struct sn_selector *s, enum sn_a6xx_system_val
 
 // ---- Inputs ----
 
-static struct sn_operand attribute(struct sn_selector *s, struct port port) {
+static struct sn_operand attribute(struct sn_selector *s, struct sn_port port) {
   struct vector *vector = vector_of(s, &s->interface->inputs, port);
   if (!(vector->used >> port.component & 1))
     vector->parts[port.component] = sn_new_temp(s->p, false, 1);
@@ -215,26 +119,26 @@ static struct sn_operand attribute(struct sn_selector *s, struct port port) {
   return vector->parts[port.component];
 }
 
-static uint32_t varying_slot(struct sn_selector *s, struct port port) {
+static uint32_t varying_slot(struct sn_selector *s, struct sn_port port) {
   struct vector *vector = vector_of(s, &s->interface->inputs, port);
   uint32_t slot = 4 * (uint32_t)(vector - s->interface->inputs.items) + port.component % 4;
   if (!(vector->used >> slot % 4 & 1)) {
-    sn_marray_push(
-        s->p, &s->out->inputs,
-        (struct sn_a6xx_input){port.location, port.component, slot, (port.qualifiers & FLAT) != 0});
+    sn_marray_push(s->p, &s->out->inputs,
+                   (struct sn_a6xx_input){port.location, port.component, slot,
+                                          (port.qualifiers & SN_PORT_FLAT) != 0});
   }
   vector->used |= 1U << slot % 4;
   return slot;
 }
 
 // Some built-ins reach a fragment shader as varyings; those that are integers are flat.
-static bool is_varying(const struct sn_selector *s, struct port *port) {
+static bool is_varying(const struct sn_selector *s, struct sn_port *port) {
   switch (port->location - SN_A6XX_BUILT_IN) {
   case SN_BuiltInPrimitiveId:
   case SN_BuiltInLayer:
   case SN_BuiltInViewportIndex:
   case SN_BuiltInViewIndex:
-    port->qualifiers |= FLAT;
+    port->qualifiers |= SN_PORT_FLAT;
     return is_fragment(s);
   case SN_BuiltInPointCoord:
   case SN_BuiltInClipDistance:
@@ -247,16 +151,16 @@ static bool is_varying(const struct sn_selector *s, struct port *port) {
 
 static struct sn_operand barycentrics_for(struct sn_selector *s, sn_value v, uint32_t qualifiers) {
   if (sn_op(s->m, v) != SN_OP_LOAD)
-    return sn_barycentrics_at(s, v, qualifiers & LINEAR);
-  uint32_t kind = qualifiers & CENTROID ? SN_A6XX_IJ_CENTROID : SN_A6XX_IJ_PIXEL;
-  if (qualifiers & PER_SAMPLE)
+    return sn_barycentrics_at(s, v, qualifiers & SN_PORT_LINEAR);
+  uint32_t kind = qualifiers & SN_PORT_CENTROID ? SN_A6XX_IJ_CENTROID : SN_A6XX_IJ_PIXEL;
+  if (qualifiers & SN_PORT_PER_SAMPLE)
     kind = SN_A6XX_IJ_SAMPLE;
   return sn_barycentrics(
-      s, kind + (qualifiers & LINEAR ? SN_A6XX_IJ_LINEAR_PIXEL - SN_A6XX_IJ_PIXEL : 0));
+      s, kind + (qualifiers & SN_PORT_LINEAR ? SN_A6XX_IJ_LINEAR_PIXEL - SN_A6XX_IJ_PIXEL : 0));
 }
 
 // Without barycentrics, it is flat.
-static struct sn_operand read_varying(struct sn_selector *s, struct port port,
+static struct sn_operand read_varying(struct sn_selector *s, struct sn_port port,
                                       struct sn_operand barycentrics) {
   struct sn_operand srcs[] = {sn_immediate(varying_slot(s, port)), barycentrics};
   struct sn_operand result = sn_new_temp(s->p, false, 1);
@@ -278,7 +182,8 @@ uint32_t sn_pixel_slot_of(struct sn_selector *s, struct sn_operand operand) {
 }
 
 struct sn_operand sn_fragment_layer(struct sn_selector *s) {
-  struct port port = {.location = SN_A6XX_BUILT_IN + SN_BuiltInLayer, .qualifiers = FLAT};
+  struct sn_port port = {.location = SN_A6XX_BUILT_IN + SN_BuiltInLayer,
+                         .qualifiers = SN_PORT_FLAT};
   return read_varying(s, port, sn_absent());
 }
 
@@ -306,21 +211,21 @@ bool sn_add_prefetch(struct sn_selector *s, struct sn_a6xx_prefetch prefetch,
 
 void sn_load_input(struct sn_selector *s, sn_value v) {
   const struct sn_module *m = s->m;
-  struct port first = port_of(s, sn_src_value(m, v, 0));
+  struct sn_port first = port_of(s, sn_src_value(m, v, 0));
   bool varies = is_varying(s, &first);
   if (varies && s->interface->has_hoisted && sn_op(m, v) == SN_OP_LOAD &&
       sn_block_of(m, v) != s->interface->entry)
     return;
   if (sn_shape_bits(sn_shape_of(m, v)) == 16)
     sn_refuse(s, "the Adreno 630 has no 16-bit storage");
-  if (first.qualifiers & PER_SAMPLE)
+  if (first.qualifiers & SN_PORT_PER_SAMPLE)
     s->out->program.flags |= SN_A6XX_PER_SAMPLE;
   struct sn_operand barycentrics = sn_absent();
-  if (varies && !(first.qualifiers & FLAT))
+  if (varies && !(first.qualifiers & SN_PORT_FLAT))
     barycentrics = barycentrics_for(s, v, first.qualifiers);
   for (uint32_t used = sn_used_parts(m, v); used; used &= used - 1) {
     uint32_t i = __builtin_ctz(used);
-    struct port port = first;
+    struct sn_port port = first;
     port.component += i;
     if (varies)
       sn_define(s, v, i, read_varying(s, port, barycentrics));
@@ -339,11 +244,11 @@ static void hoist_varyings(struct sn_selector *s) {
   for (sn_block block = s->interface->entry; (block = sn_next_block(m, block));) {
     sn_for_instrs (m, v, block) {
       if (sn_op(m, v) == SN_OP_INTERPOLATE_AT_OFFSET || sn_op(m, v) == SN_OP_INTERPOLATE_AT_SAMPLE)
-        sn_barycentric_plane(s, port_of(s, sn_src_value(m, v, 0)).qualifiers & LINEAR);
+        sn_barycentric_plane(s, port_of(s, sn_src_value(m, v, 0)).qualifiers & SN_PORT_LINEAR);
       if (sn_op(m, v) != SN_OP_LOAD || !sn_components(m, v) ||
           sn_class_of(m, sn_src_value(m, v, 0)) != SN_StorageClassInput)
         continue;
-      struct port port = port_of(s, sn_src_value(m, v, 0));
+      struct sn_port port = port_of(s, sn_src_value(m, v, 0));
       if (is_varying(s, &port))
         sn_load_input(s, v);
     }
@@ -353,6 +258,7 @@ static void hoist_varyings(struct sn_selector *s) {
 
 void sn_select_inputs(struct sn_selector *s) {
   s->interface = sn_scratch(s->m->env, struct sn_interface, 1);
+  s->interface->ports = (struct sn_port_finder){s->m, "the Adreno 630", s->resources->type_vectors};
   s->interface->inputs.count = s->interface->outputs.count = 0;
   memset(s->interface->system_values, 0, sizeof s->interface->system_values);
   s->interface->pixel_slots = (struct sn_words){0};
@@ -470,7 +376,7 @@ static struct sn_operand exact_half(struct sn_selector *s, sn_ref ref, uint32_t 
 }
 
 void sn_store_output(struct sn_selector *s, sn_value store) {
-  struct port port = port_of(s, sn_src_value(s->m, store, 0));
+  struct sn_port port = port_of(s, sn_src_value(s->m, store, 0));
   sn_ref value = sn_src(s->m, store, 1);
   if (port.location >= SN_A6XX_BUILT_IN)
     check_built_in_output(s, port.location - SN_A6XX_BUILT_IN);

@@ -102,7 +102,9 @@ static struct link link_of(struct sn_selector *s, sn_value pointer) {
     link.kind = PER_PATCH;
   else if (has_vertices)
     link.vertex = vertex_step(s, pointer, variable);
-  sn_locate_port(s, pointer, link.vertex, &link.slot, &link.component);
+  struct sn_port port = sn_locate_port(s, pointer, link.vertex);
+  link.slot = port.location;
+  link.component = port.component;
   if (link.slot < SN_A6XX_BUILT_IN)
     return link;
   const struct built_in_slot *known = slot_of(link.slot - SN_A6XX_BUILT_IN);

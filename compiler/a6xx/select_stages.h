@@ -5,6 +5,7 @@
 
 #include "compiler/a6xx/select_memory.h"
 #include "compiler/lower/stage.h"
+#include "compiler/machine/select/ports.h"
 
 enum { SN_A6XX_OUTER_LEVELS = 4, SN_A6XX_LEVELS = 6, SN_A6XX_MOST_HEADER_VALUES = 3 };
 
@@ -48,9 +49,6 @@ void sn_end_links(struct sn_selector *s);
 
 // ---- select_interface.c ----
 
-// The location and component that a pointer names, if each index that is not constant is 0.
-// `skipped` is a step that counts for nothing, or none.
-void sn_locate_port(struct sn_selector *s, sn_value pointer, sn_value skipped, uint32_t *location,
-                    uint32_t *component);
+struct sn_port sn_locate_port(struct sn_selector *s, sn_value pointer, sn_value skipped);
 
 #endif

@@ -9,7 +9,7 @@
 #include "compiler/cli/message.h"
 
 #define SPACES " \t\r,"
-enum { ALL_COMPONENTS = 0xf };
+enum { ALL_COMPONENTS = 0xf, MOST_CLIP_DISTANCES = 8 };
 
 struct key_parser {
   const char *source; // for messages
@@ -40,50 +40,62 @@ static bool read_number(const char *word, uint32_t most, uint32_t *number) {
   return isdigit((unsigned char)*word) && !*end && value <= most;
 }
 
-// Of "xz", "rgb" or a VkFormat such as "b8g8r8a8_unorm"; 0 if it is none of these.
-static uint8_t components_of(const char *word) {
+struct format {
+  uint8_t components;
+  bool is_narrow; // a 16-bit float can hold each; letters make it neither this nor wide
+  bool is_wide;
+};
+
+// Of "xz", "rgb" or a VkFormat such as "b8g8r8a8_unorm"; no components if it is none of these.
+static struct format format_of(const char *word) {
   static const char prefix[] = "vk_format_";
   word += strncmp(word, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
   bool is_format = *word && isdigit((unsigned char)word[1]);
   const char *letters = is_format ? "rgba" : "rgbaxyzw";
-  uint8_t components = 0;
+  unsigned long narrow_bits = strstr(word, "_sfloat") ? 16 : 11;
+  struct format format = {0};
   while (*word && !(is_format && *word == '_')) {
     const char *letter = strchr(letters, *word);
     size_t digits = strspn(word + 1, "0123456789");
     if ((!letter && !(is_format && *word == 'e')) || is_format != (digits > 0))
-      return 0;
-    components |= letter ? 1U << (letter - letters) % 4 : 0;
+      return (struct format){0};
+    format.components |= letter ? 1U << (letter - letters) % 4 : 0;
+    format.is_wide |= strtoul(word + 1, NULL, 10) > narrow_bits;
     word += 1 + digits;
   }
-  return components;
+  format.is_narrow = is_format && !format.is_wide;
+  return format;
 }
 
 // LOCATION [COMPONENTS...], where the components default to all four.
 static bool read_location(struct key_parser *parser, const char *word, uint32_t *location,
-                          uint8_t *components) {
+                          struct format *all) {
   _Static_assert(SINTER_KEY_LOCATIONS == 32, "the message gives the limit");
   if (!read_number(word, SINTER_KEY_LOCATIONS - 1, location))
     return expected(parser, "a location from 0 to 31", word);
-  *components = 0;
+  *all = (struct format){0};
   while (*(word = next_word(parser))) {
-    if (!components_of(word))
+    struct format format = format_of(word);
+    if (!format.components)
       return expected(parser, "components such as xy or rgb, or a colour format", word);
-    *components |= components_of(word);
+    all->components |= format.components;
+    all->is_narrow |= format.is_narrow;
+    all->is_wide |= format.is_wide;
   }
-  *components = *components ? *components : ALL_COMPONENTS;
+  all->components = all->components ? all->components : ALL_COMPONENTS;
   return true;
 }
 
 static bool parse_attribute(struct key_parser *parser) {
   const char *word = next_word(parser);
   uint32_t location;
-  uint8_t components;
-  if (!read_location(parser, word, &location, &components))
+  struct format format;
+  if (!read_location(parser, word, &location, &format))
     return false;
   if (parser->attributes >> location & 1)
     return expected(parser, "a location that has no format yet", word);
   parser->attributes |= 1U << location;
-  parser->key->missing_attributes[location] = ALL_COMPONENTS & ~components;
+  parser->key->missing_attributes[location] = ALL_COMPONENTS & ~format.components;
   return true;
 }
 
@@ -94,12 +106,25 @@ static bool parse_live(struct key_parser *parser, bool *is_listed, uint8_t *dead
   *is_listed = true;
   const char *word = next_word(parser);
   uint32_t location;
-  uint8_t components;
+  struct format format;
   if (strcmp(word, "none") == 0)
     return true;
-  if (!read_location(parser, word, &location, &components))
+  if (!read_location(parser, word, &location, &format))
     return false;
-  dead[location] &= ~components;
+  dead[location] &= ~format.components;
+  if (dead == parser->key->dead_targets) {
+    parser->key->narrow_targets |= (uint32_t)format.is_narrow << location;
+    parser->key->wide_targets |= (uint32_t)format.is_wide << location;
+  }
+  return true;
+}
+
+static bool parse_clip(struct key_parser *parser) {
+  const char *word = next_word(parser);
+  uint32_t count;
+  if (!read_number(word, MOST_CLIP_DISTANCES, &count))
+    return expected(parser, "a number of clip distances from 0 to 8", word);
+  parser->key->clip_distances = (uint8_t)count;
   return true;
 }
 
@@ -128,9 +153,14 @@ static bool parse_words(struct key_parser *parser, const char *word) {
     return parse_live(parser, &parser->lists_varyings, parser->key->dead_varyings);
   if (strcmp(word, "target") == 0)
     return parse_live(parser, &parser->lists_targets, parser->key->dead_targets);
-  if (strcmp(word, "robust") != 0)
-    return expected(parser, "binding, attribute, varying, target or robust", word);
-  parser->key->robust = true;
+  if (strcmp(word, "clip") == 0)
+    return parse_clip(parser);
+  if (strcmp(word, "no-points") == 0)
+    parser->key->no_points = true;
+  else if (strcmp(word, "robust") == 0)
+    parser->key->robust = true;
+  else
+    return expected(parser, "binding, attribute, varying, target, clip, no-points or robust", word);
   return true;
 }
 

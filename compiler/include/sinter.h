@@ -84,6 +84,11 @@ typedef struct sinter_key {
   uint8_t dead_varyings[SINTER_KEY_LOCATIONS];      // outputs that the next stage does not read
   uint8_t dead_targets[SINTER_KEY_LOCATIONS];       // colours that nothing stores or blends with
   bool robust; // no index leads out of its variable or buffer; device addresses are not bounded
+  // V3D compiles these into its shaders. They count only if `size` covers them all.
+  uint32_t narrow_targets; // a bit for each location whose format a 16-bit float can hold
+  uint32_t wide_targets;   // and for each whose format it cannot
+  uint8_t clip_distances;  // how many the last stage before the rasteriser writes
+  bool no_points;          // the primitives are lines or triangles
 } sinter_key;
 
 // ---- Measuring hooks ----
