@@ -77,6 +77,7 @@ sn_library(
         ":seed",
         "//bench/check/a6xx",
         "//bench/check/amber",
+        "//bench/check/emulator",
         "//bench/check/interpreter",
         "//bench/check/vulkan",
         "//bench/corpus",

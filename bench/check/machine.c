@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bench/check/emulator/stage.h"
+#include "bench/check/interpreter/interpreter.h"
 #include "bench/check/subject.h"
 #include "compiler/ir/notes.h"
 
@@ -112,6 +114,19 @@ void machine_fit(struct subject *subject, struct workload *workload) {
   uint32_t size = machine_subgroup_size(subject, workload->stage, workload->entry);
   if (size && !workload->requires_subgroup_size)
     workload->subgroup_size = size;
+}
+
+void machine_run_reference(const struct subject *subject, const struct workload *workload,
+                           struct outcome *outcome) {
+  interpret_for_emulator(&subject->checker->reference->module, workload, outcome);
+  float least = subject->checker->emulator->least_point_size;
+  if (least == 0 || workload->stage != STAGE_VERTEX || outcome->status != RUN_FINISHED)
+    return;
+  for (size_t i = 0; i < workload->num_vertices; i++) {
+    uint32_t *size = &outcome_record(outcome, i)->point_size;
+    if (float_of(*size) < least)
+      *size = bits_of(least);
+  }
 }
 
 void machine_run(const struct subject *subject, const struct workload *workload,

@@ -36,7 +36,7 @@ bool device_offers(struct device *device, const void *spirv, size_t size,
 void device_run(struct device *device, const void *spirv, size_t size,
                 const struct workload *workload, struct outcome *outcome);
 
-// ---- //bench/check/a6xx ----
+// ---- //bench/check/a6xx and //bench/check/v3d ----
 
 // Runs what a machine target compiles to. `binary` is aligned as malloc aligns.
 struct emulator {
@@ -46,9 +46,10 @@ struct emulator {
   // As interpret. Code that breaks a rule of the hardware is RUN_FAILED.
   void (*run)(const void *binary, size_t size, const struct workload *workload,
               struct outcome *outcome);
+  float least_point_size; // if not 0, its programs raise a smaller PointSize to this
 };
 
-extern const struct emulator a6xx_emulator;
+extern const struct emulator a6xx_emulator, v3d_emulator;
 
 // ---- //bench/check/amber ----
 

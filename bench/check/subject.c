@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/check/interpreter/interpreter.h"
 #include "compiler/driver/context.h"
 #include "compiler/spirv/reader.h"
 
@@ -179,7 +178,7 @@ void subject_run(struct subject *subject, enum judge judge, bool compiled,
   if (checker->emulator && compiled) {
     machine_run(subject, workload, outcome);
   } else if (checker->emulator) {
-    interpret_for_emulator(&checker->reference->module, workload, outcome);
+    machine_run_reference(subject, workload, outcome);
   } else if (judge == JUDGE_INTERPRETER) {
     interpret(&(compiled ? checker->candidate : checker->reference)->module, workload, outcome);
   } else if (subject->output_is_spirv && spirv->size) {

@@ -84,6 +84,9 @@ uint32_t machine_subgroup_size(const struct subject *subject, enum stage stage, 
 // Makes the output that of the workload's entry point and specialisation constants, and gives the
 // workload that program's subgroup size. Either side of the workload runs only after this.
 void machine_fit(struct subject *subject, struct workload *workload);
+// The input on the interpreter, with the latitude that the target has.
+void machine_run_reference(const struct subject *subject, const struct workload *workload,
+                           struct outcome *outcome);
 void machine_run(const struct subject *subject, const struct workload *workload,
                  struct outcome *outcome);
 

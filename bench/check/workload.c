@@ -91,6 +91,48 @@ size_t workload_records(const struct workload *workload) {
   }
 }
 
+static uint64_t load_address(const uint8_t *at) {
+  uint64_t address = 0;
+  memcpy(&address, at, sizeof address);
+  return address;
+}
+
+void workload_place_addresses(const struct workload *workload, const uint64_t *bases,
+                              uint32_t memory, uint8_t *data) {
+  for (size_t i = 0; i < workload->num_addresses; i++) {
+    struct stored_address stored = workload->addresses[i];
+    if (stored.memory != memory)
+      continue;
+    uint64_t address = load_address(workload->memories[memory].data + stored.offset);
+    uint64_t target = (address >> 32) - 1;
+    if (target < workload->num_memories && bases[target])
+      address = bases[target] + (uint32_t)address;
+    memcpy(data + stored.offset, &address, sizeof address);
+  }
+}
+
+// If the runner's address of a memory is stored here, replaces it by the workload's.
+static void translate_back(const struct workload *workload, const uint64_t *bases, uint8_t *at) {
+  uint64_t address = load_address(at);
+  for (uint32_t i = 0; i < workload->num_memories; i++) {
+    uint64_t offset = address - bases[i];
+    if (bases[i] && offset <= workload->memories[i].size) {
+      address = memory_address(i, (uint32_t)offset);
+      memcpy(at, &address, sizeof address);
+      return;
+    }
+  }
+}
+
+// Both kinds differ from what the workload holds there.
+void workload_recall_addresses(const struct workload *workload, const uint64_t *bases,
+                               uint32_t memory, uint8_t *data) {
+  const struct memory *before = &workload->memories[memory];
+  for (size_t at = 0; workload->num_addresses && at + 8 <= before->size; at += 4)
+    if (load_address(data + at) != load_address(before->data + at))
+      translate_back(workload, bases, data + at);
+}
+
 bool workload_has_perspective(const struct workload *workload) {
   return workload->corner_w[0] != 1 || workload->corner_w[1] != 1 || workload->corner_w[2] != 1;
 }

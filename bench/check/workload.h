@@ -281,6 +281,14 @@ const struct descriptor *workload_descriptor(const struct workload *workload, ui
 // one a vertex.
 size_t workload_records(const struct workload *workload);
 
+// For a runner whose memories have addresses of its own: `bases`, by memory, or 0 for none. The
+// first turns the stored addresses in `data`, a copy of one memory, into the runner's. The second
+// turns them back after the run, with any that the shader stored.
+void workload_place_addresses(const struct workload *workload, const uint64_t *bases,
+                              uint32_t memory, uint8_t *data);
+void workload_recall_addresses(const struct workload *workload, const uint64_t *bases,
+                               uint32_t memory, uint8_t *data);
+
 // Whether the corners' w differ from 1.
 bool workload_has_perspective(const struct workload *workload);
 

@@ -57,4 +57,4 @@ static void run(const void *binary, size_t size, const struct workload *workload
     wave_code_free(draw.code);
 }
 
-const struct emulator a6xx_emulator = {"a6xx", subgroup_size, run};
+const struct emulator a6xx_emulator = {"a6xx", subgroup_size, .run = run};

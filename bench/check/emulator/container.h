@@ -19,9 +19,9 @@ enum execution_model { // SPIR-V's
 
 // Visits the entries of a section, each a `struct tag`.
 #define FOR_EACH_ROW(tag, row, program, section)                                                   \
-  for (const struct tag *row = (const void *)((const char *)(program) +                            \
-                                              (program)->sections[section].offset),                \
-                        *const row##_end = (row) + (program)->sections[section].count;             \
+  for (const struct tag *                                                                          \
+           row = (const void *)((const char *)(program) + (program)->sections[section].offset),    \
+          *const row##_end = (row) + (program)->sections[section].count;                           \
        (row) != row##_end; (row)++)
 
 struct container {

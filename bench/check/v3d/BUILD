@@ -28,3 +28,29 @@ sn_library(
     ["qpu*_test.c"],
     allow_empty = True,
 )]
+
+sn_library(
+    name = "v3d",
+    srcs = [
+        "compute.c",
+        "emulator.c",
+        "file.c",
+        "fragments.c",
+        "job.c",
+        "memory.c",
+        "ports.c",
+        "textures.c",
+        "tile.c",
+        "tile.h",
+        "uniforms.c",
+        "vertices.c",
+    ],
+    hdrs = ["job.h"],
+    deps = [
+        ":qpu",
+        "//bench/check:workload",
+        "//bench/check/emulator",
+        "//bench/check/interpreter",
+        "//compiler/base",
+    ],
+)

@@ -1,6 +1,7 @@
 // Each memory of a workload is one buffer that the host sees, fit for every use.
 #include "bench/check/vulkan/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // Robust access may round a range up, and so reach bytes past it. These are ours, and zero.
@@ -37,10 +38,12 @@ bool buffer_create(struct run *run, size_t size, bool addressable, struct buffer
   return true;
 }
 
-static uint64_t load_address(const uint8_t *at) {
-  uint64_t address = 0;
-  memcpy(&address, at, sizeof address);
-  return address;
+// By memory. The caller frees them.
+static uint64_t *device_addresses(const struct run *run) {
+  uint64_t *bases = allocate(run->workload->num_memories + 1, sizeof *bases);
+  for (size_t i = 0; i < run->workload->num_memories; i++)
+    bases[i] = run->buffers[i].address;
+  return bases;
 }
 
 bool buffers_upload(struct run *run) {
@@ -53,39 +56,20 @@ bool buffers_upload(struct run *run) {
       return false;
     memcpy(run->buffers[i].data, memory->data, memory->size);
   }
-  for (size_t i = 0; i < workload->num_addresses; i++) {
-    struct stored_address stored = workload->addresses[i];
-    uint64_t address = load_address(workload->memories[stored.memory].data + stored.offset);
-    uint64_t target = (address >> 32) - 1;
-    if (target < workload->num_memories && run->buffers[target].address)
-      address = run->buffers[target].address + (uint32_t)address;
-    memcpy(run->buffers[stored.memory].data + stored.offset, &address, sizeof address);
-  }
+  uint64_t *bases = device_addresses(run);
+  for (uint32_t i = 0; i < workload->num_memories; i++)
+    workload_place_addresses(workload, bases, i, run->buffers[i].data);
+  free(bases);
   return true;
 }
 
-// If the device's address of a memory is stored here, replaces it by the workload's.
-static void translate_back(const struct run *run, uint8_t *at) {
-  uint64_t address = load_address(at);
-  for (uint32_t i = 0; i < run->workload->num_memories; i++) {
-    uint64_t offset = address - run->buffers[i].address;
-    if (run->buffers[i].address && offset <= run->workload->memories[i].size) {
-      address = memory_address(i, (uint32_t)offset);
-      memcpy(at, &address, sizeof address);
-      return;
-    }
-  }
-}
-
-// The addresses that the workload lists differ from what it holds, and so do those that the shader
-// stored. Both would differ from run to run.
 void buffers_download(struct run *run) {
   const struct workload *workload = run->workload;
-  for (size_t i = 0; i < workload->num_memories; i++) {
-    const struct memory *before = &workload->memories[i];
-    uint8_t *after = memcpy(run->outcome->results[i].data, run->buffers[i].data, before->size);
-    for (size_t at = 0; workload->num_addresses && at + 8 <= before->size; at += 4)
-      if (load_address(after + at) != load_address(before->data + at))
-        translate_back(run, after + at);
+  uint64_t *bases = device_addresses(run);
+  for (uint32_t i = 0; i < workload->num_memories; i++) {
+    uint8_t *after = run->outcome->results[i].data;
+    memcpy(after, run->buffers[i].data, workload->memories[i].size);
+    workload_recall_addresses(workload, bases, i, after);
   }
+  free(bases);
 }
