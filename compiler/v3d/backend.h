@@ -48,8 +48,12 @@ bool sn_v3d_propagate_copies(struct sn_v3d *v);
 bool sn_v3d_small_immediates(struct sn_v3d *v);
 // Ties each select to the source that saves more moves.
 bool sn_v3d_orient_selects(struct sn_v3d *v);
+// Until then, each STREAM loads one word from a uniform address.
+bool sn_v3d_gather_streams(struct sn_v3d *v);
 // Sets the thread count and the register limit.
 bool sn_v3d_choose_threads(struct sn_v3d *v);
+// Lookups of constants become STREAMs where all lanes agree on the address.
+bool sn_v3d_stream_lookups(struct sn_v3d *v);
 // SN_MOP_COPY, SN_MOP_SPILL and SN_MOP_RELOAD become moves and lookups.
 bool sn_v3d_lower_copies(struct sn_v3d *v);
 // Lookups lose their destinations to a later THRSW and LDTMUs, and stores gain a TMUWT. FENCE and

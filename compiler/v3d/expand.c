@@ -126,7 +126,8 @@ static void expand_stream(struct expander *e, const struct sn_minstr *instr) {
     end--;
   struct sn_operand address = *sn_srcs(e->p, instr);
   uint32_t skipped = UINT32_MAX;
-  if (address.kind == SN_OPERAND_UNIFORM) {
+  bool is_fixed = instr->num_srcs == 1 && address.kind == SN_OPERAND_UNIFORM;
+  if (is_fixed) {
     struct sn_v3d_uniform word = e->v->uniforms.items[address.value];
     for (; first < end && !sn_is_temp(sn_dsts(e->p, instr)[first]); first++)
       word.data += 4;
@@ -135,9 +136,11 @@ static void expand_stream(struct expander *e, const struct sn_minstr *instr) {
     e->next_word = word;
     e->next_word.data += 4 * (end - first);
   }
-  e->knows_stream = address.kind == SN_OPERAND_UNIFORM;
+  e->knows_stream = is_fixed;
+  struct sn_operand terms[] = {address, sn_srcs(e->p, instr)[instr->num_srcs - 1]};
   if (skipped == UINT32_MAX)
-    emit(e, SN_V3D_MOV, NULL, &address, 1)->flags = SN_V3D_UNIFA;
+    emit(e, instr->num_srcs > 1 ? SN_V3D_ADD : SN_V3D_MOV, NULL, terms, instr->num_srcs)->flags =
+        SN_V3D_UNIFA;
   for (; skipped && skipped != UINT32_MAX; skipped--)
     emit(e, SN_V3D_LDUNIFA, NULL, NULL, 0);
   for (uint32_t i = first; i < end; i++) {

@@ -1,6 +1,7 @@
 // Single texels at whole coordinates: fetches, input attachments, and the loads, stores and atomics
 // of storage images. The unit converts what it reads by the image's format, but stores words as
 // they are, so the shader packs them. A cube is an array of its faces here.
+#include "compiler/v3d/select_memory.h"
 #include "compiler/v3d/select_texture.h"
 
 #include <math.h>
@@ -172,7 +173,8 @@ static void add_texel(struct sn_v3d_selector *s, struct sn_v3d_request *r,
       struct packed packed = {.varying = sn_v3d_undefined()};
       uint32_t end = SN_MIN(first + per_word, format.channels);
       for (uint32_t i = first, shift = 0; i < end; shift += format.bits[i++])
-        insert(s, &packed, encode(s, channels[i], format.kind, format.bits[i], i + 1 == end), shift);
+        insert(s, &packed, encode(s, channels[i], format.kind, format.bits[i], i + 1 == end),
+               shift);
       word = finish(s, packed);
     }
     sn_v3d_request_write(r, SN_V3D_TMUD, word);
@@ -217,12 +219,11 @@ void sn_v3d_select_image_write(struct sn_v3d_selector *s, sn_value v) {
 // ---- Atomics ----
 
 static void modify_texel(struct sn_v3d_selector *s, sn_value v, struct sn_v3d_request *r) {
-  enum { ADD, SUBTRACT, EXCHANGE, COMPARE, UMIN, UMAX, SMIN, SMAX, AND, OR, XOR };
-  static const uint8_t operations[] = {EXCHANGE, COMPARE, COMPARE, AND,  OR,   ADD, SUBTRACT,
-                                       SMIN,     UMIN,    SMAX,    UMAX, AND, OR,  XOR};
-  uint32_t operation = operations[sn_op(s->m, v) - SN_OP_ATOMIC_EXCHANGE];
-  for (uint32_t slot = sn_num_srcs(s->m, v); slot > 3 + (operation == COMPARE); slot--)
-    sn_v3d_request_write(r, SN_V3D_TMUD, sn_v3d_get_src(s, v, slot - 1));
+  struct sn_operand data[2];
+  uint32_t num_data;
+  uint32_t operation = sn_v3d_atomic_op(s, v, data, &num_data);
+  for (uint32_t i = 0; i < num_data; i++)
+    sn_v3d_request_write(r, SN_V3D_TMUD, data[i]);
   begin_write(s, r, true);
   r->mode_word = operation << SN_V3D_OPERATION_SHIFT;
   r->reads |= SN_GLOBAL;
