@@ -17,6 +17,13 @@ sn_library(
 )
 
 sn_library(
+    name = "numbers",
+    srcs = ["numbers.c"],
+    hdrs = ["numbers.h"],
+    linkopts = ["-lm"],
+)
+
+sn_library(
     name = "arrayed",
     hdrs = ["arrayed.h"],
     deps = [

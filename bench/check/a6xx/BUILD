@@ -16,6 +16,7 @@ sn_library(
     hdrs = ["wave.h"],
     linkopts = ["-lm"],
     deps = [
+        "//bench/check:numbers",
         "//bench/support",
         "//compiler/a6xx:binary",
     ],

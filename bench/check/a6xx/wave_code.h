@@ -3,6 +3,7 @@
 #define BENCH_CHECK_A6XX_WAVE_CODE_H
 
 #include "bench/check/a6xx/wave.h"
+#include "bench/check/numbers.h"
 
 enum {
   HALF = SN_A6XX_HALF_REGISTER,
@@ -36,7 +37,6 @@ struct operand {
 enum domain { DOMAIN_NONE, DOMAIN_FLOAT, DOMAIN_UNSIGNED, DOMAIN_SIGNED, DOMAIN_BITS };
 
 // As the hardware numbers them.
-enum round_mode { TOWARD_ZERO, TO_NEAREST_EVEN, TOWARD_POSITIVE, TOWARD_NEGATIVE };
 enum condition { IF_LESS, IF_AT_MOST, IF_GREATER, IF_AT_LEAST, IF_EQUAL, IF_UNEQUAL };
 
 enum action {
@@ -173,18 +173,6 @@ struct wave_code {
   uint32_t count;
   struct instruction instructions[];
 };
-
-static inline uint32_t field(uint64_t word, uint32_t low, uint32_t high) {
-  return (uint32_t)((word >> low) & ((2ULL << (high - low)) - 1));
-}
-
-static inline bool flag(uint64_t word, uint32_t bit) {
-  return (word >> bit) & 1;
-}
-
-static inline int32_t sign_extend(uint32_t value, uint32_t bits) {
-  return (int32_t)(value << (32 - bits)) >> (32 - bits);
-}
 
 static inline bool is_half_type(uint32_t type) {
   return type != WAVE_F32 && type != WAVE_U32 && type != WAVE_S32;

@@ -1,43 +1,25 @@
 // The hardware's floats, of 16 and 32 bits, and its conversions. Denormals are flushed to zero,
-// read or written. Nothing here is shared with the compiler, whose constant folder it checks.
+// read or written.
 #ifndef BENCH_CHECK_A6XX_WAVE_NUMBERS_H
 #define BENCH_CHECK_A6XX_WAVE_NUMBERS_H
 
-#include <math.h>
-#include <string.h>
-
 #include "bench/check/a6xx/wave_code.h"
 
-static inline double float_value(uint32_t bits, bool half) {
-  if (half) {
-    uint32_t exponent = field(bits, 10, 14);
-    if (exponent)
-      exponent = exponent == 31 ? 255 : exponent + 112;
-    bits = (bits & 0x8000) << 16 | exponent << 23 | (bits & 0x3ff) << 13;
-  }
-  if (!(bits & 0x7f800000))
-    bits &= 0x80000000;
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
+static inline uint32_t flushed(uint32_t single) {
+  return single & 0x7f800000 ? single : single & 0x80000000;
 }
 
-// `value` rounded to a float of that width, as a double.
-double wave_round_float(double value, bool half, enum round_mode mode);
+static inline double float_value(uint32_t bits, bool half) {
+  if (half)
+    bits = half_to_single(bits & 0x7c00 ? bits : bits & 0x8000);
+  return single_value(flushed(bits));
+}
 
 static inline uint32_t float_bits(double value, bool half, enum round_mode mode) {
-  float single =
-      (float)(half || mode != TO_NEAREST_EVEN ? wave_round_float(value, half, mode) : value);
-  uint32_t bits;
-  memcpy(&bits, &single, sizeof bits);
-  if (!(bits & 0x7f800000))
-    bits &= 0x80000000;
-  if (!half)
-    return bits;
-  uint32_t exponent = field(bits, 23, 30);
-  if (exponent)
-    exponent = exponent == 255 ? 31 : exponent - 112;
-  return (bits >> 16 & 0x8000) | exponent << 10 | field(bits, 13, 22);
+  if (half || mode != TO_NEAREST_EVEN)
+    value = round_to_float(value, half, mode, false);
+  uint32_t bits = flushed(single_bits((float)value));
+  return half ? single_to_half(bits) : bits;
 }
 
 // What mov and cov do.

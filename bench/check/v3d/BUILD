@@ -9,12 +9,12 @@ sn_library(
             "qpu*.c",
             "qpu_*.h",
         ],
-        allow_empty = True,
         exclude = ["*_test.c"],
     ),
     hdrs = ["qpu.h"],
     linkopts = ["-lm"],
     deps = [
+        "//bench/check:numbers",
         "//bench/support",
         "//compiler/v3d:binary",
     ],
