@@ -1,15 +1,11 @@
 // Single texels at whole coordinates: fetches, input attachments, and the loads, stores and atomics
 // of storage images. The unit converts what it reads by the image's format, but stores words as
 // they are, so the shader packs them. A cube is an array of its faces here.
+#include "compiler/v3d/select_alu.h"
 #include "compiler/v3d/select_memory.h"
 #include "compiler/v3d/select_texture.h"
 
 #include <math.h>
-
-static struct sn_operand with_number(struct sn_v3d_selector *s, uint32_t op, struct sn_operand a,
-                                     uint32_t number) {
-  return sn_v3d_alu2(s, op, a, sn_immediate(number));
-}
 
 // ---- Places ----
 
@@ -17,9 +13,7 @@ static struct sn_operand with_number(struct sn_v3d_selector *s, uint32_t op, str
 static void move_to_sample(struct sn_v3d_selector *s, struct sn_operand *at,
                            struct sn_operand sample) {
   for (uint32_t i = 0; i < 2; i++) {
-    struct sn_operand step = sn_immediate(sample.value >> i & 1);
-    if (sample.kind != SN_OPERAND_IMMEDIATE)
-      step = with_number(s, SN_V3D_AND, i ? with_number(s, SN_V3D_SHR, sample, 1) : sample, 1);
+    struct sn_operand step = sn_v3d_low_bits(s, sn_v3d_with_bits(s, SN_V3D_SHR, sample, i), 1);
     at[i] = sn_v3d_add(s, sn_v3d_add(s, at[i], at[i]), step);
   }
 }
@@ -67,8 +61,10 @@ static bool is_narrow(struct sn_texel_format format) {
 
 static bool may_read_halves(const struct sn_module *m, sn_value v, struct sn_image_type image) {
   bool is_relaxed = sn_flags(m, v) & SN_RELAXED;
-  if (!sn_shape_is_float(sn_shape_of(m, v)) || !image.is_storage)
-    return sn_shape_is_float(sn_shape_of(m, v)) && is_relaxed;
+  if (!sn_shape_is_float(sn_shape_of(m, v)))
+    return false;
+  if (!image.is_storage)
+    return is_relaxed;
   struct sn_texel_format format = sn_texel_format_of(image.format);
   return is_narrow(format) && (is_relaxed || format.kind == SN_CHANNEL_FLOAT);
 }
@@ -97,41 +93,11 @@ void sn_v3d_select_fetch(struct sn_v3d_selector *s, sn_value v) {
 
 // ---- Packing ----
 
-static uint32_t ones(uint32_t bits) {
-  return UINT32_MAX >> (32 - bits);
-}
-
-// A word in the making, whose constant channels cost one operation together.
-struct packed {
-  struct sn_operand varying; // undefined until there is such a channel
-  uint32_t constant;
-};
-
-static void insert(struct sn_v3d_selector *s, struct packed *word, struct sn_operand field,
-                   uint32_t shift) {
-  if (field.kind == SN_OPERAND_IMMEDIATE) {
-    word->constant |= field.value << shift;
-    return;
-  }
-  if (field.kind == SN_OPERAND_UNDEFINED)
-    return;
-  if (shift)
-    field = with_number(s, SN_V3D_SHL, field, shift - 32 * (shift >= 16)); // a small immediate
-  bool is_first = word->varying.kind == SN_OPERAND_UNDEFINED;
-  word->varying = is_first ? field : sn_v3d_alu2(s, SN_V3D_OR, word->varying, field);
-}
-
-static struct sn_operand finish(struct sn_v3d_selector *s, struct packed word) {
-  if (word.varying.kind == SN_OPERAND_UNDEFINED)
-    return sn_immediate(word.constant);
-  return word.constant ? with_number(s, SN_V3D_OR, word.varying, word.constant) : word.varying;
-}
-
 // The nearest step of a normalised channel, as a signed integer.
 static struct sn_operand to_steps(struct sn_v3d_selector *s, struct sn_operand x, uint32_t bits,
                                   bool is_signed) {
   float least = is_signed ? -1 : 0;
-  float steps = (float)ones(bits - is_signed);
+  float steps = (float)((1U << (bits - is_signed)) - 1);
   if (x.kind == SN_OPERAND_IMMEDIATE) {
     float number;
     memcpy(&number, &x.value, sizeof number);
@@ -146,8 +112,8 @@ static struct sn_operand to_steps(struct sn_v3d_selector *s, struct sn_operand x
 // A float of 10 or 11 bits is a half without its sign and its last digits.
 static struct sn_operand to_small_float(struct sn_v3d_selector *s, struct sn_operand x,
                                         uint32_t bits) {
-  x = with_number(s, SN_V3D_VFPACK, with_number(s, SN_V3D_FMAX, x, 0), 0);
-  return with_number(s, SN_V3D_SHR, x, 15 - bits);
+  x = sn_v3d_with_bits(s, SN_V3D_VFPACK, sn_v3d_with_bits(s, SN_V3D_FMAX, x, 0), 0);
+  return sn_v3d_with_bits(s, SN_V3D_SHR, x, 15 - bits);
 }
 
 // What lies above the last channel of a word is shifted out, or not stored.
@@ -157,9 +123,20 @@ static struct sn_operand encode(struct sn_v3d_selector *s, struct sn_operand x,
     x = to_small_float(s, x, bits);
   else if (kind != SN_CHANNEL_INTEGER)
     x = to_steps(s, x, bits, kind == SN_CHANNEL_SNORM);
-  if (x.kind == SN_OPERAND_IMMEDIATE)
-    return sn_immediate(x.value & ones(bits));
-  return is_last || kind == SN_CHANNEL_UNORM ? x : with_number(s, SN_V3D_AND, x, ones(bits));
+  return is_last || kind == SN_CHANNEL_UNORM ? x : sn_v3d_low_bits(s, x, bits);
+}
+
+// Channels `first` to `end` as one word. Those that are constant cost one operation together.
+static struct sn_operand pack(struct sn_v3d_selector *s, struct sn_texel_format format,
+                              const struct sn_operand *channels, uint32_t first, uint32_t end) {
+  struct sn_operand varying = sn_immediate(0);
+  struct sn_operand constant = sn_immediate(0);
+  for (uint32_t i = first, shift = 0; i < end; shift += format.bits[i++]) {
+    struct sn_operand field = encode(s, channels[i], format.kind, format.bits[i], i + 1 == end);
+    struct sn_operand *word = field.kind == SN_OPERAND_IMMEDIATE ? &constant : &varying;
+    *word = sn_v3d_compute(s, SN_V3D_OR, *word, sn_v3d_with_bits(s, SN_V3D_SHL, field, shift));
+  }
+  return sn_v3d_compute(s, SN_V3D_OR, varying, constant);
 }
 
 static void add_texel(struct sn_v3d_selector *s, struct sn_v3d_request *r,
@@ -167,16 +144,10 @@ static void add_texel(struct sn_v3d_selector *s, struct sn_v3d_request *r,
   uint32_t per_word = format.bits[0] < 16 ? 4 : 32 / format.bits[0];
   for (uint32_t first = 0; first < format.channels; first += per_word) {
     struct sn_operand word = channels[first];
-    if (per_word == 2 && format.kind == SN_CHANNEL_FLOAT) {
+    if (per_word == 2 && format.kind == SN_CHANNEL_FLOAT)
       word = sn_v3d_alu2(s, SN_V3D_VFPACK, word, channels[first + 1]);
-    } else if (per_word > 1) {
-      struct packed packed = {.varying = sn_v3d_undefined()};
-      uint32_t end = SN_MIN(first + per_word, format.channels);
-      for (uint32_t i = first, shift = 0; i < end; shift += format.bits[i++])
-        insert(s, &packed, encode(s, channels[i], format.kind, format.bits[i], i + 1 == end),
-               shift);
-      word = finish(s, packed);
-    }
+    else if (per_word > 1)
+      word = pack(s, format, channels, first, SN_MIN(first + per_word, format.channels));
     sn_v3d_request_write(r, SN_V3D_TMUD, word);
   }
 }

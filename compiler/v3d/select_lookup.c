@@ -1,5 +1,6 @@
 // A request to the texture unit becomes a LOOKUP: its configuration words, as far as they differ
 // from the defaults, then its writes, and a destination for each result word that is read.
+#include "compiler/machine/select/memory.h"
 #include "compiler/v3d/select_texture.h"
 
 struct sn_operand sn_v3d_image_operand(struct sn_v3d_selector *s, sn_ref ref, uint32_t component) {
@@ -19,10 +20,7 @@ struct sn_operand sn_v3d_float_operand(float number) {
 uint32_t sn_v3d_used_channels(struct sn_v3d_selector *s, sn_value v) {
   if (sn_shape_bits(sn_shape_of(s->m, v)) != 32)
     sn_v3d_refuse(s, "V3D 4.2 has only 32-bit results of image operations");
-  uint32_t used = 0;
-  sn_for_uses (s->m, use, v)
-    used |= sn_ref_mask(s->m, sn_use_ref(s->m, use));
-  return used;
+  return sn_used_parts(s->m, v);
 }
 
 bool sn_v3d_halves_save_words(uint32_t channels) {

@@ -5,6 +5,7 @@
 // A sampled image cannot change during a draw, and every lane takes part in a sample, so none of
 // these lookups is tied to its place.
 #include "compiler/v3d/select_texture.h"
+#include "compiler/v3d/select_alu.h"
 
 enum { SIZE_OF_LAYERS = 3, OFFSET_BITS = 4, OFFSET_MASK = (1 << OFFSET_BITS) - 1 };
 
@@ -74,10 +75,6 @@ static uint32_t pack_offsets(struct sn_v3d_selector *s, const struct sn_operand 
   return bits;
 }
 
-static struct sn_operand offset_field(struct sn_v3d_selector *s, struct sn_operand offset) {
-  return sn_v3d_alu2(s, SN_V3D_AND, offset, sn_immediate(OFFSET_MASK));
-}
-
 static void add_offset(struct sn_v3d_selector *s, struct sn_v3d_request *r, sn_ref offset,
                        uint32_t axes) {
   if (!offset.value)
@@ -94,11 +91,11 @@ static void add_offset(struct sn_v3d_selector *s, struct sn_v3d_request *r, sn_r
   }
   if (axes > 2)
     sn_v3d_refuse(s, "V3D 4.2 has only constant offsets in three dimensions");
-  struct sn_operand fields = offset_field(s, parts[0]);
-  if (axes > 1) {
-    struct sn_operand y = offset_field(s, parts[1]);
-    fields =
-        sn_v3d_alu2(s, SN_V3D_OR, fields, sn_v3d_alu2(s, SN_V3D_SHL, y, sn_immediate(OFFSET_BITS)));
+  struct sn_operand fields = sn_immediate(0);
+  for (uint32_t i = 0; i < axes; i++) {
+    struct sn_operand field = sn_v3d_low_bits(s, parts[i], OFFSET_BITS);
+    field = sn_v3d_with_bits(s, SN_V3D_SHL, field, OFFSET_BITS * i);
+    fields = sn_v3d_compute(s, SN_V3D_OR, fields, field);
   }
   sn_v3d_request_write(r, SN_V3D_TMUOFF, fields);
 }
@@ -294,7 +291,7 @@ static void select_size(struct sn_v3d_selector *s, sn_value v, uint32_t used) {
       continue;
     struct sn_operand size = sn_v3d_descriptor_word(s, sn_src_value(s->m, v, 0), SN_V3D_IMAGE_SIZE,
                                                     i < axes ? i : SIZE_OF_LAYERS);
-    if (i < axes && (level.kind != SN_OPERAND_IMMEDIATE || level.value))
+    if (i < axes && !sn_v3d_is_immediate(level, 0))
       size = sn_v3d_alu2(s, SN_V3D_UMAX, sn_v3d_alu2(s, SN_V3D_SHR, size, level), sn_immediate(1));
     sn_v3d_define(s, v, i, size);
   }

@@ -4,6 +4,8 @@
 #define SN_V3D_SELECT_TEXTURE_H
 
 #include "compiler/machine/select/images.h"
+#include "compiler/v3d/fold.h"
+#include "compiler/v3d/lookups.h"
 #include "compiler/v3d/select.h"
 
 // The second configuration word, beside a sampler's address.
@@ -16,7 +18,7 @@ enum {
   SN_V3D_GATHERS = 1 << 7,
   SN_V3D_OFFSETS_SHIFT = 8, // four bits for each axis
   SN_V3D_OPERATION_SHIFT = 20,
-  SN_V3D_PLAIN_ACCESS = 15 << SN_V3D_OPERATION_SHIFT,
+  SN_V3D_PLAIN_ACCESS = SN_V3D_PLAIN << SN_V3D_OPERATION_SHIFT,
   SN_V3D_ASKS_LEVEL = 1 << 24,
 };
 
@@ -44,7 +46,7 @@ static inline void sn_v3d_request_write(struct sn_v3d_request *r, uint32_t port,
 
 // The unit takes 0 for a level or a bias that it is not given.
 static inline void sn_v3d_request_level(struct sn_v3d_request *r, struct sn_operand level) {
-  if (level.kind != SN_OPERAND_IMMEDIATE || level.value)
+  if (!sn_v3d_is_immediate(level, 0))
     sn_v3d_request_write(r, SN_V3D_TMUB, level);
 }
 
