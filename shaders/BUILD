@@ -6,7 +6,7 @@ load(":rules.bzl", "assembly", "glsl")
 filegroup(
     name = "includes",
     srcs = glob(["include/*.glsl"]),
-    visibility = ["//bench/check/a6xx:__pkg__"],
+    visibility = ["//bench/check:__subpackages__"],
 )
 
 UBER_LOW = ["LAYERS=1", "LIGHTS=2"]

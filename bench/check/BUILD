@@ -86,6 +86,7 @@ sn_library(
         "//bench/check/amber",
         "//bench/check/emulator",
         "//bench/check/interpreter",
+        "//bench/check/v3d",
         "//bench/check/vulkan",
         "//bench/corpus",
         "//compiler/driver:sinter",

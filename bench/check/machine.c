@@ -9,7 +9,7 @@
 #include "compiler/ir/notes.h"
 
 const struct emulator *emulator_for(const char *target) {
-  static const struct emulator *const emulators[] = {&a6xx_emulator};
+  static const struct emulator *const emulators[] = {&a6xx_emulator, &v3d_emulator};
   for (size_t i = 0; target && i < COUNT_OF(emulators); i++)
     if (strcmp(emulators[i]->target, target) == 0)
       return emulators[i];

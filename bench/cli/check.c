@@ -90,7 +90,7 @@ static enum exit_status check_main(const struct command *command, int argc, char
       .timeout_seconds = 600};
   struct check_settings *settings = &chosen.settings;
   const struct cli_option options[] = {
-      {"--target", "T", "spirv, or a6xx on its emulator (spirv)", .text = &settings->target},
+      {"--target", "T", "spirv, or a6xx or v3d on its emulator (spirv)", .text = &settings->target},
       {"-O", NULL, "optimise (the default)", .flag = &settings->optimise},
       {"-O0", NULL, "do not optimise", .flag = &settings->optimise, .clears = true},
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings->passes},

@@ -82,8 +82,6 @@ sn_test(
     data = [":turnip_programs"],
     deps = [
         ":a6xx",
-        "//bench/check:compare",
-        "//bench/check:seed",
-        "//bench/check/interpreter",
+        "//bench/check/emulator:stored",
     ],
 )

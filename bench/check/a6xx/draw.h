@@ -56,6 +56,8 @@ static inline uint32_t draw_local_primitive(uint32_t primitive) {
 
 // ---- file.c ----
 
+extern const struct container a6xx_container;
+
 // Checks a whole file, and finds an entry point's program in it. Null, with the cause, otherwise.
 const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size, enum stage stage,
                                                 const char *entry, struct error *error);

@@ -23,7 +23,7 @@ static const size_t row_sizes[SN_A6XX_SECTION_COUNT] = {
     [SN_A6XX_PREFETCHES] = sizeof(struct sn_a6xx_prefetch),
 };
 
-static const struct container container = {
+const struct container a6xx_container = {
     .target = "a6xx",
     .magic = SN_A6XX_MAGIC,
     .version = SN_A6XX_VERSION,
@@ -147,13 +147,13 @@ static bool check_tables(const struct sn_a6xx_program *program, struct error *er
 const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size, enum stage stage,
                                                 const char *entry, struct error *error) {
   const struct sn_a6xx_file *file = binary;
-  if (!container_check_header(&container, file, size, error))
+  if (!container_check_header(&a6xx_container, file, size, error))
     return NULL;
   const struct sn_a6xx_program *found = NULL;
   const struct sn_a6xx_program *program = (const void *)(file + 1);
   size_t room = size - sizeof *file;
   for (uint32_t i = 0; i < file->num_programs; i++) {
-    if (!container_check_program(&container, program, room, error) || !check_limits(program, error) ||
+    if (!container_check_program(&a6xx_container, program, room, error) || !check_limits(program, error) ||
         !check_primitive(program, error) || !check_tables(program, error) ||
         !check_header_registers(program, error))
       return NULL;

@@ -2,39 +2,16 @@
 // interpreter. Turnip's code works on silicon, so a failure here is a fault of the emulator.
 #include <stdlib.h>
 
-#include "bench/check/compare.h"
-#include "bench/check/interpreter/interpreter.h"
-#include "bench/check/runners.h"
-#include "bench/check/seed.h"
-#include "bench/support/files.h"
-#include "bench/support/json.h"
-#include "compiler/a6xx/binary.h"
+#include "bench/check/a6xx/draw.h"
+#include "bench/check/emulator/stored.h"
 #include "tools/testing/test.h"
 
 #define MODULES "bench/check/a6xx/"
 #define STORED MODULES "turnip/"
 
-enum { MODEL_COMPUTE = 5, LEAST_SHADERS = 12, LEAST_SEEDS = 8, MAX_MODULE_BYTES = 1 << 20 };
+enum { LEAST_SHADERS = 12 };
 
 // ---- From a stored program to a binary ----
-
-static void append_word(struct bytes *bytes, const json_t *number) {
-  uint32_t word = (uint32_t)json_integer_value(number);
-  bytes_append(bytes, &word, sizeof word);
-}
-
-// A row is an instruction in hexadecimal, a word, or the words of a struct.
-static void append_row(struct bytes *bytes, const json_t *row) {
-  if (json_is_string(row)) {
-    uint64_t instruction = strtoull(json_string_value(row), NULL, 16);
-    bytes_append(bytes, &instruction, sizeof instruction);
-  } else if (json_is_integer(row)) {
-    append_word(bytes, row);
-  } else {
-    FOR_EACH (field, row)
-      append_word(bytes, field);
-  }
-}
 
 static struct sn_a6xx_program header_of(const json_t *stored) {
   struct sn_a6xx_program program = {
@@ -47,9 +24,7 @@ static struct sn_a6xx_program header_of(const json_t *stored) {
       .branch_stack = (uint32_t)get_integer(stored, "branch_stack"),
       .shared_bytes = (uint32_t)get_integer(stored, "shared_bytes"),
       .scratch_bytes = (uint32_t)get_integer(stored, "scratch_bytes")};
-  const json_t *size = json_object_get(stored, "workgroup_size");
-  for (size_t axis = 0; axis < 3; axis++)
-    program.workgroup_size[axis] = (uint32_t)json_integer_value(json_array_get(size, axis));
+  stored_workgroup_size(stored, program.workgroup_size);
   return program;
 }
 
@@ -65,83 +40,25 @@ static struct bytes binary_of(const json_t *stored) {
   struct sn_a6xx_program program = header_of(stored);
   struct bytes binary = {0};
   bytes_append(&binary, &file, sizeof file);
-  bytes_append(&binary, &program, sizeof program);
-  for (size_t i = 0; i < SN_A6XX_SECTION_COUNT; i++) {
-    const json_t *rows = keys[i] ? json_object_get(stored, keys[i]) : NULL;
-    program.sections[i].offset = (uint32_t)(binary.size - sizeof file);
-    program.sections[i].count = (uint32_t)json_array_size(rows);
-    FOR_EACH (row, rows)
-      append_row(&binary, row);
-    if (i == SN_A6XX_NAME) {
-      program.sections[i].count = sizeof "main";
-      bytes_append(&binary, "main", sizeof "main");
-    }
-    while (binary.size % 8)
-      bytes_append(&binary, "", 1);
-  }
-  program.bytes = (uint32_t)(binary.size - sizeof file);
-  memcpy(binary.data + sizeof file, &program, sizeof program);
+  stored_append_program(&binary, &a6xx_container, &program, keys, stored);
   return binary;
 }
 
 // ---- Running ----
 
-// Counts the seed if the reference wrote something that the emulator's result is held to.
-static bool agrees_on_seed(struct program *source, const struct bytes *binary, uint32_t seed,
-                           uint32_t *compared, struct error *error) {
-  struct entry_point entry;
-  if (!program_entry_point(source, 0, &entry))
-    return FAIL_WITH(error, "it has no entry point");
-  uint32_t lanes = a6xx_emulator.subgroup_size(binary->data, binary->size, entry.stage, entry.name);
-  if (!lanes)
-    return FAIL_WITH(error, "the stored program is damaged");
-  struct seeded seeded;
-  struct outcome expected = {0};
-  struct outcome actual = {0};
-  struct comparison comparison = {0};
-  bool agrees = seed_workload(&source->module, &entry, seed, lanes, &seeded, error);
-  seeded.workload.subgroup_size = lanes; // some styles choose their own
-  if (agrees)
-    interpret_for_emulator(&source->module, &seeded.workload, &expected);
-  if (agrees && expected.status == RUN_FINISHED) {
-    a6xx_emulator.run(binary->data, binary->size, &seeded.workload, &actual);
-    if (actual.status == RUN_FINISHED)
-      compare_outcomes(&seeded.workload, &expected, &expected, &actual, &comparison);
-    else
-      comparison = (struct comparison){.differs = true, .difference = actual.reason};
-    agrees =
-        !comparison.differs || FAIL_WITH(error, "seed %u: %s", seed, comparison.difference.text);
-    *compared += comparison.checked > 0;
-  }
-  outcome_free(&actual);
-  outcome_free(&expected);
-  seeded_free(&seeded);
-  return agrees;
-}
-
 // `edit`, unless it is null, changes each instruction first.
 static bool agrees(const char *name, uint64_t (*edit)(uint64_t), struct error *error) {
   char *stored_path = format_string(STORED "%s.json", name);
   char *module_path = format_string(MODULES "%s.comp.spv", name);
-  struct program *source = program_create();
-  struct bytes module = {0};
   json_t *stored = json_load_document(stored_path, "sinter-a6xx-program", 1, error);
-  bool fine = stored && file_read(module_path, MAX_MODULE_BYTES, &module, error) &&
-              program_read(source, module.data, module.size, error) == SINTER_OK;
   struct bytes binary = binary_of(stored);
   const struct sn_a6xx_program *program = (void *)(binary.data + sizeof(struct sn_a6xx_file));
   uint64_t *code = (uint64_t *)sn_a6xx_section(program, SN_A6XX_CODE);
   for (uint32_t i = 0; edit && i < program->sections[SN_A6XX_CODE].count; i++)
     code[i] = edit(code[i]);
-  uint32_t compared = 0;
-  for (uint32_t seed = 1; fine && seed <= SEED_STYLES; seed++)
-    fine = agrees_on_seed(source, &binary, seed, &compared, error);
-  if (fine && compared < LEAST_SEEDS)
-    fine = FAIL_WITH(error, "only %u seeds compared anything", compared);
+  bool fine = stored && stored_agrees(&a6xx_emulator, &binary, module_path, error);
   bytes_free(&binary);
-  bytes_free(&module);
   json_decref(stored);
-  program_destroy(source);
   free(module_path);
   free(stored_path);
   return fine;

@@ -1,10 +1,31 @@
 load("//tools/build:defs.bzl", "sn_library")
 
+package(default_visibility = ["//bench:__subpackages__"])
+
 sn_library(
     name = "emulator",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
+    srcs = [
+        "container.c",
+        "stage.c",
+    ],
+    hdrs = [
+        "bits.h",
+        "container.h",
+        "stage.h",
+    ],
     linkopts = ["-lm"],
-    visibility = ["//bench:__subpackages__"],
     deps = ["//bench/check:workload"],
+)
+
+sn_library(
+    name = "stored",
+    testonly = True,
+    srcs = ["stored.c"],
+    hdrs = ["stored.h"],
+    deps = [
+        ":emulator",
+        "//bench/check:compare",
+        "//bench/check:seed",
+        "//bench/check/interpreter",
+    ],
 )

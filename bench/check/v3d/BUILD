@@ -1,3 +1,4 @@
+load("//shaders:rules.bzl", "glsl")
 load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
@@ -52,5 +53,26 @@ sn_library(
         "//bench/check/emulator",
         "//bench/check/interpreter",
         "//compiler/base",
+    ],
+)
+
+filegroup(
+    name = "v3dv_programs",
+    srcs = glob(["v3dv/*.json"]) + [
+        glsl(shader, "vulkan1.1")
+        for shader in glob(
+            ["v3dv/*"],
+            exclude = ["v3dv/*.json"],
+        )
+    ],
+)
+
+sn_test(
+    name = "v3dv_test",
+    srcs = ["v3dv_test.c"],
+    data = [":v3dv_programs"],
+    deps = [
+        ":v3d",
+        "//bench/check/emulator:stored",
     ],
 )

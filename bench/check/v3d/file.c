@@ -13,7 +13,7 @@ static const size_t row_sizes[SN_V3D_SECTION_COUNT] = {
     [SN_V3D_OUTPUTS] = sizeof(struct sn_v3d_port),
 };
 
-static const struct container container = {
+const struct container v3d_container = {
     .target = "v3d",
     .magic = SN_V3D_MAGIC,
     .version = SN_V3D_VERSION,
@@ -46,7 +46,7 @@ static bool check_limits(const struct sn_v3d_program *program, struct error *err
 static const struct sn_v3d_program *take_program(const void *binary, size_t size, size_t *offset,
                                                  bool is_coordinate, struct error *error) {
   const struct sn_v3d_program *program = (const void *)((const char *)binary + *offset);
-  if (!container_check_program(&container, program, size - *offset, error) ||
+  if (!container_check_program(&v3d_container, program, size - *offset, error) ||
       !check_limits(program, error))
     return NULL;
   if (is_coordinate != (bool)(program->flags & SN_V3D_IS_COORDINATE) ||
@@ -61,7 +61,7 @@ static const struct sn_v3d_program *take_program(const void *binary, size_t size
 const struct sn_v3d_program *v3d_find_program(const void *binary, size_t size, enum stage stage,
                                               const char *entry, struct error *error) {
   const struct sn_v3d_file *file = binary;
-  if (!container_check_header(&container, file, size, error))
+  if (!container_check_header(&v3d_container, file, size, error))
     return NULL;
   const struct sn_v3d_program *found = NULL;
   size_t offset = sizeof *file;

@@ -89,6 +89,8 @@ static inline uint32_t count_rows(const struct sn_v3d_program *program,
 
 // ---- file.c ----
 
+extern const struct container v3d_container;
+
 // Checks a whole file, and finds an entry point's program in it. Null, with the cause, otherwise.
 // A vertex program's coordinate variant follows it.
 const struct sn_v3d_program *v3d_find_program(const void *binary, size_t size, enum stage stage,
