@@ -29,7 +29,7 @@ static float partial_term(const struct workload *workload, const struct sn_v3d_p
   return (float)(linear ? rise : rise * inverse_w_at(workload, pixel));
 }
 
-// The workload's triangle has no PointCoord and no clip distances, and is primitive 0.
+// The workload's triangle has no PointCoord and no clip distances, and is primitive 0 of layer 0.
 static bool read_varying(void *user, uint32_t index, struct qpu_vector *partial,
                          struct qpu_vector *constant, struct error *error) {
   const struct job *job = user;
@@ -39,7 +39,8 @@ static bool read_varying(void *user, uint32_t index, struct qpu_vector *partial,
   batch->varyings_read = index + 1;
   const struct sn_v3d_port *port = sn_v3d_section(job->program, SN_V3D_INPUTS);
   port += index;
-  if (port->location == port_of_built_in(BUILT_IN_PRIMITIVE_ID))
+  if (port->location == port_of_built_in(BUILT_IN_PRIMITIVE_ID) ||
+      port->location == port_of_built_in(BUILT_IN_LAYER))
     *partial = *constant = (struct qpu_vector){0};
   const struct varying *varying = find_varying(job->workload, port->location);
   if (!varying || (varying->flat && !(port->flags & SN_V3D_FLAT)))

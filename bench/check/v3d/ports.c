@@ -62,6 +62,7 @@ static bool check_fragment_inputs(struct cursor cursor, struct error *error) {
   pass_run(&cursor, port_of_built_in(BUILT_IN_PRIMITIVE_ID), 1);
   if (pass_run(&cursor, port_of_built_in(BUILT_IN_POINT_COORD), 2) == 1)
     return FAIL_WITH(error, "the coordinates of a point come as a pair");
+  pass_run(&cursor, port_of_built_in(BUILT_IN_LAYER), 1);
   return check_varyings(&cursor, error);
 }
 
