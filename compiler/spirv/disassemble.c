@@ -49,7 +49,6 @@ static const struct extended_set {
 } extended_sets[] = {
     {'a', "GLSL.std.450"},
     {'b', "NonSemantic.Shader.DebugInfo.100"},
-    {'c', "NonSemantic.DebugPrintf"},
     {'d', "SPV_AMD_gcn_shader"},
     {'f', "SPV_AMD_shader_ballot"},
     {'g', "SPV_AMD_shader_explicit_vertex_parameter"},
@@ -204,6 +203,7 @@ static void put_mask(struct disassembler *d, char kind) {
 }
 
 // The set's id is the word before. Non-semantic sets take only ids, and their numbers are accepted.
+// So DebugPrintf, whose name older assemblers do not know, goes by its number.
 static void put_extended_instruction(struct disassembler *d) {
   char kind = d->ids[d->next[-1]].set_kind;
   if (kind == OTHER_NON_SEMANTIC_SET)

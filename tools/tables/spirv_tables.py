@@ -67,7 +67,6 @@ SPELLED_OPERANDS = {
 EXTENDED_SETS = [
     ("Glsl", "a", "glsl.std.450"),
     ("DebugInfo", "b", "nonsemantic.shader.debuginfo.100"),
-    ("Printf", "c", "nonsemantic.debugprintf"),
     ("AmdGcn", "d", "spv-amd-gcn-shader"),
     ("AmdBallot", "f", "spv-amd-shader-ballot"),
     ("AmdVertex", "g", "spv-amd-shader-explicit-vertex-parameter"),
