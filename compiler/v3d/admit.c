@@ -47,6 +47,9 @@ static bool is_offered(uint32_t capability) {
 static bool is_lowered(uint32_t capability) {
   switch (capability) {
   case SN_CapabilityDemoteToHelperInvocation:
+  case SN_CapabilityFloat16:
+  case SN_CapabilityInt16:
+  case SN_CapabilityInt8:
   case SN_CapabilityDotProduct:
   case SN_CapabilityDotProductInput4x8BitPacked:
   case SN_CapabilityDotProductInputAll:

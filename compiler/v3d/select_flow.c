@@ -8,6 +8,8 @@
 // So code may run with no lane active, or none alive. It then has no effect, and every loop ends.
 #include "compiler/analysis/divergence.h"
 #include "compiler/analysis/exits.h"
+#include "compiler/machine/select/descriptors.h"
+#include "compiler/machine/select/memory.h"
 #include "compiler/v3d/flow.h"
 #include "compiler/v3d/program.h"
 #include "compiler/v3d/select_blocks.h"
@@ -78,6 +80,12 @@ static sn_block after_arm(const struct sn_module *m, sn_block arm) {
 
 // ---- Phis ----
 
+static uint32_t num_parts(const struct sn_module *m, sn_value phi) {
+  bool is_address =
+      sn_is_pointer(m, phi) && sn_class_of(m, phi) == SN_StorageClassPhysicalStorageBuffer;
+  return is_address ? 1 : sn_components(m, phi);
+}
+
 static bool gathers(const struct sn_module *m, sn_block block) {
   for (uint32_t slot = 0; sn_num_preds(m, block) > 1 && slot < sn_num_preds(m, block); slot++)
     if (sn_is_divergent(m, sn_pred(m, block, slot)))
@@ -92,7 +100,7 @@ static void open_target(struct walk *w, sn_block block) {
     return;
   target->gathered = w->s->p->temps.count;
   sn_for_phis (w->m, phi, block) {
-    for (uint32_t part = 0; part < sn_components(w->m, phi); part++)
+    for (uint32_t part = 0; part < num_parts(w->m, phi); part++)
       sn_v3d_new_variable(w->s, sn_v3d_last_block(&w->layout), sn_v3d_undefined());
   }
 }
@@ -103,7 +111,7 @@ static void gather(struct walk *w, sn_value jump, sn_block block) {
     return;
   struct sn_v3d_condition active = sn_v3d_active(w->s);
   sn_for_phis (w->m, phi, block) {
-    for (uint32_t part = 0; part < sn_components(w->m, phi); part++, variable++) {
+    for (uint32_t part = 0; part < num_parts(w->m, phi); part++, variable++) {
       struct sn_operand value = sn_v3d_get(w->s, sn_src(w->m, phi, sn_jump_slot(w->m, jump)), part);
       if (value.kind != SN_OPERAND_UNDEFINED)
         sn_v3d_write_variable(w->s, sn_temp_operand(w->s->p, variable), active, value);
@@ -140,9 +148,9 @@ static void select_phis(struct walk *w, sn_block block) {
   const struct target *target = target_of(w, block);
   sn_temp variable = target->gathered;
   sn_for_phis (w->m, phi, block) {
-    if (!sn_components(w->m, phi))
+    if (!num_parts(w->m, phi))
       sn_v3d_refuse(s, "V3D 4.2 has no variable pointers, and no phi of handles or aggregates");
-    for (uint32_t part = 0; part < sn_components(w->m, phi); part++)
+    for (uint32_t part = 0; part < num_parts(w->m, phi); part++)
       sn_v3d_define(s, phi, part,
                     sn_num_srcs(w->m, phi) == 1 ? sn_v3d_get(s, sn_src(w->m, phi, 0), part)
                     : variable     ? sn_v3d_read_variable(s, sn_temp_operand(s->p, variable++))
@@ -155,7 +163,7 @@ static void close_loop_phis(struct walk *w, const struct frame *loop) {
   struct sn_machine *p = w->s->p;
   const struct sn_minstr *instr = &p->instrs.items[p->blocks.items[loop->block].first];
   sn_for_phis (w->m, phi, sn_first_arm(w->m, loop->region)) {
-    for (uint32_t part = 0; part < sn_components(w->m, phi); part++)
+    for (uint32_t part = 0; part < num_parts(w->m, phi); part++)
       sn_srcs(p, instr++)[1] = sn_v3d_get(w->s, sn_src(w->m, phi, 1), part);
   }
 }
