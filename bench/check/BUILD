@@ -17,13 +17,6 @@ sn_library(
 )
 
 sn_library(
-    name = "numbers",
-    srcs = ["numbers.c"],
-    hdrs = ["numbers.h"],
-    linkopts = ["-lm"],
-)
-
-sn_library(
     name = "arrayed",
     hdrs = ["arrayed.h"],
     deps = [

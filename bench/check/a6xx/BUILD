@@ -1,4 +1,3 @@
-load("//shaders:rules.bzl", "glsl")
 load("//tools/build:defs.bzl", "sn_library", "sn_sh_test", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
@@ -16,7 +15,7 @@ sn_library(
     hdrs = ["wave.h"],
     linkopts = ["-lm"],
     deps = [
-        "//bench/check:numbers",
+        "//bench/check/emulator",
         "//bench/support",
         "//compiler/a6xx:binary",
     ],
@@ -70,10 +69,7 @@ sn_sh_test(
 
 filegroup(
     name = "turnip_programs",
-    srcs = glob(["turnip/*.json"]) + [
-        glsl(shader, "vulkan1.1")
-        for shader in glob(["turnip/*.comp"])
-    ],
+    srcs = glob(["turnip/*.json"]) + ["//bench/check/emulator:shaders"],
 )
 
 sn_test(

@@ -1,4 +1,4 @@
-// Runs what Mesa's Turnip compiled from the shaders in turnip/ on the emulator, against the
+// Runs turnip/, which Mesa's Turnip compiled from our shaders, on the emulator, against the
 // interpreter. Turnip's code works on silicon, so a failure here is a fault of the emulator.
 #include <stdlib.h>
 
@@ -6,8 +6,7 @@
 #include "bench/check/emulator/stored.h"
 #include "tools/testing/test.h"
 
-#define MODULES "bench/check/a6xx/"
-#define STORED MODULES "turnip/"
+#define STORED "bench/check/a6xx/turnip/"
 
 enum { LEAST_SHADERS = 12 };
 
@@ -49,7 +48,7 @@ static struct bytes binary_of(const json_t *stored) {
 // `edit`, unless it is null, changes each instruction first.
 static bool agrees(const char *name, uint64_t (*edit)(uint64_t), struct error *error) {
   char *stored_path = format_string(STORED "%s.json", name);
-  char *module_path = format_string(MODULES "%s.comp.spv", name);
+  char *module_path = format_string(STORED_COMPUTE_MODULES "%s.comp.spv", name);
   json_t *stored = json_load_document(stored_path, "sinter-a6xx-program", 1, error);
   struct bytes binary = binary_of(stored);
   const struct sn_a6xx_program *program = (void *)(binary.data + sizeof(struct sn_a6xx_file));

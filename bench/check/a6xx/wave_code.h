@@ -3,7 +3,7 @@
 #define BENCH_CHECK_A6XX_WAVE_CODE_H
 
 #include "bench/check/a6xx/wave.h"
-#include "bench/check/numbers.h"
+#include "bench/check/emulator/numbers.h"
 
 enum {
   HALF = SN_A6XX_HALF_REGISTER,

@@ -12,13 +12,13 @@ static inline uint32_t flushed(uint32_t single) {
 static inline double float_value(uint32_t bits, bool half) {
   if (half)
     bits = half_to_single(bits & 0x7c00 ? bits : bits & 0x8000);
-  return single_value(flushed(bits));
+  return float_of(flushed(bits));
 }
 
 static inline uint32_t float_bits(double value, bool half, enum round_mode mode) {
   if (half || mode != TO_NEAREST_EVEN)
     value = round_to_float(value, half, mode, false);
-  uint32_t bits = flushed(single_bits((float)value));
+  uint32_t bits = flushed(bits_of((float)value));
   return half ? single_to_half(bits) : bits;
 }
 

@@ -1,3 +1,4 @@
+load("//shaders:rules.bzl", "glsl")
 load("//tools/build:defs.bzl", "sn_library")
 
 package(default_visibility = ["//bench:__subpackages__"])
@@ -6,11 +7,13 @@ sn_library(
     name = "emulator",
     srcs = [
         "container.c",
+        "numbers.c",
         "stage.c",
     ],
     hdrs = [
         "bits.h",
         "container.h",
+        "numbers.h",
         "stage.h",
     ],
     linkopts = ["-lm"],
@@ -28,4 +31,10 @@ sn_library(
         "//bench/check:seed",
         "//bench/check/interpreter",
     ],
+)
+
+# Compute shaders that each GPU's own driver has compiled.
+filegroup(
+    name = "shaders",
+    srcs = [glsl(shader, "vulkan1.1") for shader in glob(["shaders/*.comp"])],
 )

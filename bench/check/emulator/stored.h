@@ -6,6 +6,9 @@
 #include "bench/check/runners.h"
 #include "bench/support/json.h"
 
+// Where the compute shaders in shaders/ are built, as NAME.comp.spv.
+#define STORED_COMPUTE_MODULES "bench/check/emulator/"
+
 // Appends a program called "main": `header`, with its size and its table of sections filled in, and
 // then the rows under each section's key, if it has one. A row is an instruction in hexadecimal, a
 // word, or the words of a struct.

@@ -15,7 +15,7 @@ sn_library(
     hdrs = ["qpu.h"],
     linkopts = ["-lm"],
     deps = [
-        "//bench/check:numbers",
+        "//bench/check/emulator",
         "//bench/support",
         "//compiler/v3d:binary",
     ],
@@ -70,7 +70,10 @@ filegroup(
 sn_test(
     name = "v3dv_test",
     srcs = ["v3dv_test.c"],
-    data = [":v3dv_programs"],
+    data = [
+        ":v3dv_programs",
+        "//bench/check/emulator:shaders",
+    ],
     deps = [
         ":v3d",
         "//bench/check/emulator:stored",

@@ -45,49 +45,41 @@ void qpu_spoil(struct qpu *qpu, struct qpu_vector *vector, qpu_lanes lanes) {
   vector->undefined |= lanes;
 }
 
-static void spoil_accumulators_and_flags(struct qpu *qpu) {
+static void spoil_accumulators(struct qpu *qpu) {
   for (uint32_t place = R0; place <= R5; place++)
     qpu_spoil(qpu, &qpu->registers[place], QPU_ALL_LANES);
-  qpu->a = qpu->b = (struct truth){qpu->garbage[qpu->next_garbage] >> 16, QPU_ALL_LANES};
 }
 
 // ---- Flags ----
+
+static const struct truth everywhere = {.holds = QPU_ALL_LANES};
 
 static struct truth negated(struct truth truth) {
   return (struct truth){truth.holds ^ QPU_ALL_LANES, truth.undefined};
 }
 
-static bool read_condition(struct qpu *qpu, enum condition condition, struct truth *truth) {
-  bool is_a = condition == IF_A || condition == IF_NOT_A;
-  if (qpu->lost & (is_a ? LOST_A : LOST_B))
-    return FAULT(qpu, "flag %c was lost in a thread switch", is_a ? 'A' : 'B');
-  *truth = is_a ? qpu->a : qpu->b;
-  if (condition >= IF_NOT_A)
-    *truth = negated(*truth);
-  return true;
+static struct truth truth_of(const struct qpu *qpu, enum condition condition) {
+  if (condition == ALWAYS)
+    return everywhere;
+  struct truth truth = condition == IF_A || condition == IF_NOT_A ? qpu->a : qpu->b;
+  return condition >= IF_NOT_A ? negated(truth) : truth;
 }
 
-static bool update_flags(struct qpu *qpu, enum flag_update update, struct truth test) {
+static void update_flags(struct qpu *qpu, enum flag_update update, struct truth test) {
   if (update == PUSH) {
     qpu->b = qpu->a;
     qpu->a = test;
-    qpu->lost = (qpu->lost & ~(uint32_t)(LOST_A | LOST_B)) | (qpu->lost & LOST_A ? LOST_B : 0);
-    return true;
+    return;
   }
-  struct truth old;
-  if (!read_condition(qpu, update >= NOT_A_AND_TEST ? IF_NOT_A : IF_A, &old))
-    return false;
+  struct truth old = truth_of(qpu, update >= NOT_A_AND_TEST ? IF_NOT_A : IF_A);
   if (update == A_AND_NOT_TEST || update == NOT_A_AND_NOT_TEST)
     test = negated(test);
   // A side that is known to be false settles it.
   qpu_lanes may_hold = (old.holds | old.undefined) & (test.holds | test.undefined);
   qpu->a = (struct truth){old.holds & test.holds, (old.undefined | test.undefined) & may_hold};
-  return true;
 }
 
 // ---- Writing ----
-
-static const struct truth everywhere = {.holds = QPU_ALL_LANES};
 
 static void write_register(struct qpu *qpu, uint32_t place, const struct qpu_vector *value,
                            struct truth enabled) {
@@ -184,9 +176,7 @@ struct alu_outcome {
 };
 
 static bool start_alu(struct qpu *qpu, const struct alu *alu, struct alu_outcome *outcome) {
-  outcome->enabled = everywhere;
-  if (alu->condition && !read_condition(qpu, alu->condition, &outcome->enabled))
-    return false;
+  outcome->enabled = truth_of(qpu, alu->condition);
   if (alu->op >= OP_STVPMV)
     return qpu_store_vpm(qpu, alu, outcome->enabled);
   if (!qpu_compute(qpu, alu, &outcome->result, &outcome->test))
@@ -202,8 +192,9 @@ static bool finish_alu(struct qpu *qpu, const struct alu *alu, struct alu_outcom
       return false;
     qpu_spoil(qpu, &outcome->result, QPU_ALL_LANES);
   }
-  return write_place(qpu, alu->destination, &outcome->result, outcome->enabled) &&
-         (!alu->test || update_flags(qpu, alu->update, outcome->test));
+  if (alu->test)
+    update_flags(qpu, alu->update, outcome->test);
+  return write_place(qpu, alu->destination, &outcome->result, outcome->enabled);
 }
 
 static bool run_alus(struct qpu *qpu, const struct word *word) {
@@ -245,9 +236,7 @@ static bool run_loads(struct qpu *qpu, const struct word *word) {
 static bool is_taken(struct qpu *qpu, const struct word *word, bool *taken) {
   enum branch_condition condition = word->branch_condition;
   bool seeks_a = condition == IF_A0 || condition == ANY_A || condition == ALL_NOT_A;
-  struct truth sought;
-  if (!read_condition(qpu, seeks_a ? IF_A : IF_NOT_A, &sought))
-    return false;
+  struct truth sought = truth_of(qpu, seeks_a ? IF_A : IF_NOT_A);
   qpu_lanes polled = word->polled_lanes == POLL_ALL          ? QPU_ALL_LANES
                      : word->polled_lanes == POLL_LIVE_LANES ? qpu->live
                                                              : whole_quads(qpu->live);
@@ -276,11 +265,11 @@ static bool run_branch(struct qpu *qpu, const struct word *word) {
   return true;
 }
 
-// False also if the thread must wait.
+// False also if the thread must wait. From V3D 4.2 on, the flags survive.
 static bool switch_threads(struct qpu *qpu) {
   if (!qpu_tmu_check_whole(qpu, "a thread switch"))
     return false;
-  spoil_accumulators_and_flags(qpu);
+  spoil_accumulators(qpu);
   qpu->lost = LOST_EVERYTHING;
   qpu->at.is_past_last_switch = qpu->at.is_last_switch;
   if (!qpu->at.is_at_barrier)
@@ -384,7 +373,8 @@ void qpu_start(struct qpu *qpu, const struct qpu_launch *launch) {
   qpu->at = (struct progress){.is_past_last_switch = qpu->code->is_single_segment};
   for (uint32_t place = 0; place < R0; place++)
     qpu_spoil(qpu, &qpu->registers[place], QPU_ALL_LANES);
-  spoil_accumulators_and_flags(qpu);
+  spoil_accumulators(qpu);
+  qpu->a = qpu->b = (struct truth){qpu->garbage[qpu->next_garbage] >> 16, QPU_ALL_LANES};
   qpu->lost = LOST_RTOP;
   qpu->live = 0;
   EVERY_LANE (lane) {

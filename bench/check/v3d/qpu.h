@@ -3,7 +3,7 @@
 // and the tile buffer through hooks. docs/v3d-emulator.md says what is modelled and checked.
 //
 // Lanes 4k to 4k + 3 are a quad: top left, top right, bottom left, bottom right. Every lane
-// computes; one is live while it has a sample flag, and only live lanes store.
+// computes; one is live while it has a sample flag, and only live lanes, or their quads, store.
 #ifndef BENCH_CHECK_V3D_QPU_H
 #define BENCH_CHECK_V3D_QPU_H
 

@@ -13,12 +13,12 @@
   }                                                                                                \
   return
 #define WORDS(expression) MAP(uint32_t, (uint32_t), (uint32_t), expression)
-#define FLOATS(expression) MAP(float, single_value, single_bits, expression)
-#define FLOATS_TO_WORDS(expression) MAP(float, single_value, (uint32_t), expression)
+#define FLOATS(expression) MAP(float, float_of, bits_of, expression)
+#define FLOATS_TO_WORDS(expression) MAP(float, float_of, (uint32_t), expression)
 
 uint32_t qpu_half_of(uint32_t single) {
-  double rounded = round_to_float(single_value(single), true, TO_NEAREST_EVEN, true);
-  return single_to_half(single_bits((float)rounded));
+  double rounded = round_to_float(float_of(single), true, TO_NEAREST_EVEN, true);
+  return single_to_half(bits_of((float)rounded));
 }
 
 // A number wins over a NaN, and -0 is less than +0.
@@ -34,9 +34,9 @@ static void compute_floats(enum operation op, const uint32_t *restrict x,
                            const uint32_t *restrict y, uint32_t *restrict out) {
   switch (op) {
   case OP_ITOF:
-    WORDS(single_bits((float)(int32_t)a));
+    WORDS(bits_of((float)(int32_t)a));
   case OP_UTOF:
-    WORDS(single_bits((float)a));
+    WORDS(bits_of((float)a));
   case OP_RECIP:
     FLOATS(1 / a);
   case OP_RSQRT:
@@ -56,9 +56,9 @@ static void compute_floats(enum operation op, const uint32_t *restrict x,
   case OP_FCEIL:
     FLOATS(ceilf(a));
   case OP_FDX:
-    FLOATS(single_value(x[lane | 1]) - single_value(x[lane & ~1U]));
+    FLOATS(float_of(x[lane | 1]) - float_of(x[lane & ~1U]));
   case OP_FDY:
-    FLOATS(single_value(x[lane | 2]) - single_value(x[lane & ~2U]));
+    FLOATS(float_of(x[lane | 2]) - float_of(x[lane & ~2U]));
   case OP_FADD:
     FLOATS(a + b);
   case OP_FSUB:
@@ -141,7 +141,7 @@ static qpu_lanes undefined_lanes(enum operation op, const struct qpu_vector *x,
   qpu_lanes lanes = x->undefined | y->undefined;
   if (op == OP_SIN) // Mesa reduces the argument to half a turn
     EVERY_LANE (lane)
-      lanes |= (qpu_lanes)(fabsf(single_value(x->lane[lane])) > 0.5F) << lane;
+      lanes |= (qpu_lanes)(fabsf(float_of(x->lane[lane])) > 0.5F) << lane;
   if (!lanes)
     return 0;
   switch (op) {
@@ -190,8 +190,8 @@ void qpu_special_function(enum operation op, const struct qpu_vector *source,
 static qpu_lanes compare_floats(enum flag_test test, const uint32_t *x, const uint32_t *y) {
   qpu_lanes lanes = 0;
   EVERY_LANE (lane) {
-    float a = single_value(x[lane]);
-    float b = single_value(y[lane]);
+    float a = float_of(x[lane]);
+    float b = float_of(y[lane]);
     lanes |= (qpu_lanes)(test == TEST_ZERO       ? a == b
                          : test == TEST_NEGATIVE ? a < b
                                                  : a <= b)
@@ -223,60 +223,57 @@ static qpu_lanes tested(const struct alu *alu, const uint32_t *x, const uint32_t
 // ---- The thread's own state ----
 
 // 1 in the first lane where A is as wanted, and 0 in the others.
-static bool find_first(struct qpu *qpu, bool wanted, struct qpu_vector *result) {
-  if (qpu->lost & LOST_A)
-    return FAULT(qpu, "flag A was lost in a thread switch");
+static void find_first(const struct qpu *qpu, bool wanted, struct qpu_vector *result) {
   qpu_lanes found = (wanted ? qpu->a.holds : ~qpu->a.holds) & QPU_ALL_LANES;
   qpu_lanes certain = found & ~qpu->a.undefined;
   EVERY_LANE (lane)
     result->lane[lane] = has_lane(found & -found, lane);
   qpu_lanes candidates = (certain | qpu->a.undefined) & (certain ^ (certain - 1));
   result->undefined = candidates & qpu->a.undefined ? candidates : 0;
-  return true;
 }
 
 static void read_launch(struct qpu *qpu, const uint32_t *values, bool is_centre,
                         struct qpu_vector *result) {
   EVERY_LANE (lane)
-    result->lane[lane] = is_centre ? single_bits((float)values[lane] + 0.5F) : values[lane];
+    result->lane[lane] = is_centre ? bits_of((float)values[lane] + 0.5F) : values[lane];
   qpu_spoil(qpu, result, QPU_ALL_LANES & ~qpu->launch.lanes);
 }
 
-static bool read_state(struct qpu *qpu, enum operation op, struct qpu_vector *result) {
+static void read_state(struct qpu *qpu, enum operation op, struct qpu_vector *result) {
   const struct qpu_launch *launch = &qpu->launch;
   result->undefined = 0;
   switch (op) {
   case OP_TIDX:
   case OP_SAMPID:
     splat(result, op == OP_TIDX ? launch->thread_index : launch->sample);
-    return true;
+    break;
   case OP_REVF:
     splat(result, launch->is_reversed);
-    return true;
+    break;
   case OP_EIDX:
   case OP_MSF:
     EVERY_LANE (lane)
       result->lane[lane] = op == OP_EIDX ? lane : qpu->sample_flags[lane];
-    return true;
+    break;
   case OP_FXCD:
   case OP_XCD:
     read_launch(qpu, launch->x, op == OP_FXCD, result);
-    return true;
+    break;
   case OP_FYCD:
   case OP_YCD:
     read_launch(qpu, launch->y, op == OP_FYCD, result);
-    return true;
+    break;
   case OP_IID:
     read_launch(qpu, launch->instance, false, result);
-    return true;
+    break;
   case OP_FLAFIRST:
   case OP_FLNAFIRST:
-    return find_first(qpu, op == OP_FLAFIRST, result);
+    find_first(qpu, op == OP_FLAFIRST, result);
+    break;
   default:
     qpu->tmu.is_storing &= op != OP_TMUWT;
     qpu->at.is_writing_vpm &= op != OP_VPMWT;
     qpu_spoil(qpu, result, QPU_ALL_LANES);
-    return true;
   }
 }
 
@@ -319,8 +316,8 @@ bool qpu_compute(struct qpu *qpu, const struct alu *alu, struct qpu_vector *resu
     return qpu_load_vpm(qpu, alu, result);
   if (num_sources(op))
     compute(op, x, y, result);
-  else if (!read_state(qpu, op, result))
-    return false;
+  else
+    read_state(qpu, op, result);
   if (op == OP_UMUL24 && !add_rtop(qpu, result))
     return false;
   if (op == OP_MULTOP) {

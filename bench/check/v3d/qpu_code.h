@@ -2,7 +2,7 @@
 #ifndef BENCH_CHECK_V3D_QPU_CODE_H
 #define BENCH_CHECK_V3D_QPU_CODE_H
 
-#include "bench/check/numbers.h"
+#include "bench/check/emulator/numbers.h"
 #include "bench/check/v3d/qpu.h"
 
 // Sources and destinations in one numbering, which starts with the register file.

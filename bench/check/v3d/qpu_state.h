@@ -17,8 +17,8 @@ struct truth {
   qpu_lanes undefined;
 };
 
-// What a thread switch has taken away. The bits below these are the accumulators'.
-enum { LOST_A = 1 << 6, LOST_B = 1 << 7, LOST_RTOP = 1 << 8, LOST_EVERYTHING = (1 << 9) - 1 };
+// What a thread switch has taken away: a bit for each accumulator, and this.
+enum { LOST_RTOP = 1 << 6, LOST_EVERYTHING = 2 * LOST_RTOP - 1 };
 
 struct tmu {
   struct qpu_lookup request; // as far as it has been written

@@ -1,4 +1,4 @@
-// Runs what Mesa's v3dv compiled from the shaders in v3dv/ on the emulator, against the
+// Runs v3dv/, which Mesa's v3dv compiled from our shaders, on the emulator, against the
 // interpreter. v3dv's code works on silicon, so a failure here is a fault of the emulator.
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@
 #define MODULES "bench/check/v3d/"
 #define STORED MODULES "v3dv/"
 
-enum { LEAST_SHADERS = 7 };
+enum { LEAST_SHADERS = 35 };
 
 static void append_program(struct bytes *binary, const json_t *stored) {
   static const char *const keys[SN_V3D_SECTION_COUNT] = {[SN_V3D_CODE] = "code",
@@ -41,7 +41,8 @@ static struct error verdict(const char *name, void (*edit)(struct sn_v3d_program
     append_program(&binary, program);
   if (edit)
     edit((struct sn_v3d_program *)(void *)(binary.data + sizeof file));
-  if (stored_agrees(&v3d_emulator, &binary, test_format(MODULES "%s.spv", name), &error))
+  const char *modules = strstr(name, ".comp") ? STORED_COMPUTE_MODULES : MODULES;
+  if (stored_agrees(&v3d_emulator, &binary, test_format("%s%s.spv", modules, name), &error))
     error = (struct error){0};
   bytes_free(&binary);
   json_decref(stored);
@@ -64,7 +65,7 @@ TEST(v3dvs_code_gives_the_reference_result) {
   CHECK(count >= LEAST_SHADERS);
 }
 
-// ---- The checks of the driver's side are on ----
+// ---- The checks are on ----
 
 #define ROWS(tag, program, section) ((struct tag *)sn_v3d_section(program, section))
 
@@ -117,11 +118,31 @@ static void hide_the_stores(struct sn_v3d_program *program) {
   program->flags &= ~(uint32_t)SN_V3D_WRITES_MEMORY;
 }
 
+// It becomes a nop: only the two muxes differ.
+static void drop_each_tmuwt(struct sn_v3d_program *program) {
+  uint64_t *code = (uint64_t *)sn_v3d_section(program, SN_V3D_CODE);
+  for (uint32_t i = 0; i < count_rows(program, SN_V3D_CODE); i++)
+    if ((code[i] & 0xff03f000) == 0xbb015000)
+      code[i] ^= 0x15000;
+}
+
+static void start_past_the_last_switch(struct sn_v3d_program *program) {
+  program->flags |= SN_V3D_SINGLE_SEGMENT;
+}
+
+static void run_four_threads(struct sn_v3d_program *program) {
+  program->threads = 4;
+}
+
 static const struct fault {
   const char *shader;
   void (*plant)(struct sn_v3d_program *);
   const char *error;
 } faults[] = {
+    {"shared_scan.comp", drop_each_tmuwt, "no tmuwt lies between a store and a barrier"},
+    {"atomics.comp", start_past_the_last_switch, "as the thread ends"},
+    {"spills.comp", run_four_threads, "beyond the thread's share"},
+    {"floats.comp", run_four_threads, "overflows the TMU's input FIFO"},
     {"transform.vert", swap_viewport_scales, "screen word 0"},
     {"transform.vert", move_the_coordinate_variants_matrix, "screen word"},
     {"transform.vert", move_buffers_far, "of buffer 0.0[0], outside bytes"},
@@ -141,7 +162,7 @@ static void check_fault(const void *data) {
   CHECK_CONTAINS(error.text, fault->error);
 }
 
-TEST(a_program_whose_tables_are_wrong_fails) {
+TEST(a_program_with_a_planted_fault_fails) {
   for (size_t i = 0; i < COUNT_OF(faults); i++)
     test_case(check_fault, &faults[i], "%s", faults[i].error);
 }

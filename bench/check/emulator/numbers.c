@@ -1,5 +1,5 @@
 // Rounding for the emulators.
-#include "bench/check/numbers.h"
+#include "bench/check/emulator/numbers.h"
 
 #include <float.h>
 

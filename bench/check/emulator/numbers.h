@@ -1,12 +1,13 @@
 // Fields of words, and floats of 16 and 32 bits, for the emulators. Nothing here is shared with the
 // compiler, whose constant folder they check.
-#ifndef BENCH_CHECK_NUMBERS_H
-#define BENCH_CHECK_NUMBERS_H
+#ifndef BENCH_CHECK_EMULATOR_NUMBERS_H
+#define BENCH_CHECK_EMULATOR_NUMBERS_H
 
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "bench/check/emulator/bits.h"
 
 static inline uint32_t field(uint64_t word, uint32_t low, uint32_t high) {
   return (uint32_t)((word >> low) & ((2ULL << (high - low)) - 1));
@@ -20,24 +21,12 @@ static inline int32_t sign_extend(uint32_t value, uint32_t bits) {
   return (int32_t)(value << (32 - bits)) >> (32 - bits);
 }
 
-static inline float single_value(uint32_t bits) {
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-static inline uint32_t single_bits(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
 // Of the low 16 bits. Denormals are kept.
 static inline uint32_t half_to_single(uint32_t bits) {
   uint32_t sign = (bits & 0x8000) << 16;
   uint32_t exponent = field(bits, 10, 14);
   if (!exponent)
-    return sign | single_bits((float)(bits & 0x3ff) * 0x1p-24F);
+    return sign | bits_of((float)(bits & 0x3ff) * 0x1p-24F);
   return sign | (exponent == 31 ? 255 : exponent + 112) << 23 | (bits & 0x3ff) << 13;
 }
 
@@ -46,7 +35,7 @@ static inline uint32_t single_to_half(uint32_t bits) {
   uint32_t sign = bits >> 16 & 0x8000;
   uint32_t exponent = field(bits, 23, 30);
   if (exponent <= 112)
-    return sign | (uint32_t)(fabsf(single_value(bits)) * 0x1p24F);
+    return sign | (uint32_t)(fabsf(float_of(bits)) * 0x1p24F);
   return sign | (exponent == 255 ? 31 : exponent - 112) << 10 | field(bits, 13, 22);
 }
 
