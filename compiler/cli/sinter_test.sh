@@ -63,6 +63,7 @@ usage key_for_spirv "only a machine target takes a key" --key=robust "$FRAGMENT"
 usage key_word "--key:2: expected binding, attribute" --key $'robust\r\nvariable 0' "$FRAGMENT"
 usage key_location "from 0 to 31, not '32'" --key='target 32' "$FRAGMENT"
 usage key_format "not 'd32_sfloat'" --key='target 0 D32_SFLOAT' "$FRAGMENT"
+usage key_clip "from 0 to 8, not '9'" --key='no-points; clip 9' "$FRAGMENT"
 usage key_slot "a binding and a slot, not the end" --key='binding 0 1' "$FRAGMENT"
 usage key_spare_word "the end of the statement, not 'off'" --key='robust off' "$FRAGMENT"
 usage key_twice "binding 1 of set 0 twice" --target=a6xx --key='binding 0 1 2;binding 0 1 3' \

@@ -98,5 +98,6 @@ sn_test(
     deps = [
         ":sinter",
         "//compiler/a6xx",
+        "//compiler/v3d",
     ],
 )

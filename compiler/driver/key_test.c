@@ -1,8 +1,9 @@
-// What each part of the key does to an Adreno program: docs/key.md.
+// What each part of the key does to a machine program: docs/key.md.
 #include <string.h>
 
 #include "compiler/a6xx/binary.h"
 #include "compiler/include/sinter.h"
+#include "compiler/v3d/binary.h"
 #include "tools/testing/test.h"
 
 #define TABLE(program, type, section) ((const struct type *)sn_a6xx_section(program, section))
@@ -13,15 +14,20 @@ __attribute__((destructor)) static void destroy_context(void) {
   sinter_context_destroy(context);
 }
 
-static sinter_status try_compile(const sinter_key *key, sinter_emit emit, const char *text) {
+static sinter_status try_target(const char *target, const sinter_key *key, sinter_emit emit,
+ const char *text) {
   sinter_options options = SINTER_DEFAULT_OPTIONS;
-  options.target = "a6xx";
+  options.target = target;
   options.validate = true;
   options.emit = emit;
   options.key = key;
   if (!context)
     context = sinter_context_create();
   return sinter_compile(context, &options, text, strlen(text));
+}
+
+static sinter_status try_compile(const sinter_key *key, sinter_emit emit, const char *text) {
+  return try_target("a6xx", key, emit, text);
 }
 
 static const void *compile(const sinter_key *key, sinter_emit emit, const char *text,
@@ -166,4 +172,98 @@ TEST(a_robust_key_bounds_an_index_or_says_why_it_cannot) {
   CHECK(try_compile(&key, SINTER_EMIT_BINARY, buffer_reader(0, "runtime_array<%Block>")) ==
         SINTER_ERROR_UNSUPPORTED);
   CHECK_CONTAINS(sinter_error(context), "an array of unknown length");
+}
+
+// ---- V3D: docs/v3d-interface.md ----
+
+static const struct sn_v3d_program *v3d_program(const sinter_key *key, const char *text) {
+  if (try_target("v3d", key, SINTER_EMIT_BINARY, text) != SINTER_OK)
+    FAIL("%s", sinter_error(context));
+  return (const void *)((const struct sn_v3d_file *)sinter_output(context, NULL) + 1);
+}
+
+// As "s0 s1 b3.0 2.1h ": words of the screen position, built-ins, and locations, perhaps as halves.
+static const char *v3d_ports(const struct sn_v3d_program *program, enum sn_v3d_section section) {
+  const char *list = "";
+  const struct sn_v3d_port *port = sn_v3d_section(program, section);
+  for (uint32_t i = 0; i < program->sections[section].count; i++, port++) {
+    if (port->location == SN_V3D_SCREEN_POSITION)
+      list = test_format("%ss%u ", list, port->component);
+    else
+      list = test_format("%s%s%u.%u%s ", list, port->location >= SN_V3D_BUILT_IN ? "b" : "",
+                         port->location % SN_V3D_BUILT_IN, port->component,
+                         port->flags & SN_V3D_HALVES ? "h" : "");
+  }
+  return list;
+}
+
+static const char *copy(const char *stage, const char *type, const char *in, const char *out) {
+  return shader(stage,
+                test_format("%%in: ptr<Input, %s> = variable [%s]\n"
+                            "%%out: ptr<Output, %s> = variable [%s]",
+                            type, in, type, out),
+                "%v = load %in\nstore %out, %v");
+}
+
+TEST(v3d_gives_each_live_varying_a_word_even_if_it_is_not_written) {
+  sinter_key key = {.size = sizeof key, .dead_varyings[2] = 0x5};
+  CHECK_STR(v3d_ports(v3d_program(&key, sine("Vertex")), SN_V3D_OUTPUTS), "s0 s1 s2 s3 2.1 2.3 ");
+  memset(key.dead_varyings, 0xf, sizeof key.dead_varyings);
+  key.dead_varyings[1] = key.dead_varyings[2] = 0xd;
+  key.clip_distances = 2;
+  const struct sn_v3d_program *program = v3d_program(&key, sine("Vertex"));
+  CHECK_STR(v3d_ports(program, SN_V3D_INPUTS), "0.0 0.1 ");
+  CHECK_STR(v3d_ports(program, SN_V3D_OUTPUTS), "s0 s1 s2 s3 1.1 2.1 b3.0 b3.1 ");
+  program = sn_v3d_next_program(program);
+  CHECK_STR(v3d_ports(program, SN_V3D_INPUTS), "");
+  CHECK_STR(v3d_ports(program, SN_V3D_OUTPUTS), "b0.0 b0.1 b0.2 b0.3 s0 s1 ");
+}
+
+TEST(v3d_clips_in_the_fragment_shader) {
+  const uint32_t discards = SN_V3D_KILLS | SN_V3D_WRITES_Z;
+  CHECK(!(v3d_program(NULL, sine("Fragment"))->flags & discards));
+  sinter_key key = {.size = sizeof key, .clip_distances = 2};
+  const struct sn_v3d_program *program = v3d_program(&key, sine("Fragment"));
+  CHECK_STR(v3d_ports(program, SN_V3D_INPUTS), "0.0 0.1 0.2 0.3 b3.0 b3.1 ");
+  CHECK((program->flags & discards) == discards);
+  key.clip_distances = 9;
+  CHECK(try_target("v3d", &key, SINTER_EMIT_BINARY, sine("Fragment")) == SINTER_ERROR_UNSUPPORTED);
+}
+
+TEST(v3d_packs_a_float_colour_by_its_format_or_else_by_its_precision) {
+  static const struct {
+    const char *type;
+    const char *decorations;
+    uint32_t narrow;
+    uint32_t wide;
+    const char *ports;
+  } cases[] = {
+      {"f32", "Location(1)", 1, 0, "1.0 "},
+      {"f32", "Location(1)", 2, 1, "1.0h "},
+      {"f32", "Location(1), RelaxedPrecision", 0, 1, "1.0h "},
+      {"f32", "Location(1), RelaxedPrecision", 0, 2, "1.0 "},
+      {"i32", "Location(1), RelaxedPrecision", 2, 0, "1.0 "},
+  };
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    sinter_key key = {
+        .size = sizeof key, .narrow_targets = cases[i].narrow, .wide_targets = cases[i].wide};
+    const char *text = copy("Fragment", cases[i].type, "Location(0), Flat", cases[i].decorations);
+    CHECK_STR(v3d_ports(v3d_program(&key, text), SN_V3D_OUTPUTS), cases[i].ports);
+  }
+}
+
+TEST(v3d_has_a_point_size_and_coordinates_unless_no_points_are_drawn) {
+  const char *vertex = copy("Vertex", "f32", "Location(0)", "BuiltIn(PointSize)");
+  const char *fragment = copy("Fragment", "f32x2", "BuiltIn(PointCoord)", "Location(0)");
+  CHECK_STR(v3d_ports(v3d_program(NULL, vertex), SN_V3D_OUTPUTS), "s0 s1 s2 s3 b1.0 ");
+  CHECK_STR(v3d_ports(v3d_program(NULL, fragment), SN_V3D_INPUTS), "b16.0 b16.1 ");
+  sinter_key key = {.size = sizeof key, .no_points = true};
+  CHECK_STR(v3d_ports(v3d_program(&key, vertex), SN_V3D_OUTPUTS), "s0 s1 s2 s3 ");
+  CHECK_STR(v3d_ports(v3d_program(&key, fragment), SN_V3D_INPUTS), "");
+}
+
+// Such a key's padding, where `narrow_targets` now lies, may hold anything.
+TEST(a_key_that_ends_after_robust_has_no_later_field) {
+  sinter_key key = {.size = offsetof(sinter_key, wide_targets), .narrow_targets = UINT32_MAX};
+  CHECK_STR(v3d_ports(v3d_program(&key, sine("Fragment")), SN_V3D_OUTPUTS), "2.0 2.1 2.2 2.3 ");
 }
