@@ -79,7 +79,8 @@ test_fragments_pass() {
     '}'
   shader halves.frag 'layout(location = 0) in vec4 a; layout(location = 0) out mediump vec4 o;' \
     'void main() { o = a; }'
-  shader nothing.frag 'layout(location = 0) in float a; void main() { if (a < 0) discard; }'
+  shader depth.frag 'layout(location = 0) in float a;' \
+    'void main() { if (a < 0) discard; gl_FragDepth = a; }'
   shader early.frag 'layout(early_fragment_tests) in; layout(binding = 0) buffer B { uint n; };' \
     'void main() { atomicAdd(n, 1); }'
   passes ./*.frag "$ROOT"/shaders/{interpolation,half_colour}.frag.spv

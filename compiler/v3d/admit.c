@@ -6,6 +6,8 @@ static bool is_offered(uint32_t capability) {
   switch (capability) {
   case SN_CapabilityMatrix:
   case SN_CapabilityShader:
+  case SN_CapabilityGeometry: // a fragment shader needs it for PrimitiveId and Layer
+  case SN_CapabilityGeometryPointSize:
   case SN_CapabilityClipDistance:
   case SN_CapabilitySampleRateShading:
   case SN_CapabilityInterpolationFunction:
@@ -80,10 +82,8 @@ void sn_v3d_admit(const struct sn_module *m, sn_value entry_point) {
     if (sn_op(m, v) != SN_OP_CAPABILITY)
       continue;
     uint32_t capability = sn_literal(m, v, 0);
-    bool v3dv_offers =
-        capability == SN_CapabilityGeometry || capability == SN_CapabilityGeometryPointSize;
     if (!is_offered(capability) && !is_lowered(capability))
-      sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "%s lacks the capability %s",
-              v3dv_offers ? "the v3d back end" : "V3D 4.2", name_of('C', capability));
+      sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "V3D 4.2 lacks the capability %s",
+              name_of('C', capability));
   }
 }

@@ -48,6 +48,9 @@ static void apply_decoration(struct sn_port *port, const uint32_t *words) {
   case SN_DecorationSample:
     port->qualifiers |= SN_PORT_PER_SAMPLE;
     break;
+  case SN_DecorationRelaxedPrecision:
+    port->qualifiers |= SN_PORT_RELAXED;
+    break;
   default:
     break;
   }
