@@ -182,13 +182,13 @@ filegroup(
     name = "textures",
     srcs = [
         glsl("textures/attachments.frag", "vulkan1.2"),
+        glsl("textures/chosen_images.comp", "vulkan1.2"),
         glsl("textures/descriptor_arrays.comp", "vulkan1.2"),
         glsl("textures/far_slots.frag", "vulkan1.2"),
         glsl("textures/fetching.frag", "vulkan1.2"),
         glsl("textures/fragment_stores.frag", "vulkan1.2"),
         glsl("textures/half_texels.frag", "vulkan1.2"),
         glsl("textures/image_formats.comp", "vulkan1.2"),
-        glsl("textures/image_formats.comp", "vulkan1.2", "declared", ["NO_UNFORMATTED_STORES"]),
         glsl("textures/image_shapes.comp", "vulkan1.2"),
         glsl("textures/min_level.frag", "vulkan1.2"),
         glsl("textures/relaxed_texels.frag", "vulkan1.2"),
@@ -204,6 +204,19 @@ filegroup(
     visibility = ["//visibility:public"],
 )
 
+# Those of :textures that ask too much of V3D, cut down.
+filegroup(
+    name = "modest_textures",
+    srcs = [
+        glsl("textures/image_formats.comp", "vulkan1.2", "declared", ["NO_UNFORMATTED_STORES"]),
+    ] + [
+        glsl("textures/%s.frag" % name, "vulkan1.2", half.lower(), [half])
+        for name in ["fetching", "sampling", "sampling_variants"]
+        for half in ["LOWER", "UPPER"]
+    ],
+    visibility = ["//visibility:public"],
+)
+
 sn_sh_test(
     name = "stages_test",
     srcs = ["stages_test.sh"],
@@ -213,5 +226,5 @@ sn_sh_test(
 sn_sh_test(
     name = "modules_test",
     srcs = ["modules_test.sh"],
-    data = [":corpus", ":features", ":textures"] + glob(["*/*"], exclude = ["include/*"]),
+    data = [":corpus", ":features", ":modest_textures", ":textures"] + glob(["*/*"], exclude = ["include/*"]),
 )

@@ -56,10 +56,23 @@ static bool is_lowered(uint32_t capability) {
   case SN_CapabilityDotProductInput4x8BitPacked:
   case SN_CapabilityDotProductInputAll:
   case SN_CapabilityImageGatherExtended:
+  case SN_CapabilityMinLod:
+  case SN_CapabilityStorageImageReadWithoutFormat:
   case SN_CapabilityUniformBufferArrayDynamicIndexing:
   case SN_CapabilitySampledImageArrayDynamicIndexing:
   case SN_CapabilityStorageBufferArrayDynamicIndexing:
   case SN_CapabilityStorageImageArrayDynamicIndexing:
+  case SN_CapabilityInputAttachmentArrayDynamicIndexing:
+  case SN_CapabilityUniformTexelBufferArrayDynamicIndexing:
+  case SN_CapabilityStorageTexelBufferArrayDynamicIndexing:
+  case SN_CapabilityShaderNonUniform:
+  case SN_CapabilityUniformBufferArrayNonUniformIndexing:
+  case SN_CapabilitySampledImageArrayNonUniformIndexing:
+  case SN_CapabilityStorageBufferArrayNonUniformIndexing:
+  case SN_CapabilityStorageImageArrayNonUniformIndexing:
+  case SN_CapabilityInputAttachmentArrayNonUniformIndexing:
+  case SN_CapabilityUniformTexelBufferArrayNonUniformIndexing:
+  case SN_CapabilityStorageTexelBufferArrayNonUniformIndexing:
     return true;
   default:
     return false;

@@ -54,6 +54,7 @@ struct sn_v3d_flow {
   struct sn_operand waits; // a variable, while it has holders
   uint32_t holders;        // the tags in use, and the masked loops that are open
   uint32_t last_tag;
+  bool kills; // anywhere in a function of several blocks
 };
 
 // ---- select_lanes.c ----

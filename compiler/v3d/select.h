@@ -101,6 +101,8 @@ struct sn_operand sn_v3d_multiply(struct sn_v3d_selector *s, struct sn_operand a
 
 // Which lanes are on the path that is being selected. It has no tests where all are.
 struct sn_v3d_condition sn_v3d_active(struct sn_v3d_selector *s);
+// Whether all 16 lanes are sure to agree on a uniform value: none is inactive, and none ever dies.
+bool sn_v3d_lanes_agree(struct sn_v3d_selector *s);
 
 // ---- select_descriptors.c ----
 
@@ -111,6 +113,19 @@ void sn_v3d_plan_resources(struct sn_v3d_selector *s);
 // temporary if the descriptor is chosen at run time.
 struct sn_operand sn_v3d_descriptor_word(struct sn_v3d_selector *s, sn_value v,
                                          enum sn_v3d_uniform_kind kind, uint32_t data);
+
+enum { SN_V3D_MOST_CHOICES = 32 };
+
+// The same, with all the words of the stream that it may be.
+struct sn_v3d_choice {
+  struct sn_operand word;
+  bool is_divergent;
+  uint32_t count;
+  struct sn_operand candidates[2 * SN_V3D_MOST_CHOICES];
+};
+
+void sn_v3d_descriptor_choice(struct sn_v3d_selector *s, sn_value v, enum sn_v3d_uniform_kind kind,
+                              uint32_t data, struct sn_v3d_choice *choice);
 
 // ---- select_memory.c ----
 

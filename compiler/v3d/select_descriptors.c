@@ -5,8 +5,6 @@
 #include "compiler/analysis/divergence.h"
 #include "compiler/v3d/select_memory.h"
 
-enum { MOST_CHOICES = 32 };
-
 void sn_v3d_plan_resources(struct sn_v3d_selector *s) {
   const struct sn_module *m = s->m;
   s->resources = sn_scratch_zeroed(m->env, struct sn_v3d_resources, 1);
@@ -31,34 +29,36 @@ struct search {
   struct sn_v3d_selector *s;
   struct sn_v3d_uniform word;
   uint32_t choices; // that it has taken so far
+  struct sn_v3d_choice *found;
 };
 
-// A state record's address is read from one lane, while a buffer's is each lane's own.
 static void admit_choice(struct search *search, sn_value chooser, uint32_t count) {
   struct sn_v3d_selector *s = search->s;
-  search->choices += count ? count : MOST_CHOICES + 1;
-  if (search->choices > MOST_CHOICES)
+  search->choices += count ? count : SN_V3D_MOST_CHOICES + 1;
+  if (search->choices > SN_V3D_MOST_CHOICES)
     sn_v3d_refuse(s, "V3D 4.2 has no dynamic indexing among more than %d descriptors",
-                  MOST_CHOICES);
-  bool is_state =
-      search->word.kind == SN_V3D_TEXTURE_STATE || search->word.kind == SN_V3D_SAMPLER_STATE;
-  if (is_state && sn_divergence(s->m, chooser))
-    sn_v3d_refuse(s, "V3D 4.2 has no non-uniform indexing of images and samplers");
+                  SN_V3D_MOST_CHOICES);
+  search->found->is_divergent |= sn_divergence(s->m, chooser) != 0;
+}
+
+static struct sn_operand candidate(struct search *search, struct sn_v3d_uniform word) {
+  return search->found->candidates[search->found->count++] = sn_v3d_uniform(search->s->out, word);
 }
 
 // An index that is out of range means the first element.
-static struct sn_operand choose_element(struct sn_v3d_selector *s, struct sn_v3d_uniform word,
+static struct sn_operand choose_element(struct search *search, struct sn_v3d_uniform word,
                                         struct sn_operand index, uint32_t count) {
+  struct sn_v3d_selector *s = search->s;
   uint32_t first = word.element;
   word.element = 0;
-  struct sn_operand chosen = sn_v3d_uniform(s->out, word);
+  struct sn_operand chosen = candidate(search, word);
   for (word.element = 1; word.element < count; word.element++)
     chosen = sn_v3d_choose(s, sn_v3d_test(SN_V3D_EQUAL, index, sn_immediate(word.element - first)),
-                           sn_v3d_uniform(s->out, word), chosen);
+                           candidate(search, word), chosen);
   return chosen;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most MOST_CHOICES deep
+// NOLINTNEXTLINE(misc-no-recursion): at most SN_V3D_MOST_CHOICES deep
 static struct sn_operand find_word(struct search *search, sn_value v) {
   struct sn_v3d_selector *s = search->s;
   const struct sn_module *m = s->m;
@@ -87,13 +87,23 @@ static struct sn_operand find_word(struct search *search, sn_value v) {
     sn_v3d_refuse(s, "V3D 4.2 cannot keep descriptors in variables");
   word.binding = s->resources->places[sn_index(m, v)] - 1;
   if (!chooser)
-    return sn_v3d_uniform(s->out, word);
+    return candidate(search, word);
   uint32_t count = s->out->bindings.items[word.binding].count;
   admit_choice(search, chooser, count);
-  return choose_element(s, word, index, count);
+  return choose_element(search, word, index, count);
+}
+
+void sn_v3d_descriptor_choice(struct sn_v3d_selector *s, sn_value v, enum sn_v3d_uniform_kind kind,
+                              uint32_t data, struct sn_v3d_choice *choice) {
+  choice->is_divergent = false;
+  choice->count = 0;
+  struct search search = {.s = s, .word = {.kind = kind, .data = data}, .found = choice};
+  choice->word = find_word(&search, v);
 }
 
 struct sn_operand sn_v3d_descriptor_word(struct sn_v3d_selector *s, sn_value v,
                                          enum sn_v3d_uniform_kind kind, uint32_t data) {
-  return find_word(&(struct search){.s = s, .word = {.kind = kind, .data = data}}, v);
+  struct sn_v3d_choice choice;
+  sn_v3d_descriptor_choice(s, v, kind, data, &choice);
+  return choice.word;
 }

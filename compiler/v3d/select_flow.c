@@ -465,6 +465,7 @@ static void select_body(struct walk *w) {
   sn_block block = sn_entry_block(m, w->s->function);
   if (sn_next_block(m, block)) {
     w->survey = sn_v3d_survey(m, w->s->function);
+    w->s->flow->kills = w->survey.first_kill != UINT32_MAX;
     w->targets = sn_scratch_zeroed(m->env, struct target, m->num_blocks);
     sn_push(m->env, &w->frames, (struct frame){.region = w->s->function});
   }

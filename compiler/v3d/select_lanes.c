@@ -40,6 +40,12 @@ struct sn_v3d_condition sn_v3d_active(struct sn_v3d_selector *s) {
   return flow->holders ? sn_v3d_both(s, waits_for(flow, 0), flow->tests) : flow->tests;
 }
 
+bool sn_v3d_lanes_agree(struct sn_v3d_selector *s) {
+  const struct sn_v3d_flow *flow = s->flow;
+  return !flow->holders && !flow->tests.code && !flow->kills &&
+         !(s->out->program.flags & SN_V3D_KILLS);
+}
+
 void sn_v3d_hold_waits(struct sn_v3d_selector *s) {
   if (s->flow->holders++)
     return;

@@ -1,5 +1,8 @@
 // A request to the texture unit becomes a LOOKUP: its configuration words, as far as they differ
 // from the defaults, then its writes, and a destination for each result word that is read.
+//
+// One lookup has one image and one sampler for all 16 lanes. Where lanes may disagree on them, each
+// candidate gets a lookup of its own, and a lane keeps the result of the one that it chose.
 #include "compiler/machine/select/memory.h"
 #include "compiler/v3d/select_texture.h"
 
@@ -27,51 +30,120 @@ bool sn_v3d_halves_save_words(uint32_t channels) {
   return channels & channels >> 1 & 5;
 }
 
+// ---- One lookup ----
+
+// Its first two configuration words.
+struct states {
+  struct sn_operand image;
+  struct sn_operand sampler;
+};
+
 static void configure(struct sn_v3d_writes *writes, struct sn_operand word) {
   sn_v3d_add_write(writes, sn_is_temp(word) ? SN_V3D_TMUC : SN_V3D_CONFIGURATION, word);
 }
 
-// The unit counts the words, so only the last ones can be left out.
-static void add_configuration(struct sn_v3d_selector *s, const struct sn_v3d_request *r,
-                              uint32_t result_words, struct sn_v3d_writes *writes) {
-  bool has_mode = r->mode_word != SN_V3D_PLAIN_ACCESS;
-  configure(writes, sn_v3d_descriptor_word(s, r->image, SN_V3D_TEXTURE_STATE, result_words));
-  if (r->has_sampler)
-    configure(writes, sn_v3d_descriptor_word(s, r->image, SN_V3D_SAMPLER_STATE, r->format_word));
-  else if (has_mode || r->format_word != SN_V3D_MASKS_PIXELS)
-    configure(writes, sn_immediate(r->format_word));
-  if (has_mode)
-    configure(writes, sn_immediate(r->mode_word));
-}
-
-static void append_lookup(struct sn_v3d_selector *s, const struct sn_v3d_request *r, uint32_t mask,
-                          struct sn_operand words[4]) {
+// The unit counts the configuration words, so only the last ones can be left out.
+static void append_lookup(struct sn_v3d_selector *s, const struct sn_v3d_request *r,
+                          struct states states, struct sn_v3d_condition lanes,
+                          struct sn_operand *results, uint32_t count) {
   struct sn_v3d_writes writes;
   writes.count = 0;
-  add_configuration(s, r, mask, &writes);
+  bool has_mode = r->mode_word != SN_V3D_PLAIN_ACCESS;
+  configure(&writes, states.image);
+  if (has_mode || !sn_v3d_is_immediate(states.sampler, SN_V3D_MASKS_PIXELS))
+    configure(&writes, states.sampler);
+  if (has_mode)
+    configure(&writes, sn_immediate(r->mode_word));
   for (uint32_t i = 0; i < r->count; i++)
     sn_v3d_add_write(&writes, r->others[i].port, r->others[i].value);
   sn_v3d_add_write(&writes, r->start_port, r->start);
-  struct sn_operand dsts[4];
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < 4; i++)
-    if (mask >> i & 1)
-      dsts[count++] = words[i] = sn_new_temp(s->p, false, 1);
-  struct sn_v3d_condition lanes = r->writes ? sn_v3d_active(s) : (struct sn_v3d_condition){0};
+  for (uint32_t i = 0; i < count; i++)
+    results[i] = sn_new_temp(s->p, false, 1);
   struct sn_minstr *instr =
-      sn_v3d_append_if(s, lanes, SN_V3D_LOOKUP, dsts, count, writes.srcs, writes.count);
+      sn_v3d_append_if(s, lanes, SN_V3D_LOOKUP, results, count, writes.srcs, writes.count);
   instr->reads = r->reads;
   instr->writes = r->writes;
 }
 
+static struct sn_v3d_condition lanes_of(struct sn_v3d_selector *s, const struct sn_v3d_request *r) {
+  return r->writes ? sn_v3d_active(s) : (struct sn_v3d_condition){0};
+}
+
+// ---- Descriptors that are chosen at run time ----
+
+static bool is_same_in_all_lanes(struct sn_v3d_selector *s, const struct sn_v3d_choice *choice) {
+  return !sn_is_temp(choice->word) ||
+         (!choice->is_divergent && sn_v3d_lanes_agree(s));
+}
+
+static struct sn_v3d_condition is_chosen(struct sn_operand word, struct sn_operand candidate) {
+  return sn_is_temp(word) ? sn_v3d_test(SN_V3D_EQUAL, word, candidate)
+                          : (struct sn_v3d_condition){0};
+}
+
+// Then they are the halves of the same descriptors, and pair up one by one.
+static bool are_combined(const struct sn_v3d_selector *s, const struct sn_v3d_choice *images,
+                         const struct sn_v3d_choice *samplers) {
+  const struct sn_v3d_uniform *words = s->out->uniforms.items;
+  return images->count > 1 && images->count == samplers->count &&
+         words[images->candidates[0].value].binding == words[samplers->candidates[0].value].binding;
+}
+
+static void try_candidates(struct sn_v3d_selector *s, const struct sn_v3d_request *r,
+                           const struct sn_v3d_choice *images, const struct sn_v3d_choice *samplers,
+                           struct sn_operand *results, uint32_t count) {
+  bool pairs_up = are_combined(s, images, samplers);
+  uint32_t tries = pairs_up ? images->count : images->count * samplers->count;
+  if (tries > SN_COUNT(images->candidates))
+    sn_v3d_refuse(s, "V3D 4.2 has no dynamic indexing among %u pairs of images and samplers", tries);
+  struct sn_operand wanted = images->word;
+  for (uint32_t i = 0; i < tries; i++) {
+    struct states states = {images->candidates[i % images->count],
+                            samplers->candidates[pairs_up ? i : i / images->count]};
+    struct sn_v3d_condition chosen =
+        sn_v3d_both(s, is_chosen(wanted, states.image), is_chosen(samplers->word, states.sampler));
+    struct sn_v3d_condition lanes = lanes_of(s, r);
+    struct sn_operand tried[4];
+    append_lookup(s, r, states, r->writes ? sn_v3d_both(s, lanes, chosen) : lanes, tried, count);
+    for (uint32_t k = 0; k < count; k++)
+      results[k] = i ? sn_v3d_choose(s, chosen, tried[k], results[k]) : tried[k];
+    if (r->writes) // only once, though two descriptors may have one state record
+      wanted = sn_v3d_choose(s, chosen, sn_immediate(0), wanted);
+  }
+}
+
+static void request_words(struct sn_v3d_selector *s, const struct sn_v3d_request *r, uint32_t mask,
+                          struct sn_operand words[4]) {
+  struct sn_v3d_choice images;
+  struct sn_v3d_choice samplers;
+  sn_v3d_descriptor_choice(s, r->image, SN_V3D_TEXTURE_STATE, mask, &images);
+  if (r->has_sampler) {
+    sn_v3d_descriptor_choice(s, r->image, SN_V3D_SAMPLER_STATE, r->format_word, &samplers);
+  } else {
+    samplers.word = samplers.candidates[0] = sn_immediate(r->format_word);
+    samplers.count = 1;
+  }
+  struct sn_operand results[4] = {0};
+  uint32_t count = __builtin_popcount(mask);
+  if (is_same_in_all_lanes(s, &images) && is_same_in_all_lanes(s, &samplers))
+    append_lookup(s, r, (struct states){images.word, samplers.word}, lanes_of(s, r), results, count);
+  else
+    try_candidates(s, r, &images, &samplers, results, count);
+  for (uint32_t i = 0, next = 0; i < 4; i++)
+    if (mask >> i & 1)
+      words[i] = results[next++];
+}
+
+// ---- Results ----
+
 void sn_v3d_look_up(struct sn_v3d_selector *s, const struct sn_v3d_request *r, uint32_t mask,
                     struct sn_operand channels[4]) {
   if (r->format_word & SN_V3D_FULL_RESULTS) {
-    append_lookup(s, r, mask, channels);
+    request_words(s, r, mask, channels);
     return;
   }
   struct sn_operand pairs[4];
-  append_lookup(s, r, ((mask & 3) != 0) | ((mask & 12) != 0) << 1, pairs);
+  request_words(s, r, ((mask & 3) != 0) | ((mask & 12) != 0) << 1, pairs);
   for (uint32_t i = 0; i < 4; i++) {
     if (!(mask >> i & 1))
       continue;

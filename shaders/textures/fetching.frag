@@ -1,5 +1,7 @@
 #version 450
 // Fetches and queries, of every shape of image.
+#extension GL_GOOGLE_include_directive : require
+#include "targets.glsl"
 layout(binding = 0) uniform sampler1DArray lines;
 layout(binding = 1) uniform isampler2D plane;
 layout(binding = 2) uniform usampler3D volume;
@@ -11,13 +13,13 @@ layout(binding = 7, input_attachment_index = 0) uniform subpassInput attachment;
 
 layout(location = 0) flat in ivec4 n;
 layout(location = 1) in vec3 p;
-layout(location = 0) out vec4 floats;
-layout(location = 1) out ivec4 integers;
-layout(location = 2) out ivec4 sizes;
-layout(location = 3) out ivec4 more_sizes;
-layout(location = 4) out ivec4 counts;
-layout(location = 5) out vec4 attached;
-layout(location = 6) out vec2 level;
+LOWER_OUT(0) vec4 floats;
+LOWER_OUT(1) ivec4 integers;
+LOWER_OUT(2) ivec4 sizes;
+LOWER_OUT(3) ivec4 more_sizes;
+UPPER_OUT(4) ivec4 counts;
+UPPER_OUT(5) vec4 attached;
+UPPER_OUT(6) vec2 level;
 
 void main() {
   ivec4 at = n & 1;

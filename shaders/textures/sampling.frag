@@ -1,5 +1,7 @@
 #version 450
 // Every way to sample, each into an output of its own kind so that a fault names itself.
+#extension GL_GOOGLE_include_directive : require
+#include "targets.glsl"
 layout(set = 0, binding = 0) uniform sampler1D line;
 layout(set = 0, binding = 1) uniform sampler2D plane;
 layout(set = 0, binding = 2) uniform sampler3D volume;
@@ -16,14 +18,14 @@ layout(push_constant) uniform Choice { uint which; };
 
 layout(location = 0) in vec4 p;
 layout(location = 1) in vec4 q;
-layout(location = 0) out vec4 implicit;
-layout(location = 1) out vec4 levels;
-layout(location = 2) out vec4 gradients;
-layout(location = 3) out vec4 projected;
-layout(location = 4) out vec4 compared;
-layout(location = 5) out vec4 gathered;
-layout(location = 6) out vec4 indexed;
-layout(location = 7) out vec4 derivatives;
+LOWER_OUT(0) vec4 implicit;
+LOWER_OUT(1) vec4 levels;
+LOWER_OUT(2) vec4 gradients;
+LOWER_OUT(3) vec4 projected;
+UPPER_OUT(4) vec4 compared;
+UPPER_OUT(5) vec4 gathered;
+UPPER_OUT(6) vec4 indexed;
+UPPER_OUT(7) vec4 derivatives;
 
 void main() {
   implicit = vec4(texture(line, p.x).y + texture(plane, p.xy).w, texture(volume, p.xyz).x,

@@ -1,6 +1,8 @@
 #version 450
 // The combinations of projection, comparison, level and offset that sampling.frag leaves out. No
 // component is a sum, so each is compared with its own tolerance.
+#extension GL_GOOGLE_include_directive : require
+#include "targets.glsl"
 layout(binding = 0) uniform sampler2D plane;
 layout(binding = 1) uniform sampler3D volume;
 layout(binding = 2) uniform sampler1DArray lines;
@@ -16,8 +18,9 @@ layout(binding = 11) uniform sampler2DMS samples;
 layout(location = 0) in vec4 p;
 layout(location = 1) in vec4 q;
 layout(location = 2) flat in ivec4 n;
-layout(location = 0) out vec4 results[7];
-layout(location = 7) out ivec4 whole;
+LOWER_OUT(0) vec4 results[4];
+UPPER_OUT(4) vec4 more[3];
+UPPER_OUT(7) ivec4 whole;
 
 void main() {
   const ivec2 shift = ivec2(-2, 3);
@@ -37,14 +40,14 @@ void main() {
                     textureGrad(line_shadows, p.xyz, q.x, q.y));
   results[3] = vec4(texture(cube_shadow, p, q.x), textureGrad(cube_shadow, p, q.xyz, q.wzy),
                     textureGather(cube_shadows, p, q.x).y, textureGather(cubes, p, 1).z);
-  results[4] = vec4(textureGatherOffsets(shadow, p.xy, q.x, corners).xw,
-                    textureGatherOffset(shadow, p.xy, q.y, at.xy).z,
-                    textureGradOffset(lines, p.xy, q.x, q.y, -3).x);
-  results[5] = vec4(textureQueryLod(line, p.x).y, textureQueryLod(volume, p.xyz).x,
-                    textureQueryLod(cubes, p.xyz).y, textureQueryLod(shadow, p.xy).y);
-  results[6] = vec4(texelFetchOffset(line, at.x, at.y, 1).x, texelFetchOffset(lines, at.xy, 0, 2).y,
-                    texelFetchOffset(volume, at.xyz, 0, ivec3(1, 0, 1)).z,
-                    texelFetch(samples, at.xy, at.z).w);
+  more[0] = vec4(textureGatherOffsets(shadow, p.xy, q.x, corners).xw,
+                 textureGatherOffset(shadow, p.xy, q.y, at.xy).z,
+                 textureGradOffset(lines, p.xy, q.x, q.y, -3).x);
+  more[1] = vec4(textureQueryLod(line, p.x).y, textureQueryLod(volume, p.xyz).x,
+                 textureQueryLod(cubes, p.xyz).y, textureQueryLod(shadow, p.xy).y);
+  more[2] = vec4(texelFetchOffset(line, at.x, at.y, 1).x, texelFetchOffset(lines, at.xy, 0, 2).y,
+                 texelFetchOffset(volume, at.xyz, 0, ivec3(1, 0, 1)).z,
+                 texelFetch(samples, at.xy, at.z).w);
   whole = ivec4(textureLod(integers, p.xy, 1).x, textureGather(integers, p.zw, 3).y,
                 textureSize(line, at.x), textureSize(cube_shadow, at.y).y);
 }
