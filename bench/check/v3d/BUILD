@@ -42,11 +42,13 @@ sn_library(
         "ports.c",
         "textures.c",
         "tile.c",
-        "tile.h",
         "uniforms.c",
         "vertices.c",
     ],
-    hdrs = ["job.h"],
+    hdrs = [
+        "job.h",
+        "tile.h",
+    ],
     deps = [
         ":qpu",
         "//bench/check:workload",
@@ -78,4 +80,10 @@ sn_test(
         ":v3d",
         "//bench/check/emulator:stored",
     ],
+)
+
+sn_test(
+    name = "job_test",
+    srcs = ["job_test.c"],
+    deps = [":v3d"],
 )

@@ -1,7 +1,8 @@
 // Checks a file of compiler/v3d/binary.h as a careful driver would, before anything trusts it.
 #include "bench/check/v3d/job.h"
 
-enum { MAX_SHARED_BYTES = 16 * 1024, MAX_SCRATCH_BYTES = 1 << 24, MAX_INVOCATIONS = 256 };
+// Shared and scratch memory are ordinary memory, so only what the emulator allocates limits them.
+enum { MAX_PRIVATE_BYTES = 1 << 24, MAX_INVOCATIONS = 256 };
 
 static const size_t row_sizes[SN_V3D_SECTION_COUNT] = {
     [SN_V3D_CODE] = sizeof(uint64_t),
@@ -31,9 +32,9 @@ static bool check_limits(const struct sn_v3d_program *program, struct error *err
     return FAIL_WITH(error, "no program can have the execution model %u", program->stage);
   if (program->threads != 2 && program->threads != 4)
     return FAIL_WITH(error, "a QPU cannot run %u threads", program->threads);
-  if (program->shared_bytes > (computes ? MAX_SHARED_BYTES : 0))
+  if (program->shared_bytes > (computes ? MAX_PRIVATE_BYTES : 0))
     return FAIL_WITH(error, "there are not %u bytes of shared memory", program->shared_bytes);
-  if (program->scratch_bytes > MAX_SCRATCH_BYTES)
+  if (program->scratch_bytes > MAX_PRIVATE_BYTES)
     return FAIL_WITH(error, "there are not %u bytes of scratch memory", program->scratch_bytes);
   if ((program->shared_bytes | program->scratch_bytes) % 4)
     return FAIL_WITH(error, "shared and scratch memory must be whole words");

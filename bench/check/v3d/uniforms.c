@@ -95,7 +95,7 @@ static uint32_t measure_image(const struct job *job, const struct sn_v3d_uniform
   const struct image *image = &texture.image;
   if (uniform->kind != SN_V3D_IMAGE_SIZE)
     return uniform->kind == SN_V3D_IMAGE_LEVELS ? image->levels : image->samples;
-  if (uniform->data < 2 || (uniform->data == 2 && image->dim == IMAGE_3D))
+  if (uniform->data < 3)
     return image->size[uniform->data];
   return image->layers / (image->dim == IMAGE_CUBE ? 6 : 1);
 }
