@@ -146,3 +146,14 @@ sn_sh_test(
         "//shaders:features",
     ],
 )
+
+sn_sh_test(
+    name = "v3d_textures_test",
+    size = "medium",
+    srcs = ["v3d_textures_test.sh"],
+    data = [
+        "//:tree",
+        "//shaders:modest_textures",
+        "//shaders:textures",
+    ],
+)

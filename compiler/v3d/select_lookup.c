@@ -72,8 +72,7 @@ static struct sn_v3d_condition lanes_of(struct sn_v3d_selector *s, const struct 
 // ---- Descriptors that are chosen at run time ----
 
 static bool is_same_in_all_lanes(struct sn_v3d_selector *s, const struct sn_v3d_choice *choice) {
-  return !sn_is_temp(choice->word) ||
-         (!choice->is_divergent && sn_v3d_lanes_agree(s));
+  return !sn_is_temp(choice->word) || (!choice->is_divergent && sn_v3d_lanes_agree(s));
 }
 
 static struct sn_v3d_condition is_chosen(struct sn_operand word, struct sn_operand candidate) {
@@ -95,7 +94,8 @@ static void try_candidates(struct sn_v3d_selector *s, const struct sn_v3d_reques
   bool pairs_up = are_combined(s, images, samplers);
   uint32_t tries = pairs_up ? images->count : images->count * samplers->count;
   if (tries > SN_COUNT(images->candidates))
-    sn_v3d_refuse(s, "V3D 4.2 has no dynamic indexing among %u pairs of images and samplers", tries);
+    sn_v3d_refuse(s, "V3D 4.2 has no dynamic indexing among %u pairs of images and samplers",
+                  tries);
   struct sn_operand wanted = images->word;
   for (uint32_t i = 0; i < tries; i++) {
     struct states states = {images->candidates[i % images->count],
@@ -126,7 +126,8 @@ static void request_words(struct sn_v3d_selector *s, const struct sn_v3d_request
   struct sn_operand results[4] = {0};
   uint32_t count = __builtin_popcount(mask);
   if (is_same_in_all_lanes(s, &images) && is_same_in_all_lanes(s, &samplers))
-    append_lookup(s, r, (struct states){images.word, samplers.word}, lanes_of(s, r), results, count);
+    append_lookup(s, r, (struct states){images.word, samplers.word}, lanes_of(s, r), results,
+                  count);
   else
     try_candidates(s, r, &images, &samplers, results, count);
   for (uint32_t i = 0, next = 0; i < 4; i++)

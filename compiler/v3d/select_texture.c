@@ -1,7 +1,9 @@
 // Sampling, gathers and queries. docs/v3d-textures.md gives the facts of the texture unit.
 //
-// What the unit lacks is built from what it has: projection is a multiplication, gradients become a
-// level, a minimum level is a bias, four offsets are four gathers, and sizes come from the driver.
+// What the unit lacks is built from what it has: projection, also on a cube, is a multiplication,
+// gradients become a level, a minimum level is a bias, four offsets are four gathers, and sizes
+// come from the driver.
+//
 // A sampled image cannot change during a draw, and every lane takes part in a sample, so none of
 // these lookups is tied to its place.
 #include "compiler/v3d/select_texture.h"
@@ -13,7 +15,8 @@ enum { SIZE_OF_LAYERS = 3, OFFSET_BITS = 4, OFFSET_MASK = (1 << OFFSET_BITS) - 1
 struct sample {
   struct sn_image_type image;
   struct sn_image_options options;
-  struct sn_operand at[3]; // after projection
+  struct sn_operand at[3]; // after projection; a cube's lies on its face
+  struct sn_operand scale; // that brought it there
   struct sn_v3d_request request;
 };
 
@@ -28,6 +31,16 @@ static struct sn_operand scalar_of(struct sn_v3d_selector *s, sn_ref ref) {
 
 // ---- Positions and offsets ----
 
+static struct sn_operand magnitude(struct sn_operand x) {
+  x.flags |= SN_ABSOLUTE;
+  return x;
+}
+
+static struct sn_operand major_magnitude(struct sn_v3d_selector *s, const struct sn_operand *at) {
+  struct sn_operand greater = sn_v3d_alu2(s, SN_V3D_FMAX, magnitude(at[0]), magnitude(at[1]));
+  return sn_v3d_alu2(s, SN_V3D_FMAX, greater, magnitude(at[2]));
+}
+
 // A request that has the position, but not its layer.
 static void begin(struct sn_v3d_selector *s, sn_value v, struct sample *sample) {
   struct sn_image_type image = sample->image = sn_v3d_image_of(s, v);
@@ -41,14 +54,16 @@ static void begin(struct sn_v3d_selector *s, sn_value v, struct sample *sample) 
   for (uint32_t i = 0; i < image.axes; i++)
     sample->at[i] = sn_v3d_image_operand(s, position, i);
   struct sn_operand reference = scalar_of(s, sample->options.reference);
-  if (sample->options.is_projected) {
-    struct sn_operand scale =
-        sn_v3d_alu1(s, SN_V3D_RECIP, sn_v3d_image_operand(s, position, image.axes));
+  if (sample->options.is_projected || image.dim == SN_DimCube) { // the unit divides nothing
+    sample->scale =
+        sn_v3d_alu1(s, SN_V3D_RECIP,
+                    image.dim == SN_DimCube ? major_magnitude(s, sample->at)
+                                            : sn_v3d_image_operand(s, position, image.axes));
     for (uint32_t i = 0; i < image.axes; i++)
-      sample->at[i] = times(s, sample->at[i], scale);
-    if (sample->options.reference.value)
-      reference = times(s, reference, scale);
+      sample->at[i] = times(s, sample->at[i], sample->scale);
   }
+  if (sample->options.is_projected && sample->options.reference.value)
+    reference = times(s, reference, sample->scale);
   sn_v3d_request_position(r, sample->at, image.axes);
   if (sample->options.reference.value)
     sn_v3d_request_write(r, SN_V3D_TMUDREF, reference);
@@ -102,74 +117,53 @@ static void add_offset(struct sn_v3d_selector *s, struct sn_v3d_request *r, sn_r
 
 // ---- Levels from gradients ----
 
-// A position, and its slopes along the window's x and y.
-struct slopes {
-  struct sn_operand at[3];
-  struct sn_operand along[2][3];
-};
-
 static struct sn_operand extent(struct sn_v3d_selector *s, sn_value image, uint32_t axis) {
   return sn_v3d_alu1(s, SN_V3D_ITOF, sn_v3d_descriptor_word(s, image, SN_V3D_IMAGE_SIZE, axis));
 }
 
-static void exchange_if(struct sn_v3d_selector *s, struct sn_v3d_condition condition,
-                        struct sn_operand *a, struct sn_operand *b) {
-  struct sn_operand new_a = sn_v3d_choose(s, condition, *b, *a);
-  *b = sn_v3d_choose(s, condition, *a, *b);
-  *a = new_a;
-}
-
-// Moves the direction's major axis to z. Of equal ones, the later axis wins.
-static void turn_to_face(struct sn_v3d_selector *s, struct slopes *slopes) {
+// The quotient rule: takes from each gradient the part that only lengthens the direction, which
+// leaves it along the face. Of equal axes, the later is the major one.
+static void project_gradients(struct sn_v3d_selector *s, const struct sn_operand *at,
+                              struct sn_operand gradients[2][3]) {
+  struct sn_operand sign = at[2];
+  struct sn_operand outward[2] = {gradients[0][2], gradients[1][2]};
   for (uint32_t axis = 2; axis-- > 0;) {
-    struct sn_operand major = slopes->at[2];
-    struct sn_operand other = slopes->at[axis];
-    major.flags |= SN_ABSOLUTE;
-    other.flags |= SN_ABSOLUTE;
-    struct sn_v3d_condition is_greater = sn_v3d_test(SN_V3D_FLOAT_LESS, major, other);
-    exchange_if(s, is_greater, &slopes->at[axis], &slopes->at[2]);
+    struct sn_v3d_condition is_greater =
+        sn_v3d_test(SN_V3D_FLOAT_LESS, magnitude(sign), magnitude(at[axis]));
     for (uint32_t i = 0; i < 2; i++)
-      exchange_if(s, is_greater, &slopes->along[i][axis], &slopes->along[i][2]);
+      outward[i] = sn_v3d_choose(s, is_greater, gradients[i][axis], outward[i]);
+    sign = sn_v3d_choose(s, is_greater, at[axis], sign);
   }
-}
-
-// Leaves the slopes of x / z and y / z, by the quotient rule, but for a common factor. Returns
-// the factor that makes texels of them, on a face that spans -1 to 1.
-static struct sn_operand project_slopes(struct sn_v3d_selector *s, sn_value image,
-                                        struct slopes *slopes) {
-  turn_to_face(s, slopes);
-  struct sn_operand inverse = sn_v3d_alu1(s, SN_V3D_RECIP, slopes->at[2]);
-  for (uint32_t axis = 0; axis < 2; axis++) {
-    struct sn_operand ratio = times(s, slopes->at[axis], inverse);
-    for (uint32_t i = 0; i < 2; i++)
-      slopes->along[i][axis] =
-          sn_v3d_alu2(s, SN_V3D_FSUB, slopes->along[i][axis], times(s, ratio, slopes->along[i][2]));
+  for (uint32_t i = 0; i < 2; i++) {
+    struct sn_operand growth = times(s, outward[i], sign);
+    for (uint32_t axis = 0; axis < 3; axis++)
+      gradients[i][axis] =
+          sn_v3d_alu2(s, SN_V3D_FSUB, gradients[i][axis], times(s, at[axis], growth));
   }
-  return times(s, inverse, times(s, extent(s, image, 0), sn_v3d_float_operand(0.5F)));
 }
 
 // The logarithm of the longer gradient, in texels. Halving it takes the root of the squares.
 static struct sn_operand level_of_gradients(struct sn_v3d_selector *s,
                                             const struct sample *sample) {
   uint32_t axes = sample->image.axes;
-  struct slopes slopes;
-  for (uint32_t axis = 0; axis < axes; axis++) {
-    slopes.at[axis] = sample->at[axis];
+  sn_value image = sample->request.image;
+  struct sn_operand gradients[2][3];
+  for (uint32_t axis = 0; axis < axes; axis++)
     for (uint32_t i = 0; i < 2; i++)
-      slopes.along[i][axis] = sn_v3d_image_operand(s, sample->options.gradients[i], axis);
-  }
+      gradients[i][axis] = sn_v3d_image_operand(s, sample->options.gradients[i], axis);
   struct sn_operand scales[3];
-  if (sample->image.dim == SN_DimCube) {
-    scales[0] = scales[1] = project_slopes(s, sample->request.image, &slopes);
-    axes = 2;
+  if (sample->image.dim == SN_DimCube) { // a face spans -1 to 1
+    project_gradients(s, sample->at, gradients);
+    struct sn_operand half_face = times(s, extent(s, image, 0), sn_v3d_float_operand(0.5F));
+    scales[0] = scales[1] = scales[2] = times(s, half_face, sample->scale);
   } else {
     for (uint32_t axis = 0; axis < axes; axis++)
-      scales[axis] = extent(s, sample->request.image, axis);
+      scales[axis] = extent(s, image, axis);
   }
   struct sn_operand squares[2] = {0};
   for (uint32_t i = 0; i < 2; i++) {
     for (uint32_t axis = 0; axis < axes; axis++) {
-      struct sn_operand texels = times(s, slopes.along[i][axis], scales[axis]);
+      struct sn_operand texels = times(s, gradients[i][axis], scales[axis]);
       struct sn_operand square = times(s, texels, texels);
       squares[i] = axis ? sn_v3d_alu2(s, SN_V3D_FADD, squares[i], square) : square;
     }
@@ -211,8 +205,9 @@ static struct sn_operand bias_of(struct sn_v3d_selector *s, const struct sample 
 // Without neighbours, an implicit level is 0.
 static struct sn_operand level_of(struct sn_v3d_selector *s, const struct sample *sample) {
   const struct sn_image_options *o = &sample->options;
-  struct sn_operand level = o->gradients[1].value ? level_of_gradients(s, sample)
-                                                  : scalar_of(s, o->level.value ? o->level : o->bias);
+  struct sn_operand level = o->gradients[1].value
+                                ? level_of_gradients(s, sample)
+                                : scalar_of(s, o->level.value ? o->level : o->bias);
   return o->min_level.value ? sn_v3d_alu2(s, SN_V3D_FMAX, level, scalar_of(s, o->min_level))
                             : level;
 }

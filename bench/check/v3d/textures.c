@@ -139,6 +139,18 @@ static qpu_lanes lanes_without_gradients(const struct access *access) {
   return lanes;
 }
 
+// Mesa's drivers always divide a direction by its major axis, so what any other gives is not known.
+static qpu_lanes lanes_off_the_cube(const struct access *access) {
+  qpu_lanes lanes = 0;
+  QPU_EACH_LANE (lane, access->in->kind == QPU_TMUSCM ? access->in->lanes : 0) {
+    double major = 0;
+    for (uint32_t axis = 0; axis < 3; axis++)
+      major = fmax(major, fabs(float_at(access, QPU_S + axis, lane)));
+    lanes |= (qpu_lanes)(isnormal(major) && fabs(major - 1) > 0x1p-16) << lane;
+  }
+  return lanes;
+}
+
 // ---- Checks ----
 
 static bool check_change(const struct access *access, struct error *error) {
@@ -245,7 +257,8 @@ bool job_lookup(void *user, struct qpu_lookup *lookup, struct error *error) {
     }
     return_texel(&access, lane, texel);
   }
+  qpu_lanes spoiled = lanes_without_gradients(&access) | lanes_off_the_cube(&access);
   for (uint32_t i = 0; i < 4; i++)
-    lookup->result[i].undefined |= lanes_without_gradients(&access);
+    lookup->result[i].undefined |= spoiled;
   return true;
 }

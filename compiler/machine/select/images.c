@@ -100,7 +100,11 @@ struct sn_texel_format sn_texel_format_of(uint32_t image_format) {
 #define SIZES(bits, suffix, kind)                                                                  \
   [SN_ImageFormatR##bits##suffix] = {1, SN_CHANNEL_##kind, {bits}},                                \
   [SN_ImageFormatRg##bits##suffix] = {2, SN_CHANNEL_##kind, {bits, bits}},                         \
-  [SN_ImageFormatRgba##bits##suffix] = {4, SN_CHANNEL_##kind, {bits, bits, bits, bits}}
+  [SN_ImageFormatRgba##bits##suffix] = {                                                           \
+    4,                                                                                             \
+    SN_CHANNEL_##kind,                                                                             \
+    {bits, bits, bits, bits}                                                                       \
+  }
   static const struct sn_texel_format formats[] = {
       SIZES(32, f, FLOAT),
       SIZES(16, f, FLOAT),
