@@ -24,6 +24,7 @@ sn_library(
 [sn_test(
     name = test[:-2],
     srcs = [test],
+    data = glob(["testdata/*"]),
     deps = [":v3d"],
 ) for test in glob(["*_test.c"])]
 

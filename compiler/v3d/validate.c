@@ -266,7 +266,7 @@ void sn_v3d_validate(struct sn_env *env, const struct sn_v3d_program *program) {
   uint32_t count = program->sections[SN_V3D_CODE].count;
   struct validator c = {.env = env,
                         .program = program,
-                        .places = sn_scratch(env, struct place, count),
+                        .places = sn_scratch_zeroed(env, struct place, count),
                         .count = count,
                         .branch = LONG_AGO,
                         .thrsw = LONG_AGO,
@@ -274,7 +274,6 @@ void sn_v3d_validate(struct sn_env *env, const struct sn_v3d_program *program) {
                         .ldvary = LONG_AGO,
                         .setmsf = LONG_AGO,
                         .has_seen_last_switch = program->flags & SN_V3D_SINGLE_SEGMENT};
-  memset(c.places, 0, count * sizeof *c.places);
   require(&c, program->threads == 2 || program->threads == 4, "starts neither 2 nor 4 threads");
   require(&c, !c.has_seen_last_switch || program->stage != SN_ExecutionModelFragment,
           "starts a fragment shader in its last segment");
