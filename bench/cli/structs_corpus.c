@@ -10,7 +10,6 @@
 #include "bench/support/files.h"
 
 #define TARGET "spirv"
-#define MACHINE_TARGET "a6xx"
 enum { TIMEOUT_SECONDS = 10, HEAT_TIMEOUT_SECONDS = 300 };
 
 static json_t *take_run(const char *worker, const char *target, const struct corpus *corpus,
@@ -36,8 +35,7 @@ static bool price_on(json_t *document, const struct structs_side sides[2],
   char *installed = installed_path("libexec/sinter/sinter-worker");
   const char *workers[] = {sides[0].worker, sides[1].worker,
                            sides[0].worker || sides[1].worker ? NULL : installed};
-  const char *target =
-      price_needs_machine(sides[0].layouts, sides[1].layouts) ? MACHINE_TARGET : TARGET;
+  const char *target = price_target(sides[0].layouts, sides[1].layouts);
   json_t *runs[COUNT_OF(workers)] = {0};
   bool good = true;
   for (size_t i = 0; i < COUNT_OF(workers) && good; i++)

@@ -10,7 +10,8 @@
 
 #define IR_NAMES "sn_instr", "sn_src", "sn_block", "sn_region", "sn_preds"
 const char *const layout_ir_names[] = {IR_NAMES, NULL};
-const char *const layout_own_names[] = {IR_NAMES, "sn_minstr", "sn_operand", "sn_mblock", NULL};
+const char *const layout_own_names[] = {IR_NAMES,    "sn_minstr",   "sn_operand",
+                                        "sn_mblock", "sn_v3d_word", NULL};
 
 // A name such as "box<char *[2]>" is tried as it stands before it is taken for a pattern.
 bool layout_name_matches(const char *const *names, const char *name) {

@@ -12,9 +12,10 @@
 #include "bench/support/text.h"
 
 // Those from MINSTR on are items of a machine program's arrays, and no nodes of their own.
-enum node { INSTR, SRC, BLOCK, REGION, MINSTR, OPERAND, MBLOCK, NODE_TYPES };
-static const char *const node_names[NODE_TYPES] = {
-    "sn_instr", "sn_src", "sn_block", "sn_region", "sn_minstr", "sn_operand", "sn_mblock"};
+enum node { INSTR, SRC, BLOCK, REGION, MINSTR, OPERAND, MBLOCK, V3D_WORD, NODE_TYPES };
+static const char *const node_names[NODE_TYPES] = {"sn_instr",  "sn_src",     "sn_block",
+                                                   "sn_region", "sn_minstr",  "sn_operand",
+                                                   "sn_mblock", "sn_v3d_word"};
 
 enum { WORD = 4 }; // the alignment of nodes, unless a struct asks for more
 
@@ -241,8 +242,10 @@ bool price_applies(const json_t *base_structs, const json_t *new_structs) {
   return any_changed(base_structs, new_structs, INSTR);
 }
 
-bool price_needs_machine(const json_t *base_structs, const json_t *new_structs) {
-  return any_changed(base_structs, new_structs, MINSTR);
+const char *price_target(const json_t *base_structs, const json_t *new_structs) {
+  if (has_changed(base_structs, new_structs, V3D_WORD))
+    return "v3d";
+  return any_changed(base_structs, new_structs, MINSTR) ? "a6xx" : "spirv";
 }
 
 // Each struct is priced as if it alone had changed, with the change of alignment that it brings.

@@ -18,8 +18,8 @@ struct priced_build {
 // Whether any struct of the IR's nodes differs in size.
 bool price_applies(const json_t *base_structs, const json_t *new_structs);
 
-// Whether one of the machine IR's does, which only a compile for a machine target holds.
-bool price_needs_machine(const json_t *base_structs, const json_t *new_structs);
+// The target whose compiles hold the structs that differ.
+const char *price_target(const json_t *base_structs, const json_t *new_structs);
 
 // Sets the document's "prices" and "peak_prediction", if the price applies and there are counts.
 // `stand_in`, which may be null, lends its counts where neither side was run.

@@ -76,8 +76,11 @@ TEST(a_machine_struct_is_priced_by_its_arrays_and_aligns_no_node) {
   json_t *document =
       price((struct priced_build){before, counted}, (struct priced_build){after, NULL});
   CHECK_STR(text_of(document, 0), "sn_operand 8 -> 16: +800 B, +8.0% of the peak");
-  CHECK(price_needs_machine(before, after));
-  CHECK(!price_needs_machine(structs(32, 16, 4), structs(32, 24, 4)));
+  CHECK_STR(price_target(before, after), "a6xx");
+  CHECK_STR(price_target(structs(32, 16, 4), structs(32, 24, 4)), "spirv");
+  CHECK_STR(price_target(parse("[{'name': 'sn_v3d_word', 'size': 32}]"),
+                         parse("[{'name': 'sn_v3d_word', 'size': 40}]")),
+            "v3d");
 }
 
 TEST(two_changes_are_priced_alone_and_together) {

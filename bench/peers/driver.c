@@ -19,6 +19,7 @@ static const struct known_driver {
   const char *columns[COLUMNS];
 } known[] = {
     {"a6xx", "Turnip", {"module", "turnip_inst", "turnip_time"}},
+    {"v3d", "v3dv", {"module", "v3dv_inst", "v3dv_time"}},
 };
 
 struct reader {
@@ -95,7 +96,7 @@ bool driver_open(struct driver *driver, const char *target, const char *path, st
   while (i < COUNT_OF(known) && strcasecmp(known[i].target, target) != 0)
     i++;
   if (i == COUNT_OF(known))
-    return FAIL_WITH(error, "the target %s has no peer; choose spirv or a6xx", target);
+    return FAIL_WITH(error, "the target %s has no peer; choose spirv, a6xx or v3d", target);
   *driver = (struct driver){known[i].name, must(json_object())};
   struct reader reader = {&known[i], driver->figures, .is_good = true, .error = error};
   struct bytes text = {0};
@@ -131,6 +132,7 @@ void driver_restate(const struct driver *driver, struct worker *sinter, json_t *
     set_number(record, "size",
                fmax(1, get_number(ours, "inst")) / get_number(theirs, "instructions"));
     copy_field(record, ours, "waves");
+    copy_field(record, ours, "threads");
     copy_field(record, ours, "spills");
   }
   json_decref(reply);

@@ -7,17 +7,28 @@
 #include "tools/testing/test.h"
 
 // The figures as JSON, or the error.
-static const char *read_table(const char *text) {
+static const char *read_table_for(const char *target, const char *text) {
   const char *path = test_format("%s/peers.csv", test_temp_dir());
   test_write_file(path, text, strlen(text));
   struct driver driver = {0};
   struct error error;
-  bool opened = driver_open(&driver, "a6xx", path, &error);
+  bool opened = driver_open(&driver, target, path, &error);
   char *json = json_dumps(driver.figures, JSON_COMPACT);
   const char *result = test_format("%s", opened ? json : error.text);
   free(json);
   driver_close(&driver);
   return result;
+}
+
+static const char *read_table(const char *text) {
+  return read_table_for("a6xx", text);
+}
+
+TEST(each_target_has_its_own_columns) {
+  const char *table =
+      "module,turnip_inst,turnip_time,v3dv_inst,v3dv_time\na,19,0.5,44,2\nb,7,1,,\n";
+  CHECK_STR(read_table_for("v3d", table), "{\"a\":{\"instructions\":44.0,\"time\":2.0}}");
+  CHECK_CONTAINS(read_table_for("vc5", table), "choose spirv, a6xx or v3d");
 }
 
 TEST(columns_are_found_by_name_and_blank_figures_are_left_out) {

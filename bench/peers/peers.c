@@ -59,7 +59,7 @@ static json_t *sum_group(struct comparison *comparison, const char *name, const 
     add_field(group, record, "sinter_instructions");
     add_field(group, record, "peer_instructions");
     if (comparison->driver) {
-      add_field(group, record, "waves");
+      add_field(group, record, json_object_get(record, "threads") ? "threads" : "waves");
       add_field(group, record, "spills");
     }
   }

@@ -9,6 +9,8 @@
 #include "bench/report/sections.h"
 #include "bench/support/text.h"
 
+#define RATIO_TITLES "warm|in total|cold|cold modules|size"
+
 static void ratio_cell(struct table *table, const json_t *record, const char *key) {
   table_cell(table, json_object_get(record, key) ? ratio_label(get_number(record, key)).text : "-");
 }
@@ -52,6 +54,11 @@ static void print_result(const struct page *page, const json_t *peers) {
             quotient(total, "sinter_instructions", "peer_instructions").text);
 }
 
+// What a GPU target calls the programs that one core runs at once.
+static const char *occupancy_name(const json_t *group) {
+  return json_object_get(group, "threads") ? "threads" : "waves";
+}
+
 static void add_group_row(struct table *table, const json_t *group) {
   table_cell(table, get_text(group, "name"));
   count_cell(table, group, "modules");
@@ -62,20 +69,23 @@ static void add_group_row(struct table *table, const json_t *group) {
   ratio_cell(table, json_object_get(group, "cold"), "speed");
   count_cell(table, json_object_get(group, "cold"), "modules");
   ratio_cell(table, group, "size");
-  if (json_object_get(group, "waves")) {
-    char *waves = format_string("%.1f", get_number(group, "waves") / get_number(group, "modules"));
-    table_cell(table, waves);
+  const char *occupancy = occupancy_name(group);
+  if (json_object_get(group, occupancy)) {
+    char *mean = format_string("%.1f", get_number(group, occupancy) / get_number(group, "modules"));
+    table_cell(table, mean);
     count_cell(table, group, "spills");
-    free(waves);
+    free(mean);
   }
 }
 
 static void print_folders(const struct page *page, const json_t *peers) {
   page_heading(page, "By folder (warm and size are geometric means)");
-  struct table table = table_with_peer(
-      "<folder|modules|Sinter", peers,
-      json_object_get(peers, "driver") ? "warm|in total|cold|cold modules|size|mean waves|spills"
-                                       : "warm|in total|cold|cold modules|size");
+  char *titles = json_object_get(peers, "driver")
+                     ? format_string(RATIO_TITLES "|mean %s|spills",
+                                     occupancy_name(json_object_get(peers, "total")))
+                     : format_string(RATIO_TITLES);
+  struct table table = table_with_peer("<folder|modules|Sinter", peers, titles);
+  free(titles);
   FOR_EACH (folder, json_object_get(peers, "folders"))
     add_group_row(&table, folder);
   add_group_row(&table, json_object_get(peers, "total"));
@@ -132,9 +142,8 @@ static void print_method(const struct page *page, const json_t *peers) {
               "%s was not run: read its time for spirv-opt's above, as the multiple of that which "
               "the table of figures gives. Sinter's side ends with the encoded binary.",
               peer_name(peers));
-    page_line(
-        page,
-        "Size: Sinter's inst over the table's, with nops and repeats expanded. Lower is better.");
+    page_line(page, "Size: Sinter's inst over the table's. Both count every nop and every repeat. "
+                    "Lower is better.");
     return;
   }
   page_line(page, "Size: Sinter's output over spirv-opt's, in instructions from the first "

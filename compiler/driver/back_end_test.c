@@ -66,6 +66,7 @@ static size_t times_listed(const char *name) {
 
 TEST(every_row_of_every_target_is_a_name_that_passes_takes) {
   CHECK_STR(sinter_target_name(1), "a6xx");
+  CHECK_STR(sinter_target_name(2), "v3d");
   for (size_t i = 0; sinter_target_name(i); i++) {
     CHECK(compile(sinter_target_name(i), NULL) == SINTER_OK);
     for (char *name = strtok((char *)ran, ","); name; name = strtok(NULL, ",")) {
@@ -99,6 +100,10 @@ TEST(the_census_covers_the_machine_program_while_there_is_one) {
   CHECK(row(live, "sn_minstr").count >= 3 && row(live, "sn_operand").count >= 5);
   CHECK(row(live, "sn_minstr").bytes == 16 * row(live, "sn_minstr").count);
   CHECK(row(held, "sn_minstr").count > row(live, "sn_minstr").count);
+  CHECK(!row(live, "sn_v3d_word").type);
+  CHECK(compile("v3d", NULL) == SINTER_OK);
+  CHECK(row(live, "sn_minstr").count && row(live, "sn_v3d_word").count >= 3);
+  CHECK(row(held, "sn_v3d_word").count >= row(live, "sn_v3d_word").count);
   CHECK(compile("spirv", NULL) == SINTER_OK);
   CHECK(row(live, "sn_instr").count && !row(live, "sn_minstr").type);
 }

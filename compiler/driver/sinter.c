@@ -161,15 +161,15 @@ const sinter_entry_point *sinter_entry_point_at(const sinter_context *context, s
 
 // Puts a machine program's rows, if there is one, after the `count` rows of the module.
 static size_t add_machine_rows(const struct sn_machine *p,
-                               void (*census)(const struct sn_machine *, sinter_node_count *),
+                               size_t (*census)(const struct sn_machine *, sinter_node_count *),
                                sinter_node_count *rows, size_t count, size_t capacity) {
   if (!p)
     return count;
   sinter_node_count own[SN_MACHINE_STRUCT_ROWS];
-  census(p, own);
-  for (size_t i = 0; i < SN_COUNT(own) && count + i < capacity; i++)
+  size_t added = census(p, own);
+  for (size_t i = 0; i < added && count + i < capacity; i++)
     rows[count + i] = own[i];
-  return count + SN_COUNT(own);
+  return count + added;
 }
 
 size_t sinter_count_nodes(const sinter_context *context, sinter_node_count *rows, size_t capacity) {

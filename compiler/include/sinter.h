@@ -148,7 +148,7 @@ typedef struct sinter_options {
   // The observer also sees the heap's own work, as if it were passes: "teardown" frees what the
   // last compile left, and "collect" frees dead nodes between passes.
   bool heap_steps;
-  // For a machine target: the most vec4 registers to use, before spilling. 0: all that it has.
+  // For a machine target: the most registers (on a6xx, vec4s) to use before spilling. 0: all.
   uint32_t max_registers;
   // For a machine target: "tess-control" or "geometry", if that stage follows. It applies to the
   // vertex and evaluation shaders that can come before it. Null: they feed the rasteriser.

@@ -27,6 +27,8 @@ struct sn_machine_target {
   uint32_t (*affordable_units)(const struct sn_machine *p, uint32_t units);
   uint32_t move_op;     // which spilling may repeat, if its source is an immediate or a uniform
   uint32_t spill_units; // what a program that spills must leave free, to address the spill area
+  // The census row of an array that is the target's own, if it has one: in use, or ever held.
+  sinter_node_count (*count_own)(const struct sn_machine *p, bool held);
 
   struct sn_timing (*timing)(const struct sn_minstr *instr);
   uint8_t queue_latency[SN_MAX_QUEUES]; // the cycles of other work that are worth putting first

@@ -11,11 +11,18 @@ static uint32_t affordable_units(const struct sn_machine *p, uint32_t units) {
   return units <= ALL_UNITS / 2 ? ALL_UNITS / 2 : ALL_UNITS;
 }
 
+static sinter_node_count count_words(const struct sn_machine *p, bool held) {
+  const struct sn_v3d *v = (const struct sn_v3d *)p; // its first member
+  uint64_t count = held ? v->words.storage.taken : v->words.count;
+  return (sinter_node_count){"sn_v3d_word", count, count * sizeof(struct sn_v3d_word)};
+}
+
 void sn_v3d_init(struct sn_v3d *v, struct sn_env *env, struct sn_heap *heap, uint32_t stage,
                  uint32_t most_registers) {
   *v = (struct sn_v3d){
       .target = {.op_name = sn_v3d_op_name,
                  .affordable_units = affordable_units,
+                 .count_own = count_words,
                  .move_op = SN_V3D_MOV,
                  .spill_units = 2},
       .program.stage = stage,
