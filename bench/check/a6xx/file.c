@@ -153,9 +153,9 @@ const struct sn_a6xx_program *a6xx_find_program(const void *binary, size_t size,
   const struct sn_a6xx_program *program = (const void *)(file + 1);
   size_t room = size - sizeof *file;
   for (uint32_t i = 0; i < file->num_programs; i++) {
-    if (!container_check_program(&a6xx_container, program, room, error) || !check_limits(program, error) ||
-        !check_primitive(program, error) || !check_tables(program, error) ||
-        !check_header_registers(program, error))
+    if (!container_check_program(&a6xx_container, program, room, error) ||
+        !check_limits(program, error) || !check_primitive(program, error) ||
+        !check_tables(program, error) || !check_header_registers(program, error))
       return NULL;
     if (program->stage == stage_model(stage) &&
         !strcmp(sn_a6xx_section(program, SN_A6XX_NAME), entry))

@@ -54,8 +54,9 @@ void stored_workgroup_size(const json_t *stored, uint32_t size[3]) {
 }
 
 // Counts the seed if the reference wrote something that the emulator's result is held to.
-static bool agrees_on_seed(const struct emulator *emulator, struct program *source, const struct bytes *binary, uint32_t seed,
-                           uint32_t *compared, struct error *error) {
+static bool agrees_on_seed(const struct emulator *emulator, struct program *source,
+                           const struct bytes *binary, uint32_t seed, uint32_t *compared,
+                           struct error *error) {
   struct entry_point entry;
   if (!program_entry_point(source, 0, &entry))
     return FAIL_WITH(error, "it has no entry point");
