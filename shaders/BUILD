@@ -143,6 +143,7 @@ filegroup(
         glsl("machine/array_shapes.comp", "vulkan1.2"),
         glsl("machine/atomics.comp", "vulkan1.2"),
         glsl("machine/attributes.vert", "vulkan1.2"),
+        glsl("machine/conditions.comp", "vulkan1.2"),
         glsl("machine/dashes.geom", "vulkan1.0"),
         glsl("machine/device_addresses.comp", "vulkan1.2"),
         glsl("machine/distances.tesc", "vulkan1.2"),

@@ -43,7 +43,17 @@ static bool is_only_added(const struct sn_module *m, sn_value v) {
   return sn_is_used_once(m, v) && (user == SN_OP_FADD || user == SN_OP_FSUB);
 }
 
-// A factor's sign goes to a constant, or to the result if a sum will take it from there.
+static bool has_own_negation(const struct sn_module *m, sn_value v) {
+  sn_for_srcs (m, use, v) {
+    sn_value source = sn_use_ref(m, use).value;
+    if (sn_op(m, source) == SN_OP_FNEGATE && sn_is_used_once(m, source))
+      return true;
+  }
+  return false;
+}
+
+// A factor's sign goes to a constant, or else to the result, where it may yet cancel or meet a sum;
+// but not if that could make several negations of one.
 static struct sn_operand product(struct sn_v3d_selector *s, sn_value v, struct sn_operand a,
                                  struct sn_operand b) {
   struct sn_operand x[] = {a, b};
@@ -54,11 +64,13 @@ static struct sn_operand product(struct sn_v3d_selector *s, sn_value v, struct s
     bool constant = b.kind == SN_OPERAND_IMMEDIATE;
     return sn_v3d_alu2(s, SN_V3D_FMUL, x[!constant], negation(s, x[constant]));
   }
-  return is_only_added(s->m, v) ? negation(s, sn_v3d_alu2(s, SN_V3D_FMUL, x[0], x[1]))
-                                : sn_v3d_alu2(s, SN_V3D_FMUL, a, b);
+  if (is_only_added(s->m, v) || has_own_negation(s->m, v))
+    return negation(s, sn_v3d_alu2(s, SN_V3D_FMUL, x[0], x[1]));
+  return sn_v3d_alu2(s, SN_V3D_FMUL, a, b);
 }
 
 static struct sn_operand absolute(struct sn_v3d_selector *s, struct sn_operand a) {
+  strip_sign(s, &a);
   return sn_v3d_alu1(s, SN_V3D_FMOV, modified(a, SN_ABSOLUTE));
 }
 
