@@ -22,7 +22,7 @@ test_it_passes_without_the_optional_passes() {
   passes --passes=select "$ROOT/shaders/conditions.comp.spv"
 }
 
-# script INPUTS EXPECTED SHADER-FORMAT: lane i reads word i of the first and writes the second.
+# script INPUTS EXPECTED FORMAT: a script round the shader on stdin, with a workgroup for each word.
 script() {
   cat <<AMBER
 #!amber
@@ -53,6 +53,24 @@ void main() {
 }
 GLSL
   passes nan.amber
+}
+
+# In a workgroup of one, selection knows the local index, and so which arms no lane takes.
+test_a_comparison_may_be_decided_in_selection() {
+  script "3 4 5" "30 40 50" GLSL >alone.amber <<'GLSL'
+#version 450
+layout(binding = 0) buffer B { uint v[]; };
+void main() {
+  uint own = gl_LocalInvocationIndex, x = v[gl_WorkGroupID.x];
+  if (own > 3) {
+    while (v[0] != 1)
+      v[1] += 2;
+  } else if (int(own) > -1 && (own & 1) == 0) {
+    v[gl_WorkGroupID.x] = own < 1 ? 10 * x : 0;
+  }
+}
+GLSL
+  passes alone.amber
 }
 
 # rounds MODE EXPECTED: the half replaces the low bits of 1 + 2^-12, of 1 + 3 * 2^-12, of their

@@ -46,10 +46,6 @@ void sn_v3d_start_join(struct sn_v3d_layout *l, sn_v3d_join join) {
 
 uint32_t sn_v3d_branch(struct sn_v3d_selector *s, struct sn_v3d_layout *l,
                        struct sn_v3d_condition condition, enum sn_v3d_lanes lanes) {
-  if (!sn_v3d_field(condition.code, SN_V3D_NUM_TESTS)) { // it asks whether any lane counts
-    uint32_t inverted = sn_v3d_field(condition.code, SN_V3D_INVERTED);
-    condition = sn_v3d_test(SN_V3D_EQUAL, sn_immediate(0), sn_immediate(inverted));
-  }
   sn_v3d_append_if(s, condition, SN_MOP_BRANCH, NULL, 0, NULL, 0)->flags = lanes;
   return sn_v3d_close_block(l);
 }

@@ -16,16 +16,28 @@ static struct sn_v3d_condition constant(bool holds) {
   return (struct sn_v3d_condition){.code = holds ? 0 : INVERTED};
 }
 
+static struct sn_v3d_condition one_test(uint32_t test, struct sn_operand a, struct sn_operand b) {
+  return (struct sn_v3d_condition){sn_v3d_with_field(test, SN_V3D_NUM_TESTS, 1), {a, b}};
+}
+
+static bool integers_pass(uint32_t kind, uint32_t a, uint32_t b) {
+  return kind == SN_V3D_EQUAL      ? a == b
+         : kind == SN_V3D_DISJOINT ? !(a & b)
+         : kind == SN_V3D_LESS     ? (int32_t)a < (int32_t)b
+                                   : a < b;
+}
+
+// Some immediates appear only in selection: an index within a workgroup of one, for instance.
 struct sn_v3d_condition sn_v3d_test(uint32_t test, struct sn_operand a, struct sn_operand b) {
+  uint32_t kind = test & ~SN_V3D_TEST_FAILS;
+  if (a.kind == SN_OPERAND_IMMEDIATE && b.kind == SN_OPERAND_IMMEDIATE && kind < SN_V3D_FLOAT_EQUAL)
+    return constant(integers_pass(kind, a.value, b.value) == (kind == test));
   // Expansion has a shorter form for a zero that comes second.
-  bool swaps = (test & ~SN_V3D_TEST_FAILS) == SN_V3D_EQUAL && sn_v3d_is_immediate(a, 0);
-  return (struct sn_v3d_condition){sn_v3d_with_field(test, SN_V3D_NUM_TESTS, 1),
-                                   {swaps ? b : a, swaps ? a : b}};
+  return kind == SN_V3D_EQUAL && sn_v3d_is_immediate(a, 0) ? one_test(test, b, a)
+                                                           : one_test(test, a, b);
 }
 
 struct sn_v3d_condition sn_v3d_is_true(struct sn_operand boolean) {
-  if (boolean.kind == SN_OPERAND_IMMEDIATE)
-    return constant(boolean.value);
   return sn_v3d_test(SN_V3D_EQUAL | SN_V3D_TEST_FAILS, boolean, sn_immediate(0));
 }
 
@@ -64,9 +76,10 @@ struct sn_v3d_condition sn_v3d_both(struct sn_v3d_selector *s, struct sn_v3d_con
 struct sn_minstr *sn_v3d_append_if(struct sn_v3d_selector *s, struct sn_v3d_condition condition,
                                    uint32_t op, const struct sn_operand *dsts, uint32_t num_dsts,
                                    const struct sn_operand *srcs, uint32_t num_srcs) {
-  if (!num_tests(&condition) && (condition.code || op == SN_V3D_FLAFIRST)) {
-    condition = sn_v3d_test(SN_V3D_EQUAL | (condition.code ? SN_V3D_TEST_FAILS : 0),
-                            sn_immediate(0), sn_immediate(0));
+  bool asks_for_lanes = op == SN_MOP_BRANCH || op == SN_V3D_FLAFIRST; // which only flags can tell
+  if (!num_tests(&condition) && (condition.code || asks_for_lanes)) {
+    condition = one_test(SN_V3D_EQUAL | (condition.code ? SN_V3D_TEST_FAILS : 0), sn_immediate(0),
+                         sn_immediate(0));
   }
   uint32_t tested = 2 * num_tests(&condition);
   bool is_untied = !tested && num_dsts && dsts && (dsts[0].flags & SN_TIED);

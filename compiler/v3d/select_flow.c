@@ -355,7 +355,7 @@ static void repeat(struct walk *w, struct frame *loop) {
   sn_block merge = sn_merge_block(w->m, loop->region);
   const struct sn_v3d_flow *flow = w->s->flow;
   bool asks =
-      !loop->ends_when_idle && (flow->holders || sn_v3d_has_tests(flow->tests) ||
+      !loop->ends_when_idle && (flow->holders || flow->tests.code ||
                                 w->survey.first_kill < w->position || !sn_num_preds(w->m, merge));
   close_loop_phis(w, loop);
   uint32_t tail = asks ? branch_if_any(w, always) : sn_v3d_last_block(&w->layout);

@@ -37,7 +37,7 @@ void signs(float f, float g, float h) {
   put(f - 4.0), put(f + -0.25), put(2.0 - f), put(fma(-f, g, -h)), put(sqrt(abs(f)));
   put(int(roundEven(f * 0.37))), put(abs(f) < abs(g));
   uint halves = packHalf2x16(vec2(f, abs(g)));
-  vec2 back = unpackHalf2x16(halves ^ own << 16);
+  vec2 back = unpackHalf2x16(own * 0x9e3779b9u & 0x8fff8fffu | 0x30003000u);
   put(halves), put(back.x + back.y), put(abs(back.x) * back.y), put(back.x < back.y);
 }
 
@@ -50,11 +50,14 @@ void integers(uint x, uint y) {
   put(x / (y >> own | 1)), put(x % (y >> own | 1)), put(x / 7);
 }
 
+// One of a few numbers, with no rounding on the way that could decide a comparison.
+float exact(uint x) { return uintBitsToFloat(x % 8 == 0 ? 0 : x & 0x80c00000u | 0x40000000u); }
+
 void main() {
   if (gl_WorkGroupID != uvec3(0))
     return;
   uint x = (seeds[own] + own + 1) * 0x9e3779b9u, y = own % 5 == 0 ? x : x * 0x85ebca6bu;
-  float f = float(int(x) >> 28), g = float(int(y) >> 28);
+  float f = exact(x), g = exact(y);
   COMPARE(x, y), COMPARE(int(x), int(y)), COMPARE(f, g), COMPARE(int(own) - 9, 0);
   logic(x, y, f, g);
   signs(f, g, float(own));
