@@ -16,7 +16,7 @@ struct sn_v3d_survey {
   // These two reach as far as the loops around them.
   uint32_t first_kill;   // from here on every lane may be dead
   uint32_t last_helper;  // up to here a derivative may be still to come
-  bool parks_terminated; // whether a terminated lane could keep a loop going as a helper
+  bool parks_terminated; // as helpers, they could keep a loop going or follow a wild address
 };
 
 struct sn_v3d_survey sn_v3d_survey(const struct sn_module *m, sn_value function);
@@ -25,7 +25,8 @@ static inline bool sn_v3d_terminates(const struct sn_module *m, sn_value v) {
   return sn_op(m, v) == SN_OP_KILL || sn_op(m, v) == SN_OP_TERMINATE_INVOCATION;
 }
 
-// The arm of an `if` that does nothing but terminate, or nothing but jump out of it; or none.
+// The arm of an `if` that only terminates, or only parks its lanes for a block further out; or
+// none.
 sn_block sn_v3d_exit_arm(const struct sn_module *m, sn_region region);
 
 // ---- State ----

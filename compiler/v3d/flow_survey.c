@@ -2,10 +2,12 @@
 // masks nest, and where lanes die or are needed as helpers. Needs divergence. Linear.
 #include "compiler/analysis/divergence.h"
 #include "compiler/analysis/exits.h"
+#include "compiler/machine/select/memory.h"
 #include "compiler/v3d/flow.h"
 
 static bool is_exit(const struct sn_module *m, sn_block arm) {
-  return sn_v3d_terminates(m, sn_first_instr(m, arm)) || sn_arm_is_exit(m, arm);
+  sn_value first = sn_first_instr(m, arm);
+  return sn_v3d_terminates(m, first) || (sn_arm_is_exit(m, arm) && sn_is_divergent(m, first));
 }
 
 sn_block sn_v3d_exit_arm(const struct sn_module *m, sn_region region) {
@@ -22,7 +24,7 @@ static uint32_t cost_of(const struct sn_module *m, sn_value v) {
   if (sn_op_is(op, SN_TERMINATOR) || op == SN_OP_DEMOTE_TO_HELPER_INVOCATION)
     return 1;
   if (op == SN_OP_LOAD) {
-    uint32_t storage = sn_storage_class(m, sn_type_of(m, sn_src_value(m, v, 0)));
+    uint32_t storage = sn_class_of(m, sn_src_value(m, v, 0));
     bool is_in_stream = storage == SN_StorageClassUniform || storage == SN_StorageClassPushConstant;
     bool is_at_hand = storage == SN_StorageClassInput || storage == SN_StorageClassUniformConstant;
     return is_at_hand || (is_in_stream && !sn_is_divergent(m, v)) ? 1 : SN_V3D_WORTH_A_BRANCH;
@@ -44,44 +46,65 @@ static void find_heights(const struct sn_module *m, sn_value function, uint8_t *
   }
 }
 
+// What happens in a *stretch*: an outermost loop, where anything may follow anything, or a block.
+enum event {
+  TERMINATES = 1 << 0,
+  DEMOTES = 1 << 1,
+  NEEDS_HELPERS = 1 << 2,
+  HAS_MASKED_LOOP = 1 << 3,
+  FOLLOWS_ADDRESS = 1 << 4,
+};
+
+static uint32_t events_of(const struct sn_module *m, sn_value v) {
+  switch (sn_op(m, v)) {
+  case SN_OP_DEMOTE_TO_HELPER_INVOCATION:
+    return DEMOTES;
+  case SN_OP_LOAD:
+    return sn_class_of(m, sn_src_value(m, v, 0)) == SN_StorageClassPhysicalStorageBuffer
+               ? FOLLOWS_ADDRESS
+               : 0;
+  default:
+    return sn_v3d_terminates(m, v) ? TERMINATES : sn_is(m, v, SN_NEEDS_HELPERS) ? NEEDS_HELPERS : 0;
+  }
+}
+
+// Returns the block after the stretch.
+static sn_block scan_stretch(const struct sn_module *m, sn_block block, uint32_t *positions,
+                             uint32_t *position, uint32_t *events) {
+  sn_region region = sn_block_region(m, block);
+  sn_block end =
+      sn_op(m, region) == SN_OP_LOOP ? sn_merge_block(m, region) : sn_next_block(m, block);
+  for (; block != end; block = sn_next_block(m, block)) {
+    positions[sn_block_index(m, block)] = *position;
+    if (sn_divergence(m, sn_block_region(m, block)) & SN_DIVERGENT_EXIT)
+      *events |= HAS_MASKED_LOOP;
+    sn_for_instrs (m, v, block) {
+      *position += cost_of(m, v);
+      *events |= events_of(m, v);
+    }
+  }
+  return end;
+}
+
 struct sn_v3d_survey sn_v3d_survey(const struct sn_module *m, sn_value function) {
   struct sn_v3d_survey survey = {.positions = sn_scratch(m->env, uint32_t, m->num_blocks),
                                  .heights = sn_scratch_zeroed(m->env, uint8_t, m->num_blocks),
                                  .first_kill = UINT32_MAX};
   find_heights(m, function, survey.heights);
   uint32_t position = 0;
-  uint32_t start = 0;                // of the outermost loop, or outside loops of the block
-  sn_block after_loop = SN_NO_BLOCK; // the outermost
-  bool needs_helpers = false;        // since `start`
-  bool has_terminated = false;
-  uint32_t first_risk = UINT32_MAX; // the start of a masked loop that such a lane may be in
-  bool has_masked_loop = false;     // since `start`
-  sn_for_blocks (m, block, function) {
-    survey.positions[sn_block_index(m, block)] = position;
-    if (!after_loop || block == after_loop) {
-      start = position;
-      after_loop = SN_NO_BLOCK;
-      needs_helpers = has_masked_loop = false;
-    }
-    sn_for_instrs (m, v, block) {
-      position += cost_of(m, v);
-      needs_helpers |= sn_is(m, v, SN_NEEDS_HELPERS);
-      if (sn_v3d_terminates(m, v) || sn_op(m, v) == SN_OP_DEMOTE_TO_HELPER_INVOCATION)
-        survey.first_kill = SN_MIN(survey.first_kill, start);
-    }
-    sn_value last = sn_last_instr(m, block);
-    has_terminated |= sn_v3d_terminates(m, last);
-    has_masked_loop |= sn_divergence(m, last) & SN_DIVERGENT_EXIT;
-    if (has_terminated && has_masked_loop)
-      first_risk = SN_MIN(first_risk, start);
-    if (needs_helpers)
+  uint32_t since_termination = 0;
+  for (sn_block block = sn_entry_block(m, function); block;) {
+    uint32_t start = position;
+    uint32_t events = 0;
+    block = scan_stretch(m, block, survey.positions, &position, &events);
+    if (events & (TERMINATES | DEMOTES))
+      survey.first_kill = SN_MIN(survey.first_kill, start);
+    if (events & NEEDS_HELPERS)
       survey.last_helper = position;
-    if (sn_op(m, last) == SN_OP_LOOP && !after_loop) {
-      after_loop = sn_merge_block(m, last);
-      start = position;
-      needs_helpers = false;
-    }
+    if (since_termination || (events & TERMINATES))
+      since_termination |= events;
+    survey.parks_terminated |= (since_termination & FOLLOWS_ADDRESS) ||
+                               ((since_termination & HAS_MASKED_LOOP) && (events & NEEDS_HELPERS));
   }
-  survey.parks_terminated = first_risk < survey.last_helper;
   return survey;
 }

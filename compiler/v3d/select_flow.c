@@ -8,11 +8,9 @@
 // So code may run with no lane active, or none alive. It then has no effect, and every loop ends.
 #include "compiler/analysis/divergence.h"
 #include "compiler/analysis/exits.h"
-#include "compiler/machine/select/descriptors.h"
-#include "compiler/machine/select/memory.h"
 #include "compiler/v3d/flow.h"
 #include "compiler/v3d/program.h"
-#include "compiler/v3d/select_blocks.h"
+#include "compiler/v3d/select_phis.h"
 
 // An `if` with more masks nested in it parks lanes, since each level would add a test to them all.
 enum { MOST_NESTED_TESTS = 2 };
@@ -22,7 +20,7 @@ struct target {
   sn_v3d_join join;
   uint32_t tag;     // if lanes are parked for it
   uint32_t depth;   // of its region's frame
-  sn_temp gathered; // if lanes arrive apart: the first of the variables for its phis
+  sn_temp gathered; // from sn_v3d_prepare_phis
 };
 
 enum style {
@@ -78,96 +76,6 @@ static sn_block after_arm(const struct sn_module *m, sn_block arm) {
   return has_second ? sn_second_arm(m, region) : sn_merge_block(m, region);
 }
 
-// ---- Phis ----
-
-static uint32_t num_parts(const struct sn_module *m, sn_value phi) {
-  bool is_address =
-      sn_is_pointer(m, phi) && sn_class_of(m, phi) == SN_StorageClassPhysicalStorageBuffer;
-  return is_address ? 1 : sn_components(m, phi);
-}
-
-static bool gathers(const struct sn_module *m, sn_block block) {
-  for (uint32_t slot = 0; sn_num_preds(m, block) > 1 && slot < sn_num_preds(m, block); slot++)
-    if (sn_is_divergent(m, sn_pred(m, block, slot)))
-      return true;
-  return false;
-}
-
-static void open_target(struct walk *w, sn_block block) {
-  struct target *target = target_of(w, block);
-  target->depth = w->frames.count - 1;
-  if (!gathers(w->m, block))
-    return;
-  target->gathered = w->s->p->temps.count;
-  sn_for_phis (w->m, phi, block) {
-    for (uint32_t part = 0; part < num_parts(w->m, phi); part++)
-      sn_v3d_new_variable(w->s, sn_v3d_last_block(&w->layout), sn_v3d_undefined());
-  }
-}
-
-static void gather(struct walk *w, sn_value jump, sn_block block) {
-  sn_temp variable = target_of(w, block)->gathered;
-  if (!variable || sn_op(w->m, sn_first_instr(w->m, block)) != SN_OP_PHI)
-    return;
-  struct sn_v3d_condition active = sn_v3d_active(w->s);
-  sn_for_phis (w->m, phi, block) {
-    for (uint32_t part = 0; part < num_parts(w->m, phi); part++, variable++) {
-      struct sn_operand value = sn_v3d_get(w->s, sn_src(w->m, phi, sn_jump_slot(w->m, jump)), part);
-      if (value.kind != SN_OPERAND_UNDEFINED)
-        sn_v3d_write_variable(w->s, sn_temp_operand(w->s->p, variable), active, value);
-    }
-  }
-}
-
-// An edge that is no jump of the function carries no active lane, and so no value.
-static struct sn_operand join_part(struct walk *w, sn_value phi, uint32_t part, sn_v3d_join join) {
-  struct sn_machine *p = w->s->p;
-  const struct sn_v3d_edge *edges = w->layout.edges.items;
-  uint32_t count = 0;
-  for (uint32_t edge = join; edge; edge = edges[edge].previous)
-    count++;
-  struct sn_operand result = sn_new_temp(p, false, 1);
-  struct sn_operand *srcs = sn_srcs(p, sn_append(p, SN_MOP_PHI, &result, 1, NULL, count));
-  for (; join; join = edges[join].previous) {
-    sn_value jump = edges[join].jump;
-    srcs[--count] = jump ? sn_v3d_get(w->s, sn_src(w->m, phi, sn_jump_slot(w->m, jump)), part)
-                         : sn_v3d_undefined();
-  }
-  return result;
-}
-
-static struct sn_operand loop_part(struct walk *w, sn_value phi, uint32_t part) {
-  struct sn_operand result = sn_new_temp(w->s->p, false, 1);
-  struct sn_operand srcs[] = {sn_v3d_get(w->s, sn_src(w->m, phi, 0), part), sn_v3d_undefined()};
-  sn_append(w->s->p, SN_MOP_PHI, &result, 1, srcs, 2);
-  return result;
-}
-
-static void select_phis(struct walk *w, sn_block block) {
-  struct sn_v3d_selector *s = w->s;
-  const struct target *target = target_of(w, block);
-  sn_temp variable = target->gathered;
-  sn_for_phis (w->m, phi, block) {
-    if (!num_parts(w->m, phi))
-      sn_v3d_refuse(s, "V3D 4.2 has no variable pointers, and no phi of handles or aggregates");
-    for (uint32_t part = 0; part < num_parts(w->m, phi); part++)
-      sn_v3d_define(s, phi, part,
-                    sn_num_srcs(w->m, phi) == 1 ? sn_v3d_get(s, sn_src(w->m, phi, 0), part)
-                    : variable     ? sn_v3d_read_variable(s, sn_temp_operand(s->p, variable++))
-                    : target->join ? join_part(w, phi, part, target->join)
-                                   : loop_part(w, phi, part));
-  }
-}
-
-static void close_loop_phis(struct walk *w, const struct frame *loop) {
-  struct sn_machine *p = w->s->p;
-  const struct sn_minstr *instr = &p->instrs.items[p->blocks.items[loop->block].first];
-  sn_for_phis (w->m, phi, sn_first_arm(w->m, loop->region)) {
-    for (uint32_t part = 0; part < num_parts(w->m, phi); part++)
-      sn_srcs(p, instr++)[1] = sn_v3d_get(w->s, sn_src(w->m, phi, 1), part);
-  }
-}
-
 // ---- Branches ----
 
 // Helper lanes must be taken along while a derivative may follow. Where all lanes agree, they are.
@@ -191,7 +99,8 @@ static bool is_worth_skipping(const struct walk *w, sn_block from, sn_block to) 
 
 static void skip_rest_of_arm(struct walk *w, struct frame *frame, sn_block from) {
   if (position_of(w, from) < frame->next_skip ||
-      !is_worth_skipping(w, from, after_arm(w->m, frame->arm)))
+      !is_worth_skipping(w, from, after_arm(w->m, frame->arm)) ||
+      !(w->s->flow->holders || w->s->flow->tests.code))
     return;
   jump_if_idle(w, &frame->skips);
   frame->next_skip = position_of(w, from) + 4 * SN_V3D_WORTH_A_BRANCH;
@@ -224,12 +133,18 @@ static void park(struct walk *w, sn_block block, struct sn_v3d_condition conditi
   frame->outermost_wait = SN_MIN(frame->outermost_wait, target->depth);
 }
 
+static void open_target(struct walk *w, sn_block block) {
+  target_of(w, block)->depth = w->frames.count - 1;
+  target_of(w, block)->gathered = sn_v3d_prepare_phis(w->s, block);
+}
+
+// Lanes wake first, so that they count as having computed the phis. Those are then no machine's.
 static void arrive(struct walk *w, sn_block block) {
   const struct target *target = target_of(w, block);
   sn_v3d_start_join(&w->layout, target->join);
-  select_phis(w, block);
   if (target->tag)
     sn_v3d_wake(w->s, target->tag);
+  sn_v3d_select_phis(w->s, &w->layout, block, target->join, target->gathered);
 }
 
 // ---- Opening regions. Each of these returns the block to select next. ----
@@ -316,13 +231,12 @@ static sn_block open_if(struct walk *w, struct frame *frame) {
   const struct sn_module *m = w->m;
   frame->next_arm = sn_second_arm(m, frame->region);
   frame->condition = sn_v3d_condition_of(w->s, sn_src(m, frame->region, 0));
-  bool diverges = sn_is_divergent(m, frame->region);
   sn_block exit = sn_v3d_exit_arm(m, frame->region);
-  if (exit && (diverges || sn_v3d_terminates(m, sn_first_instr(m, exit)))) {
+  if (exit) {
     frame->style = DISMISSED;
     if (exit != frame->arm)
       swap_arms(frame);
-  } else if (diverges) {
+  } else if (sn_is_divergent(m, frame->region)) {
     choose_masking(w, frame);
   } else {
     branch_to_arms(w, frame);
@@ -344,7 +258,7 @@ static sn_block open_region(struct walk *w, sn_region region) {
   sn_block first = op == SN_OP_IF     ? open_if(w, frame)
                    : op == SN_OP_LOOP ? open_loop(w, frame)
                                       : frame->arm;
-  select_phis(w, first);
+  arrive(w, first);
   return first;
 }
 
@@ -357,7 +271,7 @@ static void repeat(struct walk *w, struct frame *loop) {
   bool asks =
       !loop->ends_when_idle && (flow->holders || flow->tests.code ||
                                 w->survey.first_kill < w->position || !sn_num_preds(w->m, merge));
-  close_loop_phis(w, loop);
+  sn_v3d_close_loop_phis(w->s, sn_first_arm(w->m, loop->region), loop->block);
   uint32_t tail = asks ? branch_if_any(w, always) : sn_v3d_last_block(&w->layout);
   if (asks)
     sn_v3d_start_successor(&w->layout, tail, 0);
@@ -394,7 +308,7 @@ static void leave_arm(struct walk *w, struct frame *frame, sn_value v) {
   sn_block to = sn_is(m, v, SN_JUMP) && !repeats ? sn_jump_target(m, v) : SN_NO_BLOCK;
   bool is_taken = to && !sn_is_divergent(m, v);
   if (to)
-    gather(w, v, to);
+    sn_v3d_gather(w->s, v, target_of(w, to)->gathered);
   if (to && !is_taken && (to != next || (goes_on && frame->style != TESTED)))
     park(w, to, always);
   join_skips(w, frame);
