@@ -74,6 +74,18 @@ test_a_shared_index_needs_one_lookup() {
   check_eq "$(grep -c ' tmuc,' <<<"$stdout")" 1
 }
 
+test_an_implicit_level_is_zero_in_a_vertex_shader() {
+  printf '%s\n' '#version 450' 'layout(binding = 0) uniform samplerCube t;' \
+    'layout(location = 0) in vec3 p; void main() { gl_Position = textureLod(t, p, 0); }' >one.vert
+  run 0 glslangValidator -V one.vert -o explicit.spv
+  spirv-dis explicit.spv | sed -E 's/ExplicitLod(.*) Lod .*/ImplicitLod\1/' >implicit.spvasm
+  check grep -q ImplicitLod implicit.spvasm
+  run 0 spirv-as --target-env spv1.0 implicit.spvasm -o implicit.spv
+  run 0 "$bin/sinter" --target=v3d explicit.spv -o explicit.bin
+  run 0 "$bin/sinter" --target=v3d implicit.spv -o implicit.bin
+  check cmp explicit.bin implicit.bin
+}
+
 # refuses TYPE COLOUR MESSAGE
 refuses() {
   fragment "$1" "$2"
