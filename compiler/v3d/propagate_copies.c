@@ -7,7 +7,16 @@
 
 enum { HALVES = SN_V3D_LOW_HALF | SN_V3D_HIGH_HALF };
 
-static uint32_t modifiers_of(const struct sn_minstr *instr, uint32_t slot) {
+// Is this value in a list of writes one of the two that a vfpack joins?
+static bool is_packed(const struct sn_operand *list, uint32_t count, uint32_t slot) {
+  return list[slot - 1].value == SN_V3D_UPPER_HALF ||
+         (slot + 1 < count && list[slot + 1].value == SN_V3D_UPPER_HALF);
+}
+
+static uint32_t modifiers_of(const struct sn_machine *p, const struct sn_minstr *instr,
+                             uint32_t slot) {
+  if (instr->op == SN_MOP_END)
+    return is_packed(sn_srcs(p, instr), instr->num_srcs, slot) ? HALVES : 0;
   uint32_t tested = sn_v3d_condition_srcs(instr);
   if (slot < tested) {
     uint32_t test = instr->data >> slot / 2 * 4 & (SN_V3D_TEST_FAILS - 1);
@@ -36,7 +45,7 @@ static void propagate(const struct sn_machine *p, const struct sn_operand *origi
     if (!sn_is_temp(srcs[i]) || !origins[srcs[i].value].components)
       continue;
     struct sn_operand origin = origins[srcs[i].value];
-    if (origin.flags && (srcs[i].flags || (origin.flags & ~modifiers_of(instr, i))))
+    if (origin.flags && (srcs[i].flags || (origin.flags & ~modifiers_of(p, instr, i))))
       continue;
     origin.flags |= srcs[i].flags;
     srcs[i] = origin.kind == SN_OPERAND_IMMEDIATE ? without_modifier(origin) : origin;

@@ -1,4 +1,5 @@
 // What a fragment shader writes to the tile buffer: the sample mask, the depth, and the colours.
+#include "compiler/base/float16.h"
 #include "compiler/v3d/select_interface.h"
 
 enum { MOST_TARGETS = 4 };
@@ -71,6 +72,25 @@ static bool goes_as_halves(const sinter_key *key, uint32_t target, const uint8_t
   return !(key->wide_targets >> target & 1);
 }
 
+static bool is_known(struct sn_operand part) {
+  return part.kind == SN_OPERAND_IMMEDIATE || part.kind == SN_OPERAND_UNDEFINED;
+}
+
+static uint32_t half_of(struct sn_operand known) {
+  return sn_half_from_double(sn_float_from_bits(known.value, SN_SHAPE_F32));
+}
+
+// Constants that would come through the stream are packed here, so that they take one word of it.
+static void write_pair(struct sn_v3d_writes *writes, enum sn_v3d_port_number port,
+                       struct sn_operand low, struct sn_operand high) {
+  if (is_known(low) && is_known(high) && (low.value != high.value || sn_v3d_needs_stream(low))) {
+    sn_v3d_add_write(writes, port, sn_immediate(half_of(low) | half_of(high) << 16));
+    return;
+  }
+  sn_v3d_add_write(writes, port, low);
+  sn_v3d_add_write(writes, SN_V3D_UPPER_HALF, high);
+}
+
 static void write_colour(struct sn_v3d_selector *s, struct sn_v3d_writes *writes, uint32_t target) {
   const uint8_t *states = &s->interface->outputs.states[SN_V3D_LOCATION_SLOTS + 4 * target];
   const struct sn_operand *values =
@@ -90,9 +110,11 @@ static void write_colour(struct sn_v3d_selector *s, struct sn_v3d_writes *writes
       (is_packed ? HALVES : WORDS) | (7 - target) << TARGET_SHIFT | (words - 1);
   for (uint32_t word = 0; word < words; word++) {
     bool configures = !word && configuration != DEFAULT_CONFIGURATION;
-    sn_v3d_add_write(writes, configures ? SN_V3D_TLBU : SN_V3D_TLB, parts[word << is_packed]);
+    enum sn_v3d_port_number port = configures ? SN_V3D_TLBU : SN_V3D_TLB;
     if (is_packed)
-      sn_v3d_add_write(writes, SN_V3D_UPPER_HALF, parts[2 * word + 1]);
+      write_pair(writes, port, parts[2 * word], parts[2 * word + 1]);
+    else
+      sn_v3d_add_write(writes, port, parts[word]);
     if (configures)
       configure(writes, configuration);
   }
