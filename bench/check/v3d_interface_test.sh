@@ -13,7 +13,7 @@ shader() {
 passes() {
   local level
   for level in -O -O0; do
-    run 0 "$bench" check --target=v3d "$level" "$@"
+    run 0 "$bench" check --target=v3d --seeds=2 "$level" "$@"
     check_matches "$stdout" "$# inputs?: $# passed"
   done
 }
@@ -26,7 +26,7 @@ refused() {
 }
 
 test_ids_are_right_in_any_shape_of_workgroup() {
-  local size
+  local size x y z
   for size in 1_1_1 3_1_1 1_7_5 6_10_3 8_4_2 16_3_2 255_1_1 2_2_64; do
     IFS=_ read -r x y z <<<"$size"
     shader "$size.comp" "layout(local_size_x = $x, local_size_y = $y, local_size_z = $z) in;" \
@@ -78,7 +78,9 @@ test_fragments_pass() {
     '  else o.z = interpolateAtSample(a.y, 0);' \
     '}'
   shader halves.frag 'layout(location = 0) in vec4 a; layout(location = 0) out mediump vec4 o;' \
-    'void main() { o = a; }'
+    'layout(binding = 0) uniform mediump sampler2D t; layout(location = 1) out mediump vec4 p;' \
+    'layout(location = 2) out mediump vec3 q;' \
+    'void main() { o = a; p = texture(t, a.xy).wxzy; q = vec3(0.3, 1, 0.5); }'
   shader depth.frag 'layout(location = 0) in float a;' \
     'void main() { if (a < 0) discard; gl_FragDepth = a; }'
   shader early.frag 'layout(early_fragment_tests) in; layout(binding = 0) buffer B { uint n; };' \
@@ -102,6 +104,14 @@ test_the_format_of_a_target_decides_whether_its_colour_is_packed() {
     listing "target 0 $format"
     check_eq "$(grep -c vfpack <<<"$stdout")" 0
   done
+}
+
+# The emulator's driver compiles without a key, so it never runs this code.
+test_a_fragment_is_discarded_where_its_least_clip_distance_is_negative() {
+  listing 'clip 3'
+  check_eq "$(grep -c 'fmin ' <<<"$stdout")" 2
+  check_matches "$stdout" 'fcmp.pushn +-, r[f0-9]+, 0 '
+  check_matches "$stdout" 'setmsf.ifa +-, 0 '
 }
 
 test_limits_are_refused_by_name() {

@@ -79,8 +79,6 @@ void sn_v3d_release_waits(struct sn_v3d_selector *s);
 void sn_v3d_park(struct sn_v3d_selector *s, uint32_t *tag, struct sn_v3d_condition condition);
 void sn_v3d_wake(struct sn_v3d_selector *s, uint32_t tag);
 
-// Clears the sample flags of the active lanes.
-void sn_v3d_discard(struct sn_v3d_selector *s);
 // Demotion, helper queries and subgroup operations.
 bool sn_v3d_select_lanes(struct sn_v3d_selector *s, sn_value v);
 

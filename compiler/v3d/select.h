@@ -104,6 +104,12 @@ struct sn_v3d_condition sn_v3d_active(struct sn_v3d_selector *s);
 // Whether all 16 lanes are sure to agree on a uniform value: none is inactive, and none ever dies.
 bool sn_v3d_lanes_agree(struct sn_v3d_selector *s);
 
+// ---- select_lanes.c ----
+
+struct sn_operand sn_v3d_sample_flags(struct sn_v3d_selector *s); // as they are now
+// Clears those of the lanes in which the condition holds.
+void sn_v3d_discard(struct sn_v3d_selector *s, struct sn_v3d_condition lanes);
+
 // ---- select_descriptors.c ----
 
 // Lists the bindings. Adds no instruction.

@@ -286,7 +286,7 @@ static void repeat(struct walk *w, struct frame *loop) {
 }
 
 static void terminate(struct walk *w) {
-  sn_v3d_discard(w->s);
+  sn_v3d_discard(w->s, sn_v3d_active(w->s));
   if (w->survey.parks_terminated)
     sn_v3d_park(w->s, &w->dead_tag, always);
 }

@@ -87,7 +87,6 @@ void sn_v3d_end_vertex(struct sn_v3d_selector *s);
 
 void sn_v3d_note_fragment_input(struct sn_v3d_selector *s, struct sn_port port, sn_value v);
 void sn_v3d_begin_fragment(struct sn_v3d_selector *s);
-struct sn_operand sn_v3d_sample_flags(struct sn_v3d_selector *s); // as they are now
 struct sn_operand sn_v3d_fragment_input(struct sn_v3d_selector *s, struct sn_port port, sn_value v);
 
 // ---- select_colours.c ----

@@ -76,17 +76,22 @@ void sn_v3d_wake(struct sn_v3d_selector *s, uint32_t tag) {
 
 // ---- Operations ----
 
-void sn_v3d_discard(struct sn_v3d_selector *s) {
+struct sn_operand sn_v3d_sample_flags(struct sn_v3d_selector *s) {
+  struct sn_operand flags = sn_new_temp(s->p, false, 1);
+  sn_append(s->p, SN_V3D_MSF, &flags, 1, NULL, 0)->reads = SN_LANES;
+  return flags;
+}
+
+void sn_v3d_discard(struct sn_v3d_selector *s, struct sn_v3d_condition lanes) {
   struct sn_operand none = sn_immediate(0);
-  struct sn_minstr *instr = sn_v3d_append_if(s, sn_v3d_active(s), SN_V3D_SETMSF, NULL, 0, &none, 1);
+  struct sn_minstr *instr = sn_v3d_append_if(s, lanes, SN_V3D_SETMSF, NULL, 0, &none, 1);
   instr->writes = SN_LANES | SN_GLOBAL; // a store must stay on its side of it
   s->out->program.flags |= SN_V3D_KILLS;
 }
 
 // A lane that the hardware did not start has no sample flag.
 static struct sn_operand elect(struct sn_v3d_selector *s) {
-  struct sn_operand flags = sn_v3d_alu0(s, SN_V3D_MSF);
-  s->p->instrs.items[s->p->instrs.count - 1].reads = SN_LANES;
+  struct sn_operand flags = sn_v3d_sample_flags(s);
   struct sn_v3d_condition stands = sn_v3d_both(s, sn_v3d_active(s), sn_v3d_is_true(flags));
   struct sn_operand is_first = sn_new_temp(s->p, false, 1);
   sn_v3d_append_if(s, stands, SN_V3D_FLAFIRST, &is_first, 1, NULL, 0);
@@ -97,7 +102,7 @@ static struct sn_operand elect(struct sn_v3d_selector *s) {
 bool sn_v3d_select_lanes(struct sn_v3d_selector *s, sn_value v) {
   switch (sn_op(s->m, v)) {
   case SN_OP_DEMOTE_TO_HELPER_INVOCATION:
-    sn_v3d_discard(s);
+    sn_v3d_discard(s, sn_v3d_active(s));
     return true;
   case SN_OP_IS_HELPER_INVOCATION_EXT: // lowering has accounted for demotes
     sn_v3d_define(s, v, 0, sn_v3d_built_in(s, SN_BuiltInHelperInvocation, 0));

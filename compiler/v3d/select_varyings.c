@@ -54,12 +54,6 @@ void sn_v3d_note_fragment_input(struct sn_v3d_selector *s, struct sn_port port, 
 
 // ---- The first block ----
 
-struct sn_operand sn_v3d_sample_flags(struct sn_v3d_selector *s) {
-  struct sn_operand flags = sn_new_temp(s->p, false, 1);
-  sn_append(s->p, SN_V3D_MSF, &flags, 1, NULL, 0)->reads = SN_LANES;
-  return flags;
-}
-
 static void read_varying(struct sn_v3d_selector *s, uint32_t slot) {
   struct sn_v3d_interface *io = s->interface;
   uint32_t state = io->inputs.states[slot];
@@ -97,13 +91,10 @@ static struct sn_operand where_shaded(struct sn_v3d_selector *s, uint32_t slot) 
 
 // A clipped lane goes on as a helper.
 static void clip(struct sn_v3d_selector *s, uint32_t count) {
-  struct sn_operand zero = sn_immediate(0);
   struct sn_operand least = where_shaded(s, SN_V3D_DISTANCE_SLOTS);
   for (uint32_t i = 1; i < count; i++)
     least = sn_v3d_alu2(s, SN_V3D_FMIN, least, where_shaded(s, SN_V3D_DISTANCE_SLOTS + i));
-  struct sn_v3d_condition is_outside = sn_v3d_test(SN_V3D_FLOAT_LESS, least, zero);
-  sn_v3d_append_if(s, is_outside, SN_V3D_SETMSF, NULL, 0, &zero, 1)->writes = SN_LANES | SN_GLOBAL;
-  s->out->program.flags |= SN_V3D_KILLS;
+  sn_v3d_discard(s, sn_v3d_test(SN_V3D_FLOAT_LESS, least, sn_immediate(0)));
 }
 
 void sn_v3d_begin_fragment(struct sn_v3d_selector *s) {

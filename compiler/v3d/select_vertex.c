@@ -1,5 +1,6 @@
 // A vertex shader's words of the VPM. Inputs and outputs share them, so every load reads SN_SHARED,
 // and the stores, which write it, all come at the end.
+#include "compiler/v3d/fold.h"
 #include "compiler/v3d/select_interface.h"
 
 enum { MOST_ATTRIBUTES = 16, MOST_HEADER_WORDS = 7, FLOAT_ONE = 0x3f800000 };
@@ -78,16 +79,12 @@ static struct sn_operand output_or(struct sn_v3d_selector *s, uint32_t slot, uin
   return outputs->states[slot] ? outputs->values[slot] : sn_immediate(otherwise);
 }
 
-static bool is_immediate(struct sn_operand operand, uint32_t bits) {
-  return operand.kind == SN_OPERAND_IMMEDIATE && operand.value == bits;
-}
-
 // The scales are finite, and a vertex whose 1 / w is not is clipped.
 static struct sn_operand product(struct sn_v3d_selector *s, struct sn_operand a,
                                  struct sn_operand b) {
-  if (is_immediate(a, 0) || is_immediate(b, FLOAT_ONE))
+  if (sn_v3d_is_immediate(a, 0) || sn_v3d_is_immediate(b, FLOAT_ONE))
     return a;
-  return is_immediate(a, FLOAT_ONE) ? b : sn_v3d_alu2(s, SN_V3D_FMUL, a, b);
+  return sn_v3d_is_immediate(a, FLOAT_ONE) ? b : sn_v3d_alu2(s, SN_V3D_FMUL, a, b);
 }
 
 // The hardware rounds x and y again, to 64ths of a pixel, so a first rounding must be downwards.
@@ -99,7 +96,7 @@ static struct sn_operand on_screen(struct sn_v3d_selector *s, uint32_t axis,
   if (axis < 2)
     return sn_v3d_alu1(s, SN_V3D_FTOIZ, sn_v3d_alu1(s, SN_V3D_FFLOOR, scaled));
   struct sn_operand offset = sn_v3d_parameter(s, SN_V3D_VIEWPORT_Z_OFFSET, 0);
-  return is_immediate(scaled, 0) ? offset : sn_v3d_alu2(s, SN_V3D_FADD, scaled, offset);
+  return sn_v3d_is_immediate(scaled, 0) ? offset : sn_v3d_alu2(s, SN_V3D_FADD, scaled, offset);
 }
 
 static void add_header(struct sn_v3d_selector *s, struct column *column, bool is_coordinate) {
@@ -108,7 +105,7 @@ static void add_header(struct sn_v3d_selector *s, struct column *column, bool is
     add_word(s, column, (struct sn_v3d_port){SN_V3D_BUILT_IN + SN_BuiltInPosition, i, 0},
              i == 3 ? w : output_or(s, SN_V3D_POSITION_SLOT + i, 0));
   }
-  struct sn_operand inverse_w = is_immediate(w, FLOAT_ONE) ? w : sn_v3d_alu1(s, SN_V3D_RECIP, w);
+  struct sn_operand inverse_w = sn_v3d_is_immediate(w, FLOAT_ONE) ? w : sn_v3d_alu1(s, SN_V3D_RECIP, w);
   for (uint32_t i = 0; i < (is_coordinate ? 2 : 4); i++) {
     add_word(s, column, (struct sn_v3d_port){SN_V3D_SCREEN_POSITION, i, 0},
              i == 3 ? inverse_w : on_screen(s, i, inverse_w));
