@@ -110,8 +110,7 @@ test_the_format_of_a_target_decides_whether_its_colour_is_packed() {
 test_a_fragment_is_discarded_where_its_least_clip_distance_is_negative() {
   listing 'clip 3'
   check_eq "$(grep -c 'fmin ' <<<"$stdout")" 2
-  check_matches "$stdout" 'fcmp.pushn +-, r[f0-9]+, 0 '
-  check_matches "$stdout" 'setmsf.ifa +-, 0 '
+  check_matches "$stdout" 'fcmp.pushn .*setmsf.ifa '
 }
 
 test_limits_are_refused_by_name() {

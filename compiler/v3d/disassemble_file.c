@@ -61,6 +61,7 @@ static void put_uniform(struct sn_text *text, const struct sn_v3d_program *progr
       [SN_V3D_VIEWPORT_SCALE] = "viewport scale",
       [SN_V3D_VIEWPORT_Z_OFFSET] = "viewport Z offset",
       [SN_V3D_VIEW_INDEX] = "view index",
+      [SN_V3D_SAMPLE_POSITIONS] = "sample positions",
       [SN_V3D_BUFFER_ADDRESS] = "buffer address",
       [SN_V3D_BUFFER_SIZE] = "buffer size",
       [SN_V3D_TEXTURE_STATE] = "texture state",

@@ -45,6 +45,8 @@ void sn_v3d_note_fragment_input(struct sn_v3d_selector *s, struct sn_port port, 
     states[slot ^ 1] |= SN_PORT_LOCATED;
   }
   states[slot] |= port.qualifiers;
+  for (uint32_t before = SN_V3D_DISTANCE_SLOTS; before < slot; before++) // distances have no gaps
+    states[before] |= SN_PORT_LOCATED;
   if (sn_op(s->m, v) != SN_OP_LOAD && !(port.qualifiers & SN_PORT_FLAT)) {
     states[slot] |= SN_V3D_IS_MOVED;
     io->needs_coverage |=
