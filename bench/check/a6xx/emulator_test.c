@@ -152,6 +152,7 @@ TEST(a_damaged_binary_is_refused_with_the_cause) {
 
 // ---- Between stages ----
 
+#define BOTH_SYNCS (SYNC | 1ULL << 44)
 #define SIX_NOPS (5ULL << 40)
 #define CHMASK (9ULL << 55)
 #define CHSH (10ULL << 55)
