@@ -241,9 +241,14 @@ static uint32_t choose(const struct scheduler *s) {
     return 0;
   if (s->p->blocks.items[s->block].is_rare)
     return choose_in_order(s);
-  if (is_tight(s) || (uint32_t)s->pressure > s->p->target->comfortable_units)
-    return choose_for_pressure(s, !is_tight(s));
-  return choose_for_latency(s);
+  const struct sn_machine_target *target = s->p->target;
+  uint32_t choice = is_tight(s) || (uint32_t)s->pressure > target->comfortable_units
+                        ? choose_for_pressure(s, !is_tight(s))
+                        : choose_for_latency(s);
+  bool overshoots =
+      target->ceiling_units && s->uses &&
+      s->pressure + growth(s, &s->p->old.items[s->window[choice]]) > (int32_t)target->ceiling_units;
+  return overshoots ? choose_for_pressure(s, false) : choice;
 }
 
 static void place(struct scheduler *s, uint32_t at) {

@@ -89,6 +89,8 @@ static void let_go(struct sn_spiller *s, sn_temp value) {
 // One that needs no new store counts as twice as far, and one that needs no load as four times.
 static uint64_t eagerness_to_leave(struct sn_spiller *s, sn_temp temp) {
   const struct sn_spill_value *value = &s->values[temp];
+  if (sn_must_stay(s, temp))
+    return 1;
   uint32_t shift = value->remake.op != SN_MOP_DELETED ? 2 : value->is_reloaded;
   return ((uint64_t)sn_use_distance(s, temp) + 1) << shift;
 }
@@ -124,6 +126,11 @@ struct sn_operand sn_reload(struct sn_spiller *s, sn_temp temp) {
   name = sn_new_temp(p, sn_is_half(name), name.components);
   if (value->remake.op != SN_MOP_DELETED) {
     struct sn_operand src = *sn_srcs(p, &value->remake);
+    uint32_t result = 0;
+    while (sn_dsts(p, &value->remake)[result].value != temp)
+      result++;
+    if (result)
+      src = p->target->source_of_result(p, src, result);
     struct sn_minstr *move = sn_append(p, value->remake.op, &name, 1, &src, 1);
     move->data = value->remake.data;
     move->flags = value->remake.flags;
@@ -246,13 +253,6 @@ static void add_stores(struct sn_spiller *s) {
 
 // ---- Setting up ----
 
-static bool can_remake(const struct sn_machine *p, const struct sn_minstr *instr) {
-  if (instr->op != p->target->move_op || instr->num_srcs != 1 || instr->reads || instr->writes)
-    return false;
-  uint32_t kind = sn_srcs(p, instr)->kind;
-  return kind == SN_OPERAND_IMMEDIATE || kind == SN_OPERAND_UNIFORM;
-}
-
 static void note_definitions(struct sn_spiller *s, struct sn_spill_block *block) {
   block->phis.first = s->phis.count;
   for (uint32_t at = block->positions.first; at < block->positions.end; at++) {
@@ -264,7 +264,7 @@ static void note_definitions(struct sn_spiller *s, struct sn_spill_block *block)
       if (!sn_is_temp(dsts[i]))
         continue;
       s->values[dsts[i].value] = (struct sn_spill_value){.slot = dsts[i].value, .defined = at};
-      if (can_remake(s->p, instr))
+      if (sn_can_remake(s->p, instr))
         s->values[dsts[i].value].remake = *instr;
     }
   }

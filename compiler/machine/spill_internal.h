@@ -73,6 +73,10 @@ static inline bool sn_are_crowded(const struct sn_spiller *s, uint32_t first, ui
   return s->blocks[end].crowded_before > s->blocks[first].crowded_before;
 }
 
+static inline bool sn_must_stay(const struct sn_spiller *s, sn_temp temp) {
+  return s->p->target->remakes_suffice && s->values[temp].remake.op == SN_MOP_DELETED;
+}
+
 // ---- spill.c ----
 
 // About how many instructions run before the value is read. From SN_BEYOND_LOOP on, it is not read

@@ -36,8 +36,8 @@ struct sn_pressure sn_staging_room(const struct sn_spiller *s, uint32_t block) {
 static struct sn_candidate *candidate_for(struct sn_spiller *s, struct sn_candidates *list,
                                           sn_temp value) {
   if (s->values[value].mark <= s->mark) {
-    sn_push(s->p->env, list,
-            (struct sn_candidate){.distance = sn_use_distance(s, value), .value = value});
+    uint32_t distance = sn_must_stay(s, value) ? 0 : sn_use_distance(s, value);
+    sn_push(s->p->env, list, (struct sn_candidate){.distance = distance, .value = value});
     s->values[value].mark = s->mark + list->count;
   }
   return &list->items[s->values[value].mark - s->mark - 1];

@@ -10,11 +10,9 @@
 #include "compiler/base/vector.h"
 #include "compiler/v3d/backend.h"
 
-enum {
-  LONGEST_RUN = 16,  // in words, and at most half of the registers
-  LONGEST_GAP = 3,   // of words that are read and dropped
-  MOST_WAITING = 256 // the instructions that a run's words wait for their readers, in all
-};
+enum { LONGEST_RUN = 16 };   // in words, and at most half of the registers
+enum { LONGEST_GAP = 3 };    // of words that are read and dropped
+enum { MOST_WAITING = 256 }; // the instructions that a run's words wait for their readers, in all
 
 struct load {
   struct sn_v3d_uniform address;

@@ -20,4 +20,5 @@ void sn_v3d_describe_latencies(struct sn_machine_target *target) {
   target->queue_latency[STREAM_QUEUE - 1] = 4;
   target->queue_latency[TMU_QUEUE - 1] = 40;
   target->comfortable_units = 2 * 20;
+  target->ceiling_units = 2 * 26;
 }

@@ -1,10 +1,12 @@
 // Chooses between four threads with 32 registers each and two with 64. Four hide more of a lookup's
-// time, so they are taken unless the program would spill, or one lookup would overfill a thread's
-// part of the input FIFO. Most programs pass the quick bound on pressure, and need no liveness.
+// time, so they are taken unless the program would spill to memory, or one lookup would overfill a
+// thread's part of the input FIFO. A few constants too many are no reason to halve the threads:
+// spilling loads those again. Most programs pass the quick bound, and need no liveness. Linear.
 #include "compiler/machine/liveness.h"
 #include "compiler/v3d/lookups.h"
 
 enum { MOST_THREADS = 4, LEAST_THREADS = 2 };
+enum { MOST_RELOADED = 6 }; // registers over the limit that are made up for by loading again
 
 static uint32_t longest_lookup(const struct sn_machine *p) {
   uint32_t longest = 0;
@@ -27,19 +29,93 @@ static uint32_t units_with(const struct sn_v3d *v, uint32_t threads) {
   return 2 * (v->most_registers ? SN_MIN(registers, v->most_registers) : registers);
 }
 
-static bool fits(struct sn_machine *p, uint32_t units) {
-  if (sn_machine_pressure_bound(p).units <= units)
-    return true;
-  struct sn_live_temps live = sn_machine_liveness(p);
-  return sn_machine_pressure(p, &live, NULL).units <= units;
+// ---- Pressure ----
+
+struct gauge {
+  const struct sn_machine *p;
+  const struct sn_live_temps *live;
+  bool *can_remake; // by temporary
+  struct sn_words temps;
+};
+
+static uint32_t count_remakes(const struct gauge *g, const struct sn_operand *operands,
+                              uint32_t count, bool that_die) {
+  uint32_t found = 0;
+  for (uint32_t i = 0; i < count; i++)
+    found += sn_is_temp(operands[i]) && g->can_remake[operands[i].value] &&
+             sn_dies(operands[i]) == that_die;
+  return found;
+}
+
+// Adds those of `a` that `b` lacks to two counts: of all, and of those that can be made again.
+static void count_difference(struct gauge *g, sn_temp_set a, sn_temp_set b, uint32_t sign,
+                             uint32_t counts[2]) {
+  sn_temp_set_difference(&g->live->sets, a, b, &g->temps);
+  counts[0] += sign * g->temps.count;
+  for (uint32_t i = 0; i < g->temps.count; i++)
+    counts[1] += sign * g->can_remake[g->temps.items[i]];
+}
+
+// The pressure if constants were in registers only for the instruction that names them.
+static uint32_t lasting_units(const struct sn_machine *p, const struct sn_live_temps *live) {
+  struct gauge g = {p, live, .can_remake = sn_scratch_zeroed(p->env, bool, p->temps.count)};
+  uint32_t live_in[2] = {0};
+  uint32_t most = 0;
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    count_difference(&g, live->in[block], block ? live->in[block - 1] : 0, 1, live_in);
+    count_difference(&g, block ? live->in[block - 1] : 0, live->in[block], -1, live_in);
+    struct sn_pressure now = {.units = 2 * live_in[0]};
+    uint32_t remakes = live_in[1];
+    for (uint32_t at = p->blocks.items[block].first; at < p->blocks.items[block].end; at++) {
+      const struct sn_minstr *instr = &p->instrs.items[at];
+      uint32_t num_srcs = instr->op > SN_MOP_PHI ? instr->num_srcs : 0;
+      remakes -= count_remakes(&g, sn_srcs(p, instr), num_srcs, true);
+      uint32_t named = SN_MIN(remakes, count_remakes(&g, sn_srcs(p, instr), num_srcs, false));
+      uint32_t units = sn_pressure_step(p, instr, &now).units - 2 * (remakes - named);
+      most = SN_MAX(most, units);
+      for (uint32_t i = 0; i < instr->num_dsts && sn_can_remake(p, instr); i++)
+        if (sn_is_temp(sn_dsts(p, instr)[i]))
+          g.can_remake[sn_dsts(p, instr)[i].value] = true;
+      remakes += count_remakes(&g, sn_dsts(p, instr), instr->num_dsts, false);
+    }
+  }
+  return most;
+}
+
+// ---- The choice ----
+
+static struct sn_operand address_of_word(struct sn_machine *p, struct sn_operand first,
+                                         uint32_t word) {
+  _Static_assert(offsetof(struct sn_v3d, code) == 0, "the program leads back to its owner");
+  struct sn_v3d *v = (struct sn_v3d *)p;
+  struct sn_v3d_uniform address = v->uniforms.items[first.value];
+  address.data += 4 * word;
+  return sn_v3d_uniform(v, address);
+}
+
+static void set_threads(struct sn_v3d *v, uint32_t threads) {
+  v->program.threads = threads;
+  v->code.register_limit = units_with(v, threads);
 }
 
 bool sn_v3d_choose_threads(struct sn_v3d *v) {
   struct sn_machine *p = &v->code;
-  uint32_t units = units_with(v, MOST_THREADS);
-  bool has_most = longest_lookup(p) <= SN_V3D_FIFO_WORDS / MOST_THREADS &&
-                  (units == units_with(v, LEAST_THREADS) || fits(p, units));
-  v->program.threads = has_most ? MOST_THREADS : LEAST_THREADS;
-  p->register_limit = units_with(v, v->program.threads);
+  set_threads(v,
+              longest_lookup(p) <= SN_V3D_FIFO_WORDS / MOST_THREADS ? MOST_THREADS : LEAST_THREADS);
+  if (sn_machine_pressure_bound(p).units <= p->register_limit)
+    return false;
+  struct sn_live_temps live = sn_machine_liveness(p);
+  uint32_t units = sn_machine_pressure(p, &live, NULL).units;
+  if (units <= p->register_limit)
+    return false;
+  v->target.load_op = SN_V3D_STREAM;
+  v->target.source_of_result = address_of_word;
+  bool is_close = units <= p->register_limit + 2 * MOST_RELOADED;
+  uint32_t most_units = units_with(v, LEAST_THREADS);
+  // Spilling keeps a register for its address, and at a join another for its moves.
+  uint32_t needed = is_close || units > most_units ? lasting_units(p, &live) + 4 : units;
+  if (!(is_close && needed <= p->register_limit) && most_units > p->register_limit)
+    set_threads(v, LEAST_THREADS);
+  v->target.remakes_suffice = needed <= p->register_limit;
   return false;
 }
