@@ -148,6 +148,16 @@ sn_sh_test(
 )
 
 sn_sh_test(
+    name = "v3d_memory_test",
+    size = "medium",
+    srcs = ["v3d_memory_test.sh"],
+    data = [
+        "//:tree",
+        "//shaders:features",
+    ],
+)
+
+sn_sh_test(
     name = "lowering_test",
     size = "medium",
     srcs = ["lowering_test.sh"],

@@ -93,10 +93,7 @@ bool sn_v3d_lower_copies(struct sn_v3d *v) {
   sn_rewrite_begin(p);
   for (uint32_t block = 0; block < p->blocks.count; block++) {
     struct sn_minstrs old = sn_rewrite_block(p, block);
-    for (struct sn_minstr *instr = old.items; instr < old.items + old.count; instr++) {
-      // A quad without a sample flag reloads nothing, so it must not steer a branch.
-      if (p->spill_bytes && instr->op == SN_MOP_BRANCH && instr->flags == SN_V3D_ALL_LANES)
-        instr->flags = SN_V3D_LIVE_QUADS;
+    for (const struct sn_minstr *instr = old.items; instr < old.items + old.count; instr++) {
       if (instr->op == SN_MOP_COPY)
         lower_copy(&l, instr);
       else if (instr->op == SN_MOP_SPILL || instr->op == SN_MOP_RELOAD)

@@ -12,7 +12,7 @@
 
 enum { LONGEST_RUN = 16 };   // in words, and at most half of the registers
 enum { LONGEST_GAP = 3 };    // of words that are read and dropped
-enum { MOST_WAITING = 256 }; // the instructions that a run's words wait for their readers, in all
+enum { MOST_WAITING = 128 }; // the instructions that a run's words wait for their readers, in all
 
 struct load {
   struct sn_v3d_uniform address;

@@ -34,8 +34,8 @@ static uint32_t component_bytes(struct sn_v3d_selector *s, const struct sn_v3d_p
   if (!sn_shape_components(shape))
     sn_v3d_refuse(s, "V3D 4.2 cannot load or store a whole %s", sn_op_name(sn_op(s->m, type)));
   uint32_t bits = sn_shape_bits(shape);
-  if (bits == 64 || (bits != 32 && place->space == SN_V3D_IN_SCRATCH))
-    sn_v3d_refuse(s, "V3D 4.2 has no %u-bit variables", bits);
+  if (bits == 64)
+    sn_v3d_refuse(s, "V3D 4.2 has no 64-bit storage");
   return place->space == SN_V3D_IN_TABLE ? 4 : bits / 8;
 }
 
@@ -54,6 +54,8 @@ static void mask_lanes(struct sn_v3d_selector *s, struct access *a, bool writes)
   a->is_per_quad = s->out->program.stage == SN_ExecutionModelFragment && (!writes || is_own);
   if (!writes && (a->is_robust || (sn_v3d_is_fixed(&a->place) && (is_own || a->is_per_quad))))
     return;
+  if (writes && a->is_per_quad) // a lane that has discarded runs on, with any index
+    a->place = sn_v3d_confine(s, a->place);
   struct sn_v3d_condition active = sn_v3d_active(s);
   if (!a->is_per_quad)
     a->condition = active;
@@ -102,7 +104,7 @@ static void look_up(struct sn_v3d_selector *s, struct access a, struct request r
   if (a.is_robust)
     bound(s, &a, a.bytes * (request.op == SN_V3D_PLAIN ? count : 1), writes);
   struct sn_operand terms[2];
-  sn_v3d_address_of(s, &a.place, terms);
+  sn_v3d_address_of(s, &a.place, a.bytes, terms);
   uint32_t configuration = sn_v3d_memory_configuration(request.op, count, a.bytes, a.is_per_quad);
   struct sn_v3d_writes list;
   list.count = 0;
@@ -133,7 +135,7 @@ static struct sn_operand fixed_word(struct sn_v3d_selector *s, struct sn_v3d_pla
     return sn_immediate(index < s->out->data.count ? s->out->data.items[index] : 0);
   }
   struct sn_operand terms[2];
-  sn_v3d_address_of(s, &place, terms);
+  sn_v3d_address_of(s, &place, 4, terms);
   struct sn_operand word = sn_new_temp(s->p, false, 1);
   sn_append(s->p, SN_V3D_STREAM, &word, 1, terms, 1);
   return word;
@@ -215,7 +217,11 @@ static void store(struct sn_v3d_selector *s, sn_value v, sn_ref value) {
 
 // ---- Barriers ----
 
+// A workgroup whose size divides 16 lies within one thread, and has nobody to wait for.
 static void emit_wait(struct sn_v3d_selector *s, uint32_t op) {
+  const uint32_t *size = s->out->program.workgroup_size;
+  if (op == SN_V3D_BARRIER && SN_V3D_LANES % SN_MAX(size[0] * size[1] * size[2], 1) == 0)
+    op = SN_V3D_FENCE;
   struct sn_minstr *wait = sn_append(s->p, op, NULL, 0, NULL, 0);
   wait->reads = wait->writes = SN_GLOBAL | SN_SHARED;
   if (op == SN_V3D_BARRIER)

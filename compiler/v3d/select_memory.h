@@ -61,8 +61,11 @@ struct sn_v3d_place sn_v3d_place_of(struct sn_v3d_selector *s, sn_value access);
 // The same for active lanes. The others go where a load, or a store to scratch memory, is harmless.
 struct sn_v3d_place sn_v3d_divert_inactive(struct sn_v3d_selector *s, struct sn_v3d_place place,
                                            struct sn_v3d_condition active, bool is_store);
-// Two operands whose sum is the address. The second may be an immediate 0.
-void sn_v3d_address_of(struct sn_v3d_selector *s, const struct sn_v3d_place *place,
+// The same if it lies within its array in scratch memory, and else the array's last such place.
+struct sn_v3d_place sn_v3d_confine(struct sn_v3d_selector *s, struct sn_v3d_place place);
+// Two operands whose sum is the address of a component of this size. The second may be an immediate
+// 0.
+void sn_v3d_address_of(struct sn_v3d_selector *s, const struct sn_v3d_place *place, uint32_t bytes,
                        struct sn_operand terms[2]);
 
 // ---- select_memory.c ----

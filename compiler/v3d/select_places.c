@@ -26,6 +26,10 @@ static uint32_t *place_entry(const struct sn_v3d_selector *s, sn_value variable)
   return &s->resources->places[sn_index(s->m, variable)];
 }
 
+static uint32_t packed_bytes(struct sn_v3d_selector *s, sn_value pointer) {
+  return sn_type_layout(layouts_of(s), sn_pointee_of(s->m, pointer)).packed_size;
+}
+
 // ---- Variables ----
 
 static uint32_t end_of(struct sn_v3d_selector *s, uint64_t start, uint64_t bytes,
@@ -69,8 +73,7 @@ static uint32_t place_array(struct sn_v3d_selector *s, sn_value variable) {
     sn_v3d_refuse(s, "a Private variable is no table of at most %d bytes of constants", MOST_BYTES);
   uint32_t *taken = &s->out->program.scratch_bytes;
   uint32_t start = SN_MAX(*taken / SN_V3D_LANES, VECTOR_BYTES);
-  uint32_t bytes = sn_type_layout(layouts_of(s), sn_pointee_of(s->m, variable)).packed_size;
-  *taken = SN_V3D_LANES * end_of(s, start, bytes, "scratch");
+  *taken = SN_V3D_LANES * ((end_of(s, start, packed_bytes(s, variable), "scratch") + 3) & ~3U);
   return start + 1;
 }
 
@@ -255,7 +258,27 @@ struct sn_v3d_place sn_v3d_divert_inactive(struct sn_v3d_selector *s, struct sn_
   return place;
 }
 
-void sn_v3d_address_of(struct sn_v3d_selector *s, const struct sn_v3d_place *place,
+struct sn_v3d_place sn_v3d_confine(struct sn_v3d_selector *s, struct sn_v3d_place place) {
+  if (sn_v3d_is_fixed(&place))
+    return place;
+  sn_value variable = sn_v3d_variable_of(s, place.pointer);
+  uint32_t end = *place_entry(s, variable) - 1 + packed_bytes(s, variable);
+  uint32_t room = end - SN_MIN(end, place.constant + packed_bytes(s, place.pointer));
+  place.dynamic = sn_v3d_alu2(s, SN_V3D_UMIN, place.dynamic, sn_immediate(SN_V3D_LANES * room));
+  return place;
+}
+
+// Only whole words are interleaved, so the bytes of one stay together.
+static struct sn_operand narrow_offset(struct sn_v3d_selector *s,
+                                       const struct sn_v3d_place *place) {
+  struct sn_operand spread =
+      sn_v3d_add(s, place->dynamic, sn_immediate(SN_V3D_LANES * place->constant));
+  struct sn_operand row = sn_v3d_alu2(s, SN_V3D_AND, spread, sn_immediate(-4U * SN_V3D_LANES));
+  struct sn_operand bytes = sn_v3d_alu2(s, SN_V3D_SHR, spread, sn_immediate(4));
+  return sn_v3d_add(s, row, sn_v3d_alu2(s, SN_V3D_AND, bytes, sn_immediate(3)));
+}
+
+void sn_v3d_address_of(struct sn_v3d_selector *s, const struct sn_v3d_place *place, uint32_t bytes,
                        struct sn_operand terms[2]) {
   terms[1] = place->dynamic;
   switch (place->space) {
@@ -273,8 +296,10 @@ void sn_v3d_address_of(struct sn_v3d_selector *s, const struct sn_v3d_place *pla
     terms[1] = sn_v3d_add(s, s->resources->shared_offset, place->dynamic);
     break;
   case SN_V3D_IN_SCRATCH:
-    terms[0] = sn_v3d_add(s, s->resources->scratch_base, place->dynamic);
-    terms[1] = sn_immediate(SN_V3D_LANES * place->constant);
+    terms[0] = s->resources->scratch_base;
+    if (bytes == 4)
+      terms[0] = sn_v3d_add(s, terms[0], place->dynamic);
+    terms[1] = bytes == 4 ? sn_immediate(SN_V3D_LANES * place->constant) : narrow_offset(s, place);
     break;
   case SN_V3D_AT_ADDRESS:
     terms[0] = place->dynamic;
