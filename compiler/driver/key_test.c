@@ -15,7 +15,7 @@ __attribute__((destructor)) static void destroy_context(void) {
 }
 
 static sinter_status try_target(const char *target, const sinter_key *key, sinter_emit emit,
- const char *text) {
+                                const char *text) {
   sinter_options options = SINTER_DEFAULT_OPTIONS;
   options.target = target;
   options.validate = true;

@@ -105,7 +105,8 @@ static void add_header(struct sn_v3d_selector *s, struct column *column, bool is
     add_word(s, column, (struct sn_v3d_port){SN_V3D_BUILT_IN + SN_BuiltInPosition, i, 0},
              i == 3 ? w : output_or(s, SN_V3D_POSITION_SLOT + i, 0));
   }
-  struct sn_operand inverse_w = sn_v3d_is_immediate(w, FLOAT_ONE) ? w : sn_v3d_alu1(s, SN_V3D_RECIP, w);
+  struct sn_operand inverse_w =
+      sn_v3d_is_immediate(w, FLOAT_ONE) ? w : sn_v3d_alu1(s, SN_V3D_RECIP, w);
   for (uint32_t i = 0; i < (is_coordinate ? 2 : 4); i++) {
     add_word(s, column, (struct sn_v3d_port){SN_V3D_SCREEN_POSITION, i, 0},
              i == 3 ? inverse_w : on_screen(s, i, inverse_w));
