@@ -180,6 +180,28 @@ void qpu_special_function(enum operation op, const struct qpu_vector *source,
   compute(op, source, source, result);
 }
 
+static bool is_same_vector(const struct qpu_vector *a, const struct qpu_vector *b) {
+  return a->undefined == b->undefined && memcmp(a->lane, b->lane, sizeof a->lane) == 0;
+}
+
+// A second xor with the same garbage takes it out again, as when two registers are swapped.
+static void unmix(struct qpu *qpu, const struct qpu_vector *x, const struct qpu_vector *y,
+                  struct qpu_vector *result) {
+  for (uint32_t i = 0; i < qpu->at.num_mixtures && i < MIXTURES; i++) {
+    const struct mixture *earlier = &qpu->mixtures[i];
+    const struct qpu_vector *other = is_same_vector(&earlier->result, x)   ? y
+                                     : is_same_vector(&earlier->result, y) ? x
+                                                                           : NULL;
+    for (uint32_t side = 0; other && side < 2; side++) {
+      if (is_same_vector(&earlier->sources[side], other)) {
+        result->undefined &= earlier->sources[!side].undefined;
+        return;
+      }
+    }
+  }
+  qpu->mixtures[qpu->at.num_mixtures++ % MIXTURES] = (struct mixture){*result, {*x, *y}};
+}
+
 // ---- Flags ----
 
 #define LANES_WHERE(expression)                                                                    \
@@ -318,6 +340,8 @@ bool qpu_compute(struct qpu *qpu, const struct alu *alu, struct qpu_vector *resu
     compute(op, x, y, result);
   else
     read_state(qpu, op, result);
+  if (op == OP_XOR && result->undefined)
+    unmix(qpu, x, y, result);
   if (op == OP_UMUL24 && !add_rtop(qpu, result))
     return false;
   if (op == OP_MULTOP) {

@@ -33,6 +33,7 @@ struct progress {
   uint32_t next_word, next_uniform, next_varying;
   uint32_t history[HISTORY]; // the traits of this word and of those before it
   uint32_t branch_target;
+  uint32_t num_mixtures;
   uint32_t unifa;
   bool has_unifa, is_unifa_undefined;
   bool is_last_switch; // the one that is on its way
@@ -40,6 +41,14 @@ struct progress {
   bool is_at_barrier; // from the next thread switch on
   bool is_writing_vpm;
 };
+
+// An xor of which a source had undefined lanes.
+struct mixture {
+  struct qpu_vector result;
+  struct qpu_vector sources[2];
+};
+
+enum { MIXTURES = 32 };
 
 struct qpu {
   const struct qpu_code *code;
@@ -57,6 +66,7 @@ struct qpu {
   uint8_t sample_flags[QPU_LANES];
   qpu_lanes live;
   struct tmu tmu;
+  struct mixture mixtures[MIXTURES]; // the latest, as a ring
 
   uint32_t next_garbage;
   uint32_t garbage[GARBAGE_WORDS + QPU_LANES];
