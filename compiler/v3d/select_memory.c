@@ -203,6 +203,8 @@ static void store_components(struct sn_v3d_selector *s, struct access a,
 }
 
 static void store(struct sn_v3d_selector *s, sn_value v, sn_ref value) {
+  if (sn_has_slots(s->m, value.value))
+    sn_v3d_refuse(s, "V3D 4.2 cannot keep descriptors in variables");
   struct access a = begin_access(s, v);
   if (a.place.space == SN_V3D_IN_TABLE)
     return;
