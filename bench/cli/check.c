@@ -94,7 +94,7 @@ static enum exit_status check_main(const struct command *command, int argc, char
       {"-O", NULL, "optimise (the default)", .flag = &settings->optimise},
       {"-O0", NULL, "do not optimise", .flag = &settings->optimise, .clears = true},
       {"--passes", "A,B", "run these passes in place of the optimiser", .text = &settings->passes},
-      {"--max-registers", "N", "let a machine target use only N vec4 registers",
+      {"--max-registers", "N", "let a GPU use only N registers (on a6xx, vec4s)",
        .count = &settings->max_registers},
       {"--next-stage", "S", "compile for a machine target to feed tess-control or geometry",
        .text = &settings->next_stage},
