@@ -128,6 +128,16 @@ sn_sh_test(
 )
 
 sn_sh_test(
+    name = "v3d_flow_test",
+    size = "medium",
+    srcs = ["v3d_flow_test.sh"],
+    data = [
+        "//:tree",
+        "//shaders:features",
+    ],
+)
+
+sn_sh_test(
     name = "v3d_interface_test",
     size = "medium",
     srcs = ["v3d_interface_test.sh"],
