@@ -66,7 +66,7 @@ static void find_ranges(struct capturer *c) {
 }
 
 static struct sn_v3d_condition is_unparked(const struct capturer *c, uint32_t loop) {
-  return sn_v3d_test(SN_V3D_EQUAL, loop_at(c, loop)->waits, sn_immediate(0));
+  return sn_v3d_is_unparked(loop_at(c, loop)->waits);
 }
 
 static void capture(struct capturer *c, struct sn_operand value, bool is_phi) {

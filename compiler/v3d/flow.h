@@ -71,6 +71,8 @@ static inline bool sn_v3d_has_tests(struct sn_v3d_condition condition) {
   return sn_v3d_field(condition.code, SN_V3D_NUM_TESTS);
 }
 
+struct sn_v3d_condition sn_v3d_is_unparked(struct sn_operand waits);
+
 // Between these two, lanes may be parked.
 void sn_v3d_hold_waits(struct sn_v3d_selector *s);
 void sn_v3d_release_waits(struct sn_v3d_selector *s);

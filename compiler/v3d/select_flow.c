@@ -12,8 +12,8 @@
 #include "compiler/v3d/program.h"
 #include "compiler/v3d/select_phis.h"
 
-// An `if` with more masks nested in it parks lanes, since each level would add a test to them all.
-enum { MOST_NESTED_TESTS = 2 };
+// An `if` with more masks nested in it parks lanes, since each level would hold registers.
+enum { MOST_NESTED_TESTS = 3 };
 
 // A block to which jumps lead.
 struct target {
@@ -38,7 +38,7 @@ struct frame {
   sn_block arm;
   sn_block next_arm;
   struct sn_v3d_condition outer_tests;
-  struct sn_v3d_condition condition; // of the first arm that is selected
+  struct sn_v3d_condition condition; // of `arm`
   uint32_t block;                    // the machine's: a branch, or a loop's first if it repeats
   uint32_t next_successor;           // of that branch
   sn_v3d_join skips;                 // to the arm's end
@@ -227,6 +227,15 @@ static void choose_masking(struct walk *w, struct frame *frame) {
     swap_arms(frame);
 }
 
+// Each use of the mask repeats its tests, so an arm with regions keeps several as one boolean.
+static void test_arm(struct walk *w, const struct frame *frame) {
+  struct sn_v3d_condition tests = sn_v3d_both(w->s, frame->outer_tests, frame->condition);
+  bool has_regions = sn_is(w->m, sn_last_instr(w->m, frame->arm), SN_OPENS_REGION);
+  if (sn_v3d_field(tests.code, SN_V3D_NUM_TESTS) > 1 && has_regions)
+    tests = sn_v3d_is_true(sn_v3d_boolean(w->s, tests));
+  w->s->flow->tests = tests;
+}
+
 static sn_block open_if(struct walk *w, struct frame *frame) {
   const struct sn_module *m = w->m;
   frame->next_arm = sn_second_arm(m, frame->region);
@@ -246,7 +255,7 @@ static sn_block open_if(struct walk *w, struct frame *frame) {
     target_of(w, frame->next_arm)->depth = w->frames.count - 1;
     park(w, frame->next_arm, sn_v3d_not(frame->condition));
   } else {
-    w->s->flow->tests = sn_v3d_both(w->s, frame->outer_tests, frame->condition);
+    test_arm(w, frame);
   }
   skip_rest_of_arm(w, frame, frame->arm);
   return frame->arm;
@@ -298,6 +307,14 @@ static void join_skips(struct walk *w, struct frame *frame) {
   frame->skips = frame->next_skip = 0;
 }
 
+// Enough of the mask to spare the lanes that have reached the arm's own target already.
+static struct sn_v3d_condition latecomers(struct walk *w, const struct frame *frame, sn_block to) {
+  struct sn_v3d_condition lanes =
+      frame->style == TESTED && !frame->next_arm ? frame->condition : always;
+  return target_of(w, to)->tag ? sn_v3d_both(w->s, sn_v3d_is_unparked(w->s->flow->waits), lanes)
+                               : lanes;
+}
+
 // Sends the arm's lanes on their way, and the machine after them or to the next place with lanes.
 static void leave_arm(struct walk *w, struct frame *frame, sn_value v) {
   const struct sn_module *m = w->m;
@@ -307,9 +324,11 @@ static void leave_arm(struct walk *w, struct frame *frame, sn_value v) {
   bool repeats = sn_op(m, v) == SN_OP_REPEAT;
   sn_block to = sn_is(m, v, SN_JUMP) && !repeats ? sn_jump_target(m, v) : SN_NO_BLOCK;
   bool is_taken = to && !sn_is_divergent(m, v);
-  if (to)
-    sn_v3d_gather(w->s, v, target_of(w, to)->gathered);
-  if (to && !is_taken && (to != next || (goes_on && frame->style != TESTED)))
+  bool parks = to && !is_taken && (to != next || (goes_on && frame->style != TESTED));
+  if (to && target_of(w, to)->gathered)
+    sn_v3d_gather(w->s, v, target_of(w, to)->gathered,
+                  parks || to != next ? sn_v3d_active(w->s) : latecomers(w, frame, to));
+  if (parks)
     park(w, to, always);
   join_skips(w, frame);
   if (repeats)
@@ -323,10 +342,11 @@ static sn_block start_next_arm(struct walk *w, struct frame *frame) {
   bool follows_kill = sn_v3d_terminates(w->m, sn_first_instr(w->m, frame->arm));
   frame->arm = frame->next_arm;
   frame->next_arm = SN_NO_BLOCK;
+  frame->condition = sn_v3d_not(frame->condition);
   if (frame->style == BRANCHED)
     sn_v3d_start_successor(&w->layout, frame->block, frame->next_successor);
   if (frame->style == TESTED)
-    w->s->flow->tests = sn_v3d_both(w->s, frame->outer_tests, sn_v3d_not(frame->condition));
+    test_arm(w, frame);
   arrive(w, frame->arm);
   if (frame->style >= TESTED && !follows_kill)
     skip_rest_of_arm(w, frame, frame->arm);
@@ -380,6 +400,8 @@ static void select_body(struct walk *w) {
   if (sn_next_block(m, block)) {
     w->survey = sn_v3d_survey(m, w->s->function);
     w->s->flow->kills = w->survey.first_kill != UINT32_MAX;
+    if (w->s->out->program.flags & SN_V3D_KILLS) // by clipping
+      w->survey.first_kill = 0;
     w->targets = sn_scratch_zeroed(m->env, struct target, m->num_blocks);
     sn_push(m->env, &w->frames, (struct frame){.region = w->s->function});
   }

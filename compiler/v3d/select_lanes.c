@@ -31,13 +31,13 @@ struct sn_operand sn_v3d_read_variable(struct sn_v3d_selector *s, struct sn_oper
 
 // ---- The mask ----
 
-static struct sn_v3d_condition waits_for(const struct sn_v3d_flow *flow, uint32_t tag) {
-  return sn_v3d_test(SN_V3D_EQUAL, flow->waits, sn_immediate(tag));
+struct sn_v3d_condition sn_v3d_is_unparked(struct sn_operand waits) {
+  return sn_v3d_test(SN_V3D_EQUAL, waits, sn_immediate(0));
 }
 
 struct sn_v3d_condition sn_v3d_active(struct sn_v3d_selector *s) {
   const struct sn_v3d_flow *flow = s->flow;
-  return flow->holders ? sn_v3d_both(s, waits_for(flow, 0), flow->tests) : flow->tests;
+  return flow->holders ? sn_v3d_both(s, sn_v3d_is_unparked(flow->waits), flow->tests) : flow->tests;
 }
 
 bool sn_v3d_lanes_agree(struct sn_v3d_selector *s) {
@@ -71,7 +71,9 @@ void sn_v3d_park(struct sn_v3d_selector *s, uint32_t *tag, struct sn_v3d_conditi
 void sn_v3d_wake(struct sn_v3d_selector *s, uint32_t tag) {
   sn_v3d_release_waits(s);
   if (s->flow->holders)
-    sn_v3d_write_variable(s, s->flow->waits, waits_for(s->flow, tag), sn_immediate(0));
+    sn_v3d_write_variable(s, s->flow->waits,
+                          sn_v3d_test(SN_V3D_EQUAL, s->flow->waits, sn_immediate(tag)),
+                          sn_immediate(0));
 }
 
 // ---- Operations ----

@@ -39,15 +39,13 @@ sn_temp sn_v3d_prepare_phis(struct sn_v3d_selector *s, sn_block block) {
   return first;
 }
 
-void sn_v3d_gather(struct sn_v3d_selector *s, sn_value jump, sn_temp gathered) {
-  if (!gathered)
-    return;
-  struct sn_v3d_condition active = sn_v3d_active(s);
+void sn_v3d_gather(struct sn_v3d_selector *s, sn_value jump, sn_temp gathered,
+                   struct sn_v3d_condition lanes) {
   sn_for_phis (s->m, phi, sn_jump_target(s->m, jump)) {
     for (uint32_t part = 0; part < num_parts(s, phi); part++, gathered++) {
       struct sn_operand value = source_of(s, phi, sn_jump_slot(s->m, jump), part);
       if (value.kind != SN_OPERAND_UNDEFINED)
-        sn_v3d_write_variable(s, sn_temp_operand(s->p, gathered), active, value);
+        sn_v3d_write_variable(s, sn_temp_operand(s->p, gathered), lanes, value);
     }
   }
 }

@@ -7,7 +7,9 @@
 
 // Before any jump to the block. Returns the first of its variables if it gathers, or else 0.
 sn_temp sn_v3d_prepare_phis(struct sn_v3d_selector *s, sn_block block);
-void sn_v3d_gather(struct sn_v3d_selector *s, sn_value jump, sn_temp gathered);
+// `lanes` must hold the jump's own, and none that has been gathered already.
+void sn_v3d_gather(struct sn_v3d_selector *s, sn_value jump, sn_temp gathered,
+                   struct sn_v3d_condition lanes);
 
 // At the block's start. A loop's first block has no join.
 void sn_v3d_select_phis(struct sn_v3d_selector *s, const struct sn_v3d_layout *l, sn_block block,

@@ -7,17 +7,20 @@ layout(binding = 0) readonly buffer Table { uint table[8]; };
 layout(binding = 1) buffer Results { uint results[21][7]; };
 shared uint ring[21];
 
-// More levels than a condition has tests, with long arms and short ones.
+// More levels than are masked by their conditions, with long arms and short ones.
 uint nest(uint x) {
   if (x % 2 == 0) {
     if (x % 3 != 0) {
       x += table[x & 7];
     } else if (x > 5) {
       if (x % 4 == 0 || x == 6) {
-        if (x > 10)
-          x = table[x & 7];
-        else
+        if (x <= 10) {
           x ^= table[x >> 1 & 7];
+        } else if (x != 18) {
+          if (x + (k & 1) == 12)
+            x = table[x & 7];
+          x += table[x + 1 & 7];
+        }
       }
       x++;
     }

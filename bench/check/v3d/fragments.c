@@ -118,10 +118,11 @@ static bool run_batch(struct job *job, struct batch *batch, qpu_lanes covered) {
   return true;
 }
 
-// A helper differs from the pixel that it stands for in what it stores, and in its part in a
-// subgroup.
+// A helper differs from the pixel that it stands for in its sample flags, in what it stores, and in
+// its part in a subgroup.
 static bool run_parts(struct job *job, struct batch *batch, qpu_lanes lanes) {
-  bool whole = job->program->flags & (SN_V3D_WRITES_MEMORY | SN_V3D_USES_SUBGROUPS);
+  bool whole = (job->program->flags & (SN_V3D_WRITES_MEMORY | SN_V3D_USES_SUBGROUPS)) ||
+               qpu_code_reads_sample_flags(job->code);
   qpu_lanes part = 0;
   QPU_EACH_LANE (lane, lanes) {
     pixel_of(job->workload, batch->first + lane, batch->pixels[lane]);

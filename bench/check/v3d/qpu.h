@@ -117,6 +117,7 @@ struct qpu_code;
 struct qpu_code *qpu_decode(const struct sn_v3d_program *program, const uint64_t *words,
                             uint32_t num_words, struct error *error);
 void qpu_code_free(struct qpu_code *code);
+bool qpu_code_reads_sample_flags(const struct qpu_code *code);
 
 // What the threads of one draw or dispatch share.
 struct qpu_draw {

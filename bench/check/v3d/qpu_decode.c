@@ -242,6 +242,13 @@ struct qpu_code *qpu_decode(const struct sn_v3d_program *program, const uint64_t
   return code;
 }
 
+bool qpu_code_reads_sample_flags(const struct qpu_code *code) {
+  for (uint32_t i = 0; i < code->num_words; i++)
+    if (code->words[i].alus[0].op == OP_MSF)
+      return true;
+  return false;
+}
+
 void qpu_code_free(struct qpu_code *code) {
   free(code);
 }
