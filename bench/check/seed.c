@@ -113,11 +113,19 @@ static size_t list_resources(const struct seeder *s, struct resource **resources
   return count;
 }
 
+static bool is_sampler(const struct seeder *s, sn_type type) {
+  return sn_op(s->m, type) == SN_OP_TYPE_SAMPLER;
+}
+
 // `views` are the types of all the variables on the binding.
 static bool seed_descriptor(struct seeder *s, const struct resource *resource, const sn_type *views,
                             size_t count, struct descriptor *descriptor) {
-  if (resource->storage_class == SN_StorageClassUniformConstant)
-    return seed_opaque(s, resource->variable, resource->type, descriptor);
+  if (resource->storage_class == SN_StorageClassUniformConstant) {
+    bool has_sampler = false;
+    for (size_t i = 0; i < count; i++)
+      has_sampler |= is_sampler(s, views[i]);
+    return seed_opaque(s, resource->variable, resource->type, has_sampler, descriptor);
+  }
   bool is_storage = resource->storage_class == SN_StorageClassStorageBuffer ||
                     sn_decoration(s->m, resource->type, SN_DecorationBufferBlock);
   descriptor->kind = is_storage ? DESCRIPTOR_STORAGE_BUFFER : DESCRIPTOR_UNIFORM_BUFFER;
@@ -154,7 +162,10 @@ static bool seed_resources(struct seeder *s) {
     for (; i < count && resources[i].set == first.set && resources[i].binding == first.binding;
          i++) {
       views[num_views++] = resources[i].type;
-      first.count = SN_MAX(first.count, resources[i].count);
+      uint32_t longest = SN_MAX(first.count, resources[i].count);
+      if (is_sampler(s, first.type)) // an image on the same binding says more
+        first = resources[i];
+      first.count = longest;
     }
     seeded = seed_binding(s, &first, views, num_views);
   }

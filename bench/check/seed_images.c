@@ -157,7 +157,8 @@ static struct sampler make_sampler(struct seeder *s, bool filters, bool compares
                           .compare_op = COMPARE_LESS_OR_EQUAL};
 }
 
-bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, struct descriptor *descriptor) {
+bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, bool has_sampler,
+                 struct descriptor *descriptor) {
   const struct sn_module *m = s->m;
   bool compared = is_compared(m, variable);
   if (sn_op(m, type) == SN_OP_TYPE_SAMPLER) {
@@ -171,7 +172,7 @@ bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, struct descr
     return FAIL_WITH(s->error, "a workload has no descriptor for %s", sn_op_name(sn_op(m, image)));
   if (sn_literal(m, image, TYPE_DIM) == SN_DimBuffer)
     return add_texel_buffer(s, image, descriptor);
-  if (combined) {
+  if (combined || has_sampler) {
     descriptor->kind = DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
     bool filters = sn_shape_is_float(sn_shape_of(m, sn_src_value(m, image, 0)));
     descriptor->sampler = make_sampler(s, filters, compared);

@@ -109,7 +109,9 @@ bool seed_buffer(struct seeder *s, const sn_type *blocks, size_t count, bool is_
                  struct memory_range *range);
 
 // Fills in the descriptor of an image, a sampler or both. `variable` tells how it is used.
-bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, struct descriptor *descriptor);
+// An image with a sampler on its binding, as HLSL declares them, gets a combined descriptor.
+bool seed_opaque(struct seeder *s, sn_value variable, sn_type type, bool has_sampler,
+                 struct descriptor *descriptor);
 
 // All of the workload's `primitives` but their memory.
 bool seed_primitives(struct seeder *s);

@@ -86,6 +86,18 @@ test_an_implicit_level_is_zero_in_a_vertex_shader() {
   check cmp explicit.bin implicit.bin
 }
 
+test_an_image_and_a_sampler_may_share_a_binding() {
+  local image='layout(binding = 1) uniform texture2D t;' sampler='layout(binding = 1) uniform sampler s;'
+  local both
+  for both in "$image $sampler" "$sampler $image"; do
+    printf '%s\n' '#version 450' "$both" 'layout(location = 0) in vec2 p;' \
+      'layout(location = 0) out vec4 o; void main() { o = texture(sampler2D(t, s), p); }' >one.frag
+    run 0 glslangValidator -V one.frag -o one.spv
+    run 0 "$bin/sinter-bench" check --target=v3d --seeds=1 one.spv
+    check_contains "$stdout" "1 input: 1 passed"
+  done
+}
+
 # refuses TYPE COLOUR MESSAGE
 refuses() {
   fragment "$1" "$2"
