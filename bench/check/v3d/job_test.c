@@ -156,6 +156,8 @@ TEST(a_thread_reaches_only_its_own_scratch_memory) {
   CHECK_STR(access_error(&rig, SCRATCH, start + 60, true), "");
   CHECK_CONTAINS(access_error(&rig, SCRATCH, start + 64, false), "of scratch memory");
   CHECK_CONTAINS(access_error(&rig, SCRATCH, 0, true), "of scratch memory");
+  CHECK_STR(access_error(&rig, SCRATCH, 12, false), ""); // the spare vector
+  CHECK_CONTAINS(access_error(&rig, SCRATCH, 16, false), "of scratch memory");
   rig_close(&rig);
 }
 

@@ -122,17 +122,22 @@ void job_open_window(struct job *job, uint32_t address, size_t offset, size_t si
 }
 
 // A buffer starts at a multiple of 16 bytes and lies in whole pages, so a load may run on to the
-// next such multiple. What it finds there is undefined.
+// next such multiple. Any thread may load the first vector of scratch memory, to which programs
+// send their inactive lanes. What a load finds in either place is undefined.
 static bool read_overhang(struct job *job, const struct region *region, size_t offset,
                           uint32_t size, struct qpu_bytes *bytes) {
-  size_t padded = (region->size + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
-  if (region->kind > REGION_READ_ONLY || offset + size > padded || size > sizeof *job->overhang)
+  bool is_spare = region->kind == REGION_SCRATCH && job->program->scratch_bytes;
+  size_t defined = is_spare ? 0 : region->size;
+  size_t padded =
+      is_spare ? VECTOR_BYTES : (defined + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
+  if ((region->kind > REGION_READ_ONLY && !is_spare) || offset + size > padded ||
+      size > sizeof *job->overhang)
     return false;
   *bytes = (struct qpu_bytes){job->overhang[0], job->overhang[1]};
   for (size_t i = 0; i < size; i++) {
-    bool inside = offset + i < region->size;
+    bool inside = offset + i < defined;
     bytes->data[i] = inside ? region->data[offset + i] : (uint8_t)GARBAGE;
-    bytes->undefined[i] = (offset + i) / 4 * 4 >= region->size; // a word in part is still of use
+    bytes->undefined[i] = (offset + i) / 4 * 4 >= defined; // a word in part is still of use
   }
   return true;
 }
