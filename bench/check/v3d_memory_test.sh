@@ -32,6 +32,15 @@ compile() {
   stdout+=$stderr
 }
 
+# fragment_passes LINE...: a fragment shader with an input `p` and an output `o`.
+fragment_passes() {
+  printf '%s\n' '#version 450' 'layout(location = 0) in vec4 p; layout(location = 0) out vec4 o;' \
+    "$@" >shader.frag
+  run 0 glslangValidator -V --quiet shader.frag -o shader.spv
+  run 0 "$bench" check --target=v3d --seeds=1 shader.spv
+  check_contains "$stdout" "1 input: 1 passed"
+}
+
 count() {
   grep -c -- "$1" <<<"$stdout" || true
 }
@@ -107,6 +116,38 @@ test_a_descriptor_is_chosen_only_among_a_few() {
   write 'layout(binding = 2) buffer A { float x; } a[33];' 'void main() { v[g].x = a[n].x; }'
   run 1 "$sinter" --target=v3d shader.spv -o shader.bin
   check_contains "$stderr" "no dynamic indexing among more than 32 descriptors"
+}
+
+test_workgroups_may_reach_a_barrier_unequally_often() {
+  printf '%s\n' '#version 450' '#define g gl_GlobalInvocationID.x' 'layout(local_size_x = 24) in;' \
+    'layout(binding = 0) buffer B { uint v[]; };' 'void main() {' \
+    '  for (uint i = 0; i <= g / 24 % 3; i++) { v[g] += i + 1; barrier(); } }' >shader.comp
+  run 0 glslangValidator -V --quiet shader.comp -o shader.spv
+  run 0 "$bench" check --target=v3d --seeds=1 shader.spv
+  check_contains "$stdout" "1 input: 1 passed"
+}
+
+test_a_fixed_element_is_not_read_past_the_test_of_its_length() {
+  local far='uint(p.x > 0) + 100000 < r.length()'
+  compile 'layout(binding = 2) restrict readonly buffer R { float r[]; };' \
+    "void main() { vec4 p = v[g]; if ($far) p.y = r[100000]; v[g] = p; }"
+  fragment_passes 'layout(binding = 0) readonly buffer R { float r[]; };' \
+    "void main() { o = p; if ($far) o.y = r[100000]; }"
+}
+
+test_inactive_pixels_do_not_follow_a_device_address() {
+  fragment_passes '#extension GL_EXT_buffer_reference : require' \
+    'layout(buffer_reference) readonly buffer P { float a[4]; };' \
+    'layout(push_constant) uniform C { P q; };' \
+    'void main() { uint x = uint(gl_FragCoord.x); o = p; if (x % 2 == 0) o.x = q.a[x % 4]; }'
+}
+
+test_a_choice_of_pointers_is_refused_by_name() {
+  spirv-dis "$ROOT/shaders/variable_pointers.comp.spv" |
+    sed 's/Capability VariablePointers/&StorageBuffer/' >shader.spvasm
+  run 0 spirv-as --target-env vulkan1.1 shader.spvasm -o shader.spv
+  run 1 "$sinter" --target=v3d shader.spv -o shader.bin
+  check_contains "$stderr" "no variable pointers (VariablePointersStorageBuffer)"
 }
 
 run_tests

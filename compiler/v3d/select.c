@@ -13,6 +13,8 @@ struct sn_operand sn_v3d_get(struct sn_v3d_selector *s, sn_ref ref, uint32_t com
   if (sn_op(m, v) == SN_OP_CONSTANT_NULL)
     return sn_immediate(0);
   struct sn_operand operand = sn_selected_part(&s->values, m, v, sn_ref_lane(ref, component));
+  if (!operand.components && sn_is_pointer(m, v))
+    sn_v3d_refuse_variable_pointer(s);
   if (!operand.components)
     sn_v3d_refuse(s, "the v3d back end cannot use this %s as a value", sn_op_name(sn_op(m, v)));
   return operand;

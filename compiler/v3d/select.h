@@ -29,6 +29,8 @@ struct sn_v3d_selector {
 
 // Refuses the module: "V3D 4.2 has no 64-bit integers".
 #define sn_v3d_refuse(s, ...) sn_fail((s)->m->env, SINTER_ERROR_UNSUPPORTED, __VA_ARGS__)
+#define sn_v3d_refuse_variable_pointer(s)                                                          \
+  sn_v3d_refuse(s, "the v3d back end has no variable pointers (VariablePointersStorageBuffer)")
 
 struct sn_operand sn_v3d_get(struct sn_v3d_selector *s, sn_ref ref, uint32_t component);
 struct sn_operand sn_v3d_get_src(struct sn_v3d_selector *s, sn_value v, uint32_t slot); // a scalar
@@ -101,6 +103,7 @@ struct sn_operand sn_v3d_multiply(struct sn_v3d_selector *s, struct sn_operand a
 
 // Which lanes are on the path that is being selected. It has no tests where all are.
 struct sn_v3d_condition sn_v3d_active(struct sn_v3d_selector *s);
+bool sn_v3d_is_masked(const struct sn_v3d_selector *s); // whether some may not be
 // Whether all 16 lanes are sure to agree on a uniform value: none is inactive, and none ever dies.
 bool sn_v3d_lanes_agree(struct sn_v3d_selector *s);
 
@@ -157,6 +160,9 @@ bool sn_v3d_select_interface(struct sn_v3d_selector *s, sn_value v);
 void sn_v3d_select_outputs(struct sn_v3d_selector *s);
 // A component of a built-in input that is no varying. It may be asked for in any block.
 struct sn_operand sn_v3d_built_in(struct sn_v3d_selector *s, uint32_t built_in, uint32_t component);
+// Asks the driver for batches that do not span workgroups. Divergence takes a workgroup's number to
+// be the same in all lanes, and two workgroups need not reach a barrier equally often.
+void sn_v3d_keep_workgroups_apart(struct sn_v3d_selector *s);
 // Which of the workgroups that share the shared memory this lane's is.
 struct sn_operand sn_v3d_workgroup_slot(struct sn_v3d_selector *s);
 

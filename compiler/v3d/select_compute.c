@@ -26,14 +26,13 @@ void sn_v3d_begin_compute(struct sn_v3d_selector *s) {
   }
 }
 
-// Divergence takes the workgroup to be the same in all lanes, so no batch may span two.
-static void keep_workgroups_apart(struct sn_v3d_selector *s) {
+void sn_v3d_keep_workgroups_apart(struct sn_v3d_selector *s) {
   if (invocations(s) % SN_V3D_LANES)
     s->out->program.flags |= SN_V3D_USES_SUBGROUPS;
 }
 
 struct sn_operand sn_v3d_workgroup_slot(struct sn_v3d_selector *s) {
-  keep_workgroups_apart(s);
+  sn_v3d_keep_workgroups_apart(s);
   struct sn_operand top = sn_v3d_shift(s, SN_V3D_SHL, s->interface->payload[2], index_bits(s));
   return sn_v3d_shift(s, SN_V3D_SHR, top, 16 + index_bits(s));
 }
@@ -92,7 +91,7 @@ struct sn_operand sn_v3d_compute_built_in(struct sn_v3d_selector *s, uint32_t bu
   case SN_BuiltInWorkgroupSize:
     return sn_immediate(s->out->program.workgroup_size[component]);
   case SN_BuiltInWorkgroupId:
-    keep_workgroups_apart(s);
+    sn_v3d_keep_workgroups_apart(s);
     return group_id(s, component);
   case SN_BuiltInLocalInvocationId:
     return local_id(s, component);

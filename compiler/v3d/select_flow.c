@@ -99,8 +99,7 @@ static bool is_worth_skipping(const struct walk *w, sn_block from, sn_block to) 
 
 static void skip_rest_of_arm(struct walk *w, struct frame *frame, sn_block from) {
   if (position_of(w, from) < frame->next_skip ||
-      !is_worth_skipping(w, from, after_arm(w->m, frame->arm)) ||
-      !(w->s->flow->holders || w->s->flow->tests.code))
+      !is_worth_skipping(w, from, after_arm(w->m, frame->arm)) || !sn_v3d_is_masked(w->s))
     return;
   jump_if_idle(w, &frame->skips);
   frame->next_skip = position_of(w, from) + 4 * SN_V3D_WORTH_A_BRANCH;

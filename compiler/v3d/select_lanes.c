@@ -40,10 +40,12 @@ struct sn_v3d_condition sn_v3d_active(struct sn_v3d_selector *s) {
   return flow->holders ? sn_v3d_both(s, sn_v3d_is_unparked(flow->waits), flow->tests) : flow->tests;
 }
 
+bool sn_v3d_is_masked(const struct sn_v3d_selector *s) {
+  return s->flow->holders || s->flow->tests.code;
+}
+
 bool sn_v3d_lanes_agree(struct sn_v3d_selector *s) {
-  const struct sn_v3d_flow *flow = s->flow;
-  return !flow->holders && !flow->tests.code && !flow->kills &&
-         !(s->out->program.flags & SN_V3D_KILLS);
+  return !sn_v3d_is_masked(s) && !s->flow->kills && !(s->out->program.flags & SN_V3D_KILLS);
 }
 
 void sn_v3d_hold_waits(struct sn_v3d_selector *s) {

@@ -52,7 +52,7 @@ static struct access begin_access(struct sn_v3d_selector *s, sn_value v) {
 static void mask_lanes(struct sn_v3d_selector *s, struct access *a, bool writes) {
   bool is_own = a->place.space == SN_V3D_IN_SCRATCH;
   a->is_per_quad = s->out->program.stage == SN_ExecutionModelFragment && (!writes || is_own);
-  if (!writes && (a->is_robust || (sn_v3d_is_fixed(&a->place) && (is_own || a->is_per_quad))))
+  if (!writes && (a->is_robust || ((is_own || a->is_per_quad) && sn_v3d_is_sure(s, &a->place))))
     return;
   if (writes && a->is_per_quad) // a lane that has discarded runs on, with any index
     a->place = sn_v3d_confine(s, a->place);
@@ -160,7 +160,7 @@ static bool has_fixed_descriptor(const struct sn_module *m, sn_value pointer) {
 
 static void load_components(struct sn_v3d_selector *s, struct access a, uint32_t used,
                             struct sn_operand *components) {
-  if (a.is_constant && sn_v3d_is_fixed(&a.place) && !a.is_robust &&
+  if (a.is_constant && sn_v3d_is_sure(s, &a.place) && !a.is_robust &&
       (a.place.space != SN_V3D_IN_BUFFER || has_fixed_descriptor(s->m, a.place.pointer))) {
     for (; used; used &= used - 1)
       components[__builtin_ctz(used)] = fixed_component(s, from_component(a, __builtin_ctz(used)));
@@ -226,8 +226,10 @@ static void emit_wait(struct sn_v3d_selector *s, uint32_t op) {
     op = SN_V3D_FENCE;
   struct sn_minstr *wait = sn_append(s->p, op, NULL, 0, NULL, 0);
   wait->reads = wait->writes = SN_GLOBAL | SN_SHARED;
-  if (op == SN_V3D_BARRIER)
+  if (op == SN_V3D_BARRIER) {
     s->out->program.flags |= SN_V3D_HAS_BARRIER;
+    sn_v3d_keep_workgroups_apart(s);
+  }
 }
 
 // The lanes of a subgroup run in step, so they need no barrier.
@@ -364,6 +366,8 @@ bool sn_v3d_select_memory(struct sn_v3d_selector *s, sn_value v) {
   } else if (op == SN_OP_ATOMIC_FADD_EXT || op == SN_OP_ATOMIC_FMIN_EXT ||
              op == SN_OP_ATOMIC_FMAX_EXT) {
     sn_v3d_refuse(s, "V3D 4.2 has no atomic arithmetic on floats");
+  } else if (op == SN_OP_SELECT && sn_is_pointer(m, v) && !is_address(m, v)) {
+    sn_v3d_refuse_variable_pointer(s);
   } else { // a mov remains only to carry NonUniform, and its users look through it
     return op == SN_OP_MOV && sn_is_pointer(m, v) && !is_address(m, v);
   }

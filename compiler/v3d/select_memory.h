@@ -58,7 +58,11 @@ static inline bool sn_v3d_is_fixed(const struct sn_v3d_place *place) {
 bool sn_v3d_find_local_memory(struct sn_v3d_selector *s);
 // Of a load, a store or an atomic.
 struct sn_v3d_place sn_v3d_place_of(struct sn_v3d_selector *s, sn_value access);
-// The same for active lanes. The others go where a load, or a store to scratch memory, is harmless.
+// Whether the place is fixed, and may be read though no lane is active. An element of a run-time
+// array may not: the mask could be the test of its length.
+bool sn_v3d_is_sure(struct sn_v3d_selector *s, const struct sn_v3d_place *place);
+// The same place for active lanes. The others go where a load, or a store to scratch memory, is
+// harmless.
 struct sn_v3d_place sn_v3d_divert_inactive(struct sn_v3d_selector *s, struct sn_v3d_place place,
                                            struct sn_v3d_condition active, bool is_store);
 // The same if it lies within its array in scratch memory, and else the array's last such place.

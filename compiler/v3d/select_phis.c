@@ -9,8 +9,10 @@ static uint32_t num_parts(const struct sn_v3d_selector *s, sn_value phi) {
   const struct sn_module *m = s->m;
   if (sn_is_pointer(m, phi) && sn_class_of(m, phi) == SN_StorageClassPhysicalStorageBuffer)
     return 1;
-  if (sn_is_pointer(m, phi) || sn_has_slots(m, phi))
-    sn_v3d_refuse(s, "V3D 4.2 has no variable pointers or handles");
+  if (sn_has_slots(m, phi))
+    sn_v3d_refuse(s, "V3D 4.2 cannot keep descriptors in variables");
+  if (sn_is_pointer(m, phi))
+    sn_v3d_refuse_variable_pointer(s);
   if (!sn_components(m, phi))
     sn_v3d_refuse(s, "the v3d back end cannot hold this phi in registers");
   return sn_components(m, phi);

@@ -227,20 +227,40 @@ struct sn_v3d_place sn_v3d_place_of(struct sn_v3d_selector *s, sn_value access) 
 
 // ---- Addresses ----
 
+static sn_type block_of(const struct sn_module *m, const struct sn_v3d_place *place) {
+  return sn_pointee_of(m, sn_src_value(m, place->pointer, 0));
+}
+
 // Whether a uniform buffer reaches as far as the place would with an index of 0.
 static bool holds_constant(struct sn_v3d_selector *s, const struct sn_v3d_place *place) {
   struct sn_v3d_resources *r = s->resources;
-  sn_type block = sn_pointee_of(s->m, sn_src_value(s->m, place->pointer, 0));
+  sn_type block = block_of(s->m, place);
   if (r->measured_block != block)
     r->block_bytes = (uint32_t)sn_block_bytes(layouts_of(s), block);
   r->measured_block = block;
   return place->constant < r->block_bytes;
 }
 
+// The bytes before a block's run-time array; UINT32_MAX if it has none.
+static uint32_t sized_bytes(const struct sn_module *m, sn_type block) {
+  uint32_t count = sn_op(m, block) == SN_OP_TYPE_STRUCT ? sn_num_elements(m, block) : 0;
+  if (!count || sn_op(m, sn_element_type(m, block, count - 1)) != SN_OP_TYPE_RUNTIME_ARRAY)
+    return UINT32_MAX;
+  const uint32_t *offset = sn_member_decoration(m, block, count - 1, SN_DecorationOffset);
+  return offset ? *offset : 0;
+}
+
+bool sn_v3d_is_sure(struct sn_v3d_selector *s, const struct sn_v3d_place *place) {
+  if (!sn_v3d_is_fixed(place))
+    return false;
+  return place->space != SN_V3D_IN_BUFFER || !sn_v3d_is_masked(s) ||
+         place->constant < sized_bytes(s->m, block_of(s->m, place));
+}
+
 // An offset of 0 is preferred, since the loads of an element's members then share the choice.
 struct sn_v3d_place sn_v3d_divert_inactive(struct sn_v3d_selector *s, struct sn_v3d_place place,
                                            struct sn_v3d_condition active, bool is_store) {
-  if (sn_v3d_is_fixed(&place) && !is_store)
+  if (!is_store && sn_v3d_is_sure(s, &place))
     return place;
   struct sn_operand harmless = sn_immediate(-place.constant);
   if (place.space == SN_V3D_IN_SCRATCH)
