@@ -173,6 +173,7 @@ filegroup(
         glsl("machine/strips.geom", "vulkan1.1"),
         glsl("machine/strips.geom", "vulkan1.2", "counted", ["COUNTED"]),
         glsl("machine/uniform_memory.comp", "vulkan1.2"),
+        glsl("machine/votes.comp", "vulkan1.1"),
         glsl("machine/varyings.frag", "vulkan1.2"),
     ] + [
         glsl(src, env, "debug", flags = ["-gVS"])

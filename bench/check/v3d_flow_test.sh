@@ -36,6 +36,10 @@ test_helpers_follow_loops_and_discarded_lanes_do_not() {
   all_pass {helpers,helpers_in_loops,kills}.frag
 }
 
+test_votes_count_the_active_lanes() {
+  all_pass votes.comp
+}
+
 test_generated_programs_pass() {
   run 0 "$bench" check --target=v3d --seeds=1 --generated=20 -j 2
   check test "$(grep -c '^PASS' <<<"$stdout")" -ge 16

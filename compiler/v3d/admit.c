@@ -49,6 +49,7 @@ static bool is_offered(uint32_t capability) {
 static bool is_lowered(uint32_t capability) {
   switch (capability) {
   case SN_CapabilityDemoteToHelperInvocation:
+  case SN_CapabilityGroupNonUniformVote:
   case SN_CapabilityFloat16:
   case SN_CapabilityInt16:
   case SN_CapabilityInt8:

@@ -84,6 +84,11 @@ void sn_v3d_wake(struct sn_v3d_selector *s, uint32_t tag);
 // Demotion, helper queries and subgroup operations.
 bool sn_v3d_select_lanes(struct sn_v3d_selector *s, sn_value v);
 
+// ---- select_votes.c ----
+
+struct sn_v3d_layout;
+bool sn_v3d_select_vote(struct sn_v3d_selector *s, struct sn_v3d_layout *l, sn_value v);
+
 // ---- capture_values.c, rename_variables.c. They need linked blocks, and run in this order. ----
 
 void sn_v3d_capture_values(struct sn_v3d_selector *s);

@@ -369,9 +369,11 @@ static sn_block end_arm(struct walk *w, sn_value v) {
 
 // ---- The walk ----
 
-static void select_instr(struct sn_v3d_selector *s, sn_value v) {
+static void select_instr(struct walk *w, sn_value v) {
+  struct sn_v3d_selector *s = w->s;
   if (!sn_v3d_select_interface(s, v) && !sn_v3d_select_texture(s, v) &&
-      !sn_v3d_select_memory(s, v) && !sn_v3d_select_lanes(s, v) && !sn_v3d_select_alu(s, v))
+      !sn_v3d_select_memory(s, v) && !sn_v3d_select_lanes(s, v) &&
+      !sn_v3d_select_vote(s, &w->layout, v) && !sn_v3d_select_alu(s, v))
     sn_v3d_refuse(s, "the v3d back end cannot compile this %s", sn_op_name(sn_op(s->m, v)));
 }
 
@@ -380,7 +382,7 @@ static sn_block select_block(struct walk *w, sn_block block) {
   const struct sn_module *m = w->m;
   sn_value v = sn_first_after_phis(m, block);
   for (; !sn_is(m, v, SN_TERMINATOR); v = sn_next(m, v))
-    select_instr(w->s, v);
+    select_instr(w, v);
   sn_opcode op = sn_op(m, v);
   if (sn_v3d_terminates(m, v))
     terminate(w);
