@@ -78,8 +78,8 @@ void sn_dependencies_init(struct sn_dependencies *g, const struct sn_machine *p,
 enum cause { VALUE, WRITE, READ };
 
 // The edges into one instruction are added together, so a repeated one is at the head of its list.
-static void add_edge(struct sn_dependencies *g, uint32_t from, uint32_t to, uint8_t delay,
-                     enum cause cause) {
+static inline void add_edge(struct sn_dependencies *g, uint32_t from, uint32_t to, uint8_t delay,
+                            enum cause cause) {
   bool carries_value = cause == VALUE;
   bool follows_write = cause != READ;
   struct sn_dependency_node *node = &g->nodes[from];
@@ -96,8 +96,8 @@ static void add_edge(struct sn_dependencies *g, uint32_t from, uint32_t to, uint
   g->nodes[to].waiting++;
 }
 
-static void read_resource(struct sn_dependencies *g, uint32_t resource, uint32_t at,
-                          uint8_t delay) {
+static inline void read_resource(struct sn_dependencies *g, uint32_t resource, uint32_t at,
+                                 uint8_t delay) {
   struct sn_resource_state *state = &g->resources[resource];
   bool is_value = resource >= FIRST_FIXED;
   if (state->writer > g->first) {

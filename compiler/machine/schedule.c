@@ -108,7 +108,7 @@ static void count_uses(struct scheduler *s) {
   }
 }
 
-static int32_t growth(const struct scheduler *s, const struct sn_minstr *instr) {
+static inline int32_t growth(const struct scheduler *s, const struct sn_minstr *instr) {
   const struct sn_operand *operand = sn_dsts(s->p, instr);
   int32_t units = 0;
   for (uint32_t i = 0; i < instr->num_dsts; i++, operand++)
