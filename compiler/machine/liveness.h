@@ -68,6 +68,11 @@ struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_
 struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct sn_live_temps *live,
                                        struct sn_pressure *peaks);
 
+// For each block, the weight of the temporaries that are live into it and that `counts` marks. Null
+// marks all. Linear in the nodes of the sets, however much neighbouring blocks differ.
+struct sn_pressure *sn_weigh_live_in(const struct sn_machine *p, const struct sn_live_temps *live,
+                                     const bool *counts);
+
 // No less than that, and often about twice as much, but far quicker: it needs no liveness.
 struct sn_pressure sn_machine_pressure_bound(const struct sn_machine *p);
 

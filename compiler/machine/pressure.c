@@ -46,43 +46,64 @@ struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_
 struct scales {
   const struct sn_machine *p;
   const struct sn_set_node *nodes;
-  struct sn_pressure *weights; // by node; zero until it is weighed
+  const bool *counts;          // by temporary; null if all do
+  struct sn_pressure *weights; // by node
+  bool *is_weighed;
 };
+
+static struct sn_pressure weigh_word(const struct scales *s, uint32_t bits, sn_temp first) {
+  struct sn_pressure weight = {0};
+  for (; bits; bits &= bits - 1) {
+    sn_temp temp = first + __builtin_ctz(bits);
+    if (!s->counts || s->counts[temp])
+      sn_pressure_add(&weight, sn_temp_operand(s->p, temp));
+  }
+  return weight;
+}
 
 // `like` is a node for the same temporaries, already weighed: a leaf costs only what differs.
 // NOLINTNEXTLINE(misc-no-recursion): at most nine levels
 static struct sn_pressure weigh(const struct scales *s, uint32_t node, uint32_t like,
                                 uint32_t shift, sn_temp first) {
-  if (!node || s->weights[node].units)
+  if (!node || s->is_weighed[node])
     return s->weights[node];
+  s->is_weighed[node] = true;
   struct sn_pressure weight = s->weights[like];
   for (uint32_t i = 0; i < SN_SET_FAN; i++, first += 1U << shift) {
     uint32_t now = s->nodes[node].slots[i];
     uint32_t before = s->nodes[like].slots[i];
     if (now == before)
       continue;
-    if (shift > SN_SET_WORD_SHIFT) {
-      struct sn_pressure child = weigh(s, now, before, shift - SN_SET_FAN_SHIFT, first);
-      weight.units += child.units - s->weights[before].units;
-      weight.half_units += child.half_units - s->weights[before].half_units;
-      continue;
-    }
-    for (uint32_t bits = now & ~before; bits; bits &= bits - 1)
-      sn_pressure_add(&weight, sn_temp_operand(s->p, first + __builtin_ctz(bits)));
-    for (uint32_t bits = before & ~now; bits; bits &= bits - 1)
-      sn_pressure_remove(&weight, sn_temp_operand(s->p, first + __builtin_ctz(bits)));
+    bool is_leaf = shift == SN_SET_WORD_SHIFT;
+    struct sn_pressure come = is_leaf ? weigh_word(s, now & ~before, first)
+                                      : weigh(s, now, before, shift - SN_SET_FAN_SHIFT, first);
+    struct sn_pressure gone = is_leaf ? weigh_word(s, before & ~now, first) : s->weights[before];
+    weight.units += come.units - gone.units;
+    weight.half_units += come.half_units - gone.half_units;
   }
   return s->weights[node] = weight;
+}
+
+struct sn_pressure *sn_weigh_live_in(const struct sn_machine *p, const struct sn_live_temps *live,
+                                     const bool *counts) {
+  uint32_t num_nodes = live->sets.nodes.count;
+  struct scales scales = {p, live->sets.nodes.items, counts,
+                          sn_scratch_zeroed(p->env, struct sn_pressure, num_nodes),
+                          sn_scratch_zeroed(p->env, bool, num_nodes)};
+  struct sn_pressure *weights = sn_scratch(p->env, struct sn_pressure, p->blocks.count);
+  for (uint32_t block = 0; block < p->blocks.count; block++) {
+    weights[block] =
+        weigh(&scales, live->in[block], block ? live->in[block - 1] : 0, live->sets.root_shift, 0);
+  }
+  return weights;
 }
 
 struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct sn_live_temps *live,
                                        struct sn_pressure *peaks) {
   struct sn_pressure most = {0};
-  struct scales scales = {p, live->sets.nodes.items,
-                          sn_scratch_zeroed(p->env, struct sn_pressure, live->sets.nodes.count)};
+  const struct sn_pressure *live_in = sn_weigh_live_in(p, live, NULL);
   for (uint32_t block = 0; block < p->blocks.count; block++) {
-    struct sn_pressure now =
-        weigh(&scales, live->in[block], block ? live->in[block - 1] : 0, live->sets.root_shift, 0);
+    struct sn_pressure now = live_in[block];
     struct sn_pressure peak = now;
     for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++)
       peak = sn_pressure_max(peak, sn_pressure_step(p, &p->instrs.items[i], &now));

@@ -31,52 +31,45 @@ static uint32_t units_with(const struct sn_v3d *v, uint32_t threads) {
 
 // ---- Pressure ----
 
-struct gauge {
-  const struct sn_machine *p;
-  const struct sn_live_temps *live;
-  bool *can_remake; // by temporary
-  struct sn_words temps;
-};
+// By temporary.
+static bool *find_remakes(const struct sn_machine *p) {
+  bool *can_remake = sn_scratch_zeroed(p->env, bool, p->temps.count);
+  for (const struct sn_minstr *instr = p->instrs.items; instr < p->instrs.items + p->instrs.count;
+       instr++) {
+    for (uint32_t i = 0; i < instr->num_dsts && sn_can_remake(p, instr); i++)
+      if (sn_is_temp(sn_dsts(p, instr)[i]))
+        can_remake[sn_dsts(p, instr)[i].value] = true;
+  }
+  return can_remake;
+}
 
-static uint32_t count_remakes(const struct gauge *g, const struct sn_operand *operands,
+static uint32_t count_remakes(const bool *can_remake, const struct sn_operand *operands,
                               uint32_t count, bool that_die) {
   uint32_t found = 0;
   for (uint32_t i = 0; i < count; i++)
-    found += sn_is_temp(operands[i]) && g->can_remake[operands[i].value] &&
+    found += sn_is_temp(operands[i]) && can_remake[operands[i].value] &&
              sn_dies(operands[i]) == that_die;
   return found;
 }
 
-// Adds those of `a` that `b` lacks to two counts: of all, and of those that can be made again.
-static void count_difference(struct gauge *g, sn_temp_set a, sn_temp_set b, uint32_t sign,
-                             uint32_t counts[2]) {
-  sn_temp_set_difference(&g->live->sets, a, b, &g->temps);
-  counts[0] += sign * g->temps.count;
-  for (uint32_t i = 0; i < g->temps.count; i++)
-    counts[1] += sign * g->can_remake[g->temps.items[i]];
-}
-
 // The pressure if constants were in registers only for the instruction that names them.
 static uint32_t lasting_units(const struct sn_machine *p, const struct sn_live_temps *live) {
-  struct gauge g = {p, live, .can_remake = sn_scratch_zeroed(p->env, bool, p->temps.count)};
-  uint32_t live_in[2] = {0};
+  const bool *can_remake = find_remakes(p);
+  const struct sn_pressure *live_in = sn_weigh_live_in(p, live, NULL);
+  const struct sn_pressure *remakes_in = sn_weigh_live_in(p, live, can_remake);
   uint32_t most = 0;
   for (uint32_t block = 0; block < p->blocks.count; block++) {
-    count_difference(&g, live->in[block], block ? live->in[block - 1] : 0, 1, live_in);
-    count_difference(&g, block ? live->in[block - 1] : 0, live->in[block], -1, live_in);
-    struct sn_pressure now = {.units = 2 * live_in[0]};
-    uint32_t remakes = live_in[1];
+    struct sn_pressure now = live_in[block];
+    uint32_t remakes = remakes_in[block].units / 2;
     for (uint32_t at = p->blocks.items[block].first; at < p->blocks.items[block].end; at++) {
       const struct sn_minstr *instr = &p->instrs.items[at];
       uint32_t num_srcs = instr->op > SN_MOP_PHI ? instr->num_srcs : 0;
-      remakes -= count_remakes(&g, sn_srcs(p, instr), num_srcs, true);
-      uint32_t named = SN_MIN(remakes, count_remakes(&g, sn_srcs(p, instr), num_srcs, false));
+      remakes -= count_remakes(can_remake, sn_srcs(p, instr), num_srcs, true);
+      uint32_t named =
+          SN_MIN(remakes, count_remakes(can_remake, sn_srcs(p, instr), num_srcs, false));
       uint32_t units = sn_pressure_step(p, instr, &now).units - 2 * (remakes - named);
       most = SN_MAX(most, units);
-      for (uint32_t i = 0; i < instr->num_dsts && sn_can_remake(p, instr); i++)
-        if (sn_is_temp(sn_dsts(p, instr)[i]))
-          g.can_remake[sn_dsts(p, instr)[i].value] = true;
-      remakes += count_remakes(&g, sn_dsts(p, instr), instr->num_dsts, false);
+      remakes += count_remakes(can_remake, sn_dsts(p, instr), instr->num_dsts, false);
     }
   }
   return most;
