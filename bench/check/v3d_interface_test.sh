@@ -1,5 +1,5 @@
 #!/bin/bash
-# Inputs, outputs and built-ins of each stage on V3D: docs/v3d-interface.md.
+# Inputs, outputs and built-ins of each stage on V3D: docs/v3d/interface.md.
 # shellcheck source=tools/testing/test.sh
 source tools/testing/test.sh
 

@@ -43,7 +43,7 @@ enum sn_a6xx_program_flag {
   SN_A6XX_ZEROES_SHARED = 1 << 6, // the shader itself clears what the module initialises
   SN_A6XX_FINE_DERIVATIVES = 1 << 7,
   SN_A6XX_IGNORES_PRINTF = 1 << 8,     // the module imports DebugPrintf, which prints nothing
-  SN_A6XX_CHAINS_TO_CONTROL = 1 << 16, // it ends in chmask and chsh (docs/a6xx-stages.md)
+  SN_A6XX_CHAINS_TO_CONTROL = 1 << 16, // it ends in chmask and chsh (docs/a6xx/stages.md)
   SN_A6XX_CHAINS_TO_GEOMETRY = 1 << 17,
 };
 
@@ -178,7 +178,7 @@ enum sn_a6xx_system_value_kind {
   SN_A6XX_IJ_LINEAR_CENTROID,
   SN_A6XX_IJ_LINEAR_SAMPLE,
   SN_A6XX_CENTRE_RHW,
-  SN_A6XX_CONTROL_HEADER, // from here on, see docs/a6xx-stages.md
+  SN_A6XX_CONTROL_HEADER, // from here on, see docs/a6xx/stages.md
   SN_A6XX_GEOMETRY_HEADER,
   SN_A6XX_PATCH_INDEX,
   SN_A6XX_PRIMITIVE_ID,

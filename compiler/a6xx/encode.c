@@ -1,5 +1,5 @@
 // From machine instructions to 64-bit words: flow, moves, arithmetic and barriers.
-// docs/a6xx-isa.md has the bit fields.
+// docs/a6xx/isa.md has the bit fields.
 #include "compiler/a6xx/encoder.h"
 
 enum { MODIFIERS = SN_NEGATE | SN_ABSOLUTE };

@@ -1,4 +1,4 @@
-// The encodings of categories 5 and 6: textures and memory. docs/a6xx-isa.md has the bit fields.
+// The encodings of categories 5 and 6: textures and memory. docs/a6xx/isa.md has the bit fields.
 #include "compiler/a6xx/encoder.h"
 
 static uint32_t immediate(const struct sn_encoder *e, struct sn_operand operand, uint32_t bits) {

@@ -1,4 +1,4 @@
-// Makes the program safe for a pipeline that checks nothing; docs/a6xx-hazards.md has the rules.
+// Makes the program safe for a pipeline that checks nothing; docs/a6xx/hazards.md has the rules.
 //
 // One walk in layout order carries what is still in flight. A forward branch hands that on to its
 // target. A backward branch cannot, since the loop's start is already written, so it waits itself

@@ -1,5 +1,5 @@
 // Adreno's operations in the machine IR: what the target's fields of an instruction mean, and which
-// operands each operation takes. docs/a6xx-isa.md describes the hardware.
+// operands each operation takes. docs/a6xx/isa.md describes the hardware.
 #ifndef SN_A6XX_INSTR_H
 #define SN_A6XX_INSTR_H
 

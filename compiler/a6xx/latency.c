@@ -1,4 +1,4 @@
-// The timing of each operation; docs/a6xx-hazards.md has the rules.
+// The timing of each operation; docs/a6xx/hazards.md has the rules.
 #include "compiler/a6xx/latency.h"
 
 #include "compiler/a6xx/backend.h"

@@ -1,5 +1,5 @@
 // SPIR-V's built-in inputs, computed from what the hardware and the driver deliver, and the
-// execution modes that they depend on. docs/a6xx-interface.md has the table.
+// execution modes that they depend on. docs/a6xx/interface.md has the table.
 #include "compiler/a6xx/select_stages.h"
 #include "compiler/machine/select/modes.h"
 

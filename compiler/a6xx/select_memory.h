@@ -1,5 +1,5 @@
 // What the files that select memory, descriptors and the shader's interface share among themselves.
-// docs/a6xx-interface.md describes what they ask of a driver.
+// docs/a6xx/interface.md describes what they ask of a driver.
 //
 // A logical pointer is seldom an operand. Each access walks its chain back to the variable, and
 // value numbering later shares the arithmetic.

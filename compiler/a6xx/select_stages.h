@@ -1,5 +1,5 @@
 // What the files that select tessellation and geometry shaders share, among themselves and with the
-// rest of selection. docs/a6xx-stages.md has the conventions that they follow.
+// rest of selection. docs/a6xx/stages.md has the conventions that they follow.
 #ifndef SN_A6XX_SELECT_STAGES_H
 #define SN_A6XX_SELECT_STAGES_H
 

@@ -1,5 +1,5 @@
 // Sampling, fetches, queries and derivatives: the texture unit's instructions, category 5.
-// docs/a6xx-textures.md gives the order of their sources and the meaning of their results.
+// docs/a6xx/textures.md gives the order of their sources and the meaning of their results.
 //
 // What the unit lacks is built from what it has: projection is a multiplication, four offsets are
 // four gathers, and a minimum level is a bias. Sampled images cannot change during a draw, so only

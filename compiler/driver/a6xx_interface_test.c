@@ -1,4 +1,4 @@
-// The tables that tell a driver how to run an Adreno program: docs/a6xx-interface.md.
+// The tables that tell a driver how to run an Adreno program: docs/a6xx/interface.md.
 #include <string.h>
 
 #include "compiler/a6xx/binary.h"

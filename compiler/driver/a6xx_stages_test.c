@@ -1,4 +1,4 @@
-// The tables and refusals of tessellation and geometry shaders: docs/a6xx-stages.md. What their
+// The tables and refusals of tessellation and geometry shaders: docs/a6xx/stages.md. What their
 // code computes is for `sinter-bench check`.
 #include <string.h>
 

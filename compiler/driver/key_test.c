@@ -174,7 +174,7 @@ TEST(a_robust_key_bounds_an_index_or_says_why_it_cannot) {
   CHECK_CONTAINS(sinter_error(context), "an array of unknown length");
 }
 
-// ---- V3D: docs/v3d-interface.md ----
+// ---- V3D: docs/v3d/interface.md ----
 
 static const struct sn_v3d_program *v3d_program(const sinter_key *key, const char *text) {
   if (try_target("v3d", key, SINTER_EMIT_BINARY, text) != SINTER_OK)

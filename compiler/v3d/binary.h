@@ -3,7 +3,7 @@
 //   | sn_v3d_file | program | program | ...     one for each entry point, and two for a vertex one
 //   program = | sn_v3d_program | its sections, each 8-byte aligned |
 //
-// Every field is a 32-bit word in the host's byte order. docs/v3d-interface.md says what a driver
+// Every field is a 32-bit word in the host's byte order. docs/v3d/interface.md says what a driver
 // does with each.
 #ifndef SN_V3D_BINARY_H
 #define SN_V3D_BINARY_H

@@ -1,4 +1,4 @@
-// What the files that select inputs and outputs share. docs/v3d-interface.md has the conventions.
+// What the files that select inputs and outputs share. docs/v3d/interface.md has the conventions.
 #ifndef SN_V3D_SELECT_INTERFACE_H
 #define SN_V3D_SELECT_INTERFACE_H
 

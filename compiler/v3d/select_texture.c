@@ -1,4 +1,4 @@
-// Sampling, gathers and queries. docs/v3d-textures.md gives the facts of the texture unit.
+// Sampling, gathers and queries. docs/v3d/textures.md gives the facts of the texture unit.
 //
 // What the unit lacks is built from what it has: projection, also on a cube, is a multiplication,
 // gradients become a level, a minimum level is a bias, four offsets are four gathers, and sizes

@@ -1,5 +1,5 @@
 // A request to the texture unit, which sampling (select_texture.c) and the accesses to single
-// texels (select_image.c) both build. docs/v3d-textures.md describes its words and ports.
+// texels (select_image.c) both build. docs/v3d/textures.md describes its words and ports.
 #ifndef SN_V3D_SELECT_TEXTURE_H
 #define SN_V3D_SELECT_TEXTURE_H
 

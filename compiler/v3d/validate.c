@@ -1,5 +1,5 @@
 // Holds a written program to the hardware's restrictions on words and on their sequence, which
-// docs/v3d-isa.md lists. It reads only the binary, and shares no rule with the passes that must
+// docs/v3d/isa.md lists. It reads only the binary, and shares no rule with the passes that must
 // obey them. Linear; what depends on the path taken or on a queue is left to the emulator.
 #include "compiler/v3d/program.h"
 

@@ -1,5 +1,5 @@
 // One 64-bit QPU word, taken apart: an operation for each ALU and some signals, or a branch.
-// docs/v3d-isa.md gives the bits and the restrictions.
+// docs/v3d/isa.md gives the bits and the restrictions.
 #ifndef SN_V3D_WORD_H
 #define SN_V3D_WORD_H
 

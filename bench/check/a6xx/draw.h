@@ -1,5 +1,5 @@
 // One draw or dispatch on an emulated Adreno 630: what the driver and the fixed-function hardware
-// do around the waves. docs/a6xx-interface.md is the contract with the compiler.
+// do around the waves. docs/a6xx/interface.md is the contract with the compiler.
 #ifndef BENCH_CHECK_A6XX_DRAW_H
 #define BENCH_CHECK_A6XX_DRAW_H
 

@@ -1,4 +1,4 @@
-// The driver's part between stages (docs/a6xx-stages.md). The program's neighbours are imaginary:
+// The driver's part between stages (docs/a6xx/stages.md). The program's neighbours are imaginary:
 // this lays out its inputs as the stage before could have, and finds its outputs as the next would.
 // Only the components that its tables list get a value. All else is garbage.
 #include "bench/check/a6xx/draw.h"

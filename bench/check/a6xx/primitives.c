@@ -1,5 +1,5 @@
 // Launches the waves of control and geometry shaders, and gives evaluation shaders and those that
-// chain their system values (docs/a6xx-stages.md). The fields of a header that a program has no
+// chain their system values (docs/a6xx/stages.md). The fields of a header that a program has no
 // business reading hold garbage.
 #include "bench/check/a6xx/draw.h"
 

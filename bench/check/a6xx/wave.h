@@ -1,6 +1,6 @@
 // One wave of an Adreno 630, running encoded words. The caller plays the rest of the GPU: it fills
 // the registers and the constant file, serves descriptors, varyings and texels through hooks, and
-// reads the outputs. docs/a6xx-emulator.md says what is modelled and what is checked.
+// reads the outputs. docs/a6xx/emulator.md says what is modelled and what is checked.
 //
 // A register is numbered 4 * n + component, plus SN_A6XX_HALF_REGISTER for a half one. Lanes 4k to
 // 4k + 3 are a quad: top left, top right, bottom left, bottom right.

@@ -1,5 +1,5 @@
 // One draw or dispatch of one program on an emulated V3D 4.2: what the driver and the
-// fixed-function hardware do around the QPUs. docs/v3d-interface.md is the contract with the
+// fixed-function hardware do around the QPUs. docs/v3d/interface.md is the contract with the
 // compiler.
 #ifndef BENCH_CHECK_V3D_JOB_H
 #define BENCH_CHECK_V3D_JOB_H

@@ -1,6 +1,6 @@
 // One thread of a V3D 4.2 QPU, running encoded words in 16 lanes. The caller plays the rest of the
 // GPU: it gives the payload and the uniform stream, and serves memory, texels, the VPM, varyings
-// and the tile buffer through hooks. docs/v3d-emulator.md says what is modelled and checked.
+// and the tile buffer through hooks. docs/v3d/emulator.md says what is modelled and checked.
 //
 // Lanes 4k to 4k + 3 are a quad: top left, top right, bottom left, bottom right. Every lane
 // computes; one is live while it has a sample flag, and only live lanes, or their quads, store.
