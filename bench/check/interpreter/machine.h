@@ -1,4 +1,4 @@
-// The interpreter's state. docs/interpreter.md is the overview.
+// The interpreter's state. docs/check/interpreter.md is the overview.
 //
 // A batch of invocations (a workgroup, a patch, or a run of vertices or quads) moves in lockstep,
 // one lane each. A value is a row of cells for each lane, with composites flattened. No function

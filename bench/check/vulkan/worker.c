@@ -1,4 +1,4 @@
-// vulkan-worker: opens a device, then runs each job that it is sent. docs/vulkan-judge.md defines
+// vulkan-worker: opens a device, then runs each job that it is sent. docs/check/vulkan-judge.md defines
 // how the device is chosen, and the messages.
 #include <glob.h>
 #include <signal.h>
