@@ -30,3 +30,9 @@ sn_sh_test(
         ":sample.sanitized",
     ],
 )
+
+sn_sh_test(
+    name = "check_links_test",
+    srcs = ["check_links_test.sh"],
+    data = ["check_links.py"],
+)
