@@ -106,6 +106,6 @@ const struct command bisect_command = {
         "that do not build, looks into merged branches, and never touches the checkout.\n"
         "Exit status: 0 one commit is named; 1 none can be, since BAD is not worse than GOOD or\n"
         "the suspects do not build; 2 wrong usage, a broken set-up, or GOOD or BAD does not build.",
-    .example = "main~50 main --metric pass:dce",
+    .example = "main~50 main --metric pass:inline",
     .main = bisect_main,
 };

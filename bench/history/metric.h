@@ -16,7 +16,7 @@ enum metric_kind { METRIC_INSTRUCTIONS, METRIC_PASS, METRIC_PEAK, METRIC_CODE, M
 
 struct metric {
   enum metric_kind kind;
-  const char *name;    // the whole name, "pass:dce"
+  const char *name;    // the whole name, "pass:inline"
   const char *subject; // what follows the colon, or ""
 };
 

@@ -1,5 +1,5 @@
-// vulkan-worker: opens a device, then runs each job that it is sent. docs/check/vulkan-judge.md defines
-// how the device is chosen, and the messages.
+// vulkan-worker: opens a device, then runs each job that it is sent. docs/check/vulkan-judge.md
+// defines how the device is chosen, and the messages.
 #include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
