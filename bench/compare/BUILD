@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_fuzzer", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -6,7 +6,10 @@ sn_library(
     name = "compare",
     srcs = glob(
         ["*.c"],
-        exclude = ["*_test.c"],
+        exclude = [
+            "*_fuzz.c",
+            "*_test.c",
+        ],
     ),
     hdrs = glob(["*.h"]),
     deps = [
@@ -23,5 +26,13 @@ sn_test(
     name = "compare_test",
     srcs = ["compare_test.c"],
     data = ["//reports:thresholds.json"],
+    deps = [":compare"],
+)
+
+sn_fuzzer(
+    name = "thresholds",
+    dictionary = "//tools/fuzzing:json.dict",
+    max_bytes = 2048,
+    seeds = ["//reports:thresholds.json"],
     deps = [":compare"],
 )

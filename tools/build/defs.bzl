@@ -4,12 +4,24 @@
   NAME.table      -DSN_HEAP_TABLE: a handle resolves through a table
   NAME.sanitized  the table build under AddressSanitizer and UBSan, with assertions on
   NAME.heat       the shipped build with a call before each load and store: see bench/heat/runtime.h
+  NAME.fuzz       as NAME.sanitized, with libFuzzer's coverage: tools/fuzz builds it with clang
 
 Callers write plain deps, and each variant links the same variant of them. So every dep must be an
 sn_library; a system library is a linkopt. Data is shared: to get a variant of a binary, name it.
 """
 
+load("//tools/fuzzing:inputs.bzl", "fuzz_inputs")
+
 _SANITIZE = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+
+_CHECKED = _SANITIZE + [
+    "-DSN_HEAP_TABLE",
+    "-UNDEBUG",
+    "-U_FORTIFY_SOURCE",
+    "-O1",
+    "-g1",  # reports need only lines, and full DWARF slows the build
+    "-fno-omit-frame-pointer",
+]
 
 _VARIANTS = {
     "": struct(copts = [], linkopts = []),
@@ -23,17 +35,8 @@ _VARIANTS = {
         ] + ["-Dmem%s=sn_heat_mem%s" % (name, name) for name in ["cpy", "move", "set", "cmp"]],
         linkopts = [],
     ),
-    ".sanitized": struct(
-        copts = _SANITIZE + [
-            "-DSN_HEAP_TABLE",
-            "-UNDEBUG",
-            "-U_FORTIFY_SOURCE",
-            "-O1",
-            "-g1",  # reports need only lines, and full DWARF slows the build
-            "-fno-omit-frame-pointer",
-        ],
-        linkopts = _SANITIZE,
-    ),
+    ".sanitized": struct(copts = _CHECKED, linkopts = _SANITIZE),
+    ".fuzz": struct(copts = _CHECKED + ["-fsanitize=fuzzer-no-link"], linkopts = _SANITIZE),
 }
 
 def _variant_label(label, suffix):
@@ -75,6 +78,44 @@ def sn_test(name, sanitize = True, deps = [], size = "small", **attrs):
     attrs = dict(attrs, size = size, deps = [dep for dep in deps if dep != harness] + [harness])
     _declare(native.cc_test, name, "", attrs, on_demand = False)
     _declare(native.cc_test, name, ".sanitized", attrs, on_demand = not sanitize)
+
+def sn_fuzzer(name, seeds = [], generator = None, dictionary = None, max_bytes = 16384, **attrs):
+    """A fuzz target for `tools/fuzz NAME`, and a test NAME_fuzz.sanitized that replays its seeds.
+
+    Args:
+      name: unique in the checkout. The source is NAME_fuzz.c: see tools/fuzzing/fuzz.h.
+      seeds: files to start from.
+      generator: a program run as `GENERATOR FOLDER SEED...`, whose files replace the seeds.
+      dictionary: words for the mutator, in libFuzzer's format.
+      max_bytes: the longest input that the fuzzer makes. It cuts longer seeds.
+      **attrs: deps, and further srcs, copts or linkopts.
+    """
+    name += "_fuzz"
+    fuzz_inputs(
+        name = name + ".inputs",
+        testonly = True,
+        seeds = seeds,
+        generator = generator,
+        dictionary = dictionary,
+        max_bytes = max_bytes,
+    )
+    attrs = dict(attrs, testonly = True, srcs = [name + ".c"] + attrs.get("srcs", []))
+    deps = attrs.get("deps", [])
+    fuzzer = dict(
+        attrs,
+        deps = deps + ["//tools/fuzzing:fuzz"],
+        linkopts = attrs.get("linkopts", []) + ["-fsanitize=fuzzer"],
+    )
+    _declare(native.cc_binary, name, ".fuzz", fuzzer, on_demand = True)
+    replay = dict(
+        attrs,
+        size = "small",
+        deps = deps + ["//tools/fuzzing:fuzz", "//tools/fuzzing:replay"],
+        data = [name + ".inputs"],
+        env = {"FUZZ_SEEDS": "%s/%s.inputs/seeds" % (native.package_name(), name)},
+    )
+    _declare(native.cc_test, name, ".sanitized", replay, on_demand = False)
+    _declare(native.cc_test, name, "", replay, on_demand = True)  # for compile_commands.json
 
 def sn_sh_test(name, srcs, data = [], size = "small", **attrs):
     """An sh_test that sources tools/testing/test.sh. It runs in the root of its runfiles."""
