@@ -1,11 +1,17 @@
 load("//tools/build:defs.bzl", "sn_binary", "sn_sh_test")
 
-sn_binary(
-    name = "sinter",
+filegroup(
+    name = "sources",
     srcs = glob([
         "*.c",
         "*.h",
     ]),
+    visibility = ["//compiler/testing/threads:__pkg__"],
+)
+
+sn_binary(
+    name = "sinter",
+    srcs = [":sources"],
     linkopts = ["-pthread"],
     visibility = ["//visibility:public"],
     deps = [

@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "compiler/cli/address_space.h"
+
 enum { WINDOW = 1024 };
 
 // What one input printed.
@@ -120,6 +122,8 @@ static enum exit_status compile_in_parallel(struct worker *first, size_t extra_t
 enum exit_status batch_compile(struct worker *first) {
   size_t inputs = first->command->input_count;
   size_t threads = first->command->threads < inputs ? first->command->threads : inputs;
+  if (threads > 1)
+    threads = address_space_share(threads);
   if (threads > 1)
     return compile_in_parallel(first, threads - 1);
   enum exit_status status = STATUS_FINE;
