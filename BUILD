@@ -1,5 +1,6 @@
 load("//tools/build:defs.bzl", "sn_sh_test")
-load("//tools/build:tree.bzl", "sn_archive", "sn_build_info", "sn_tree")
+load("//tools/build:library.bzl", "sn_libraries")
+load("//tools/build:tree.bzl", "sn_build_info", "sn_manual", "sn_tree")
 
 exports_files(
     [
@@ -14,22 +15,40 @@ exports_files(
 sn_tree(
     name = "tree",
     contents = {
+        "LICENSE": "share/doc/sinter",
+        "//examples:compile.c": "share/doc/sinter/examples",
         ":build.json": "share/sinter",
-        ":libsinter.a": "lib",
+        ":lib": ".",
+        ":man": "share",
         ":sinter.pc": "lib/pkgconfig",
         "//bench:libexec": "libexec/sinter",
         "//bench:sinter-bench": "bin",
+        "//compiler/a6xx:binary.h": "share/sinter/formats/a6xx",
         "//compiler/cli:sinter": "bin",
         "//compiler/include:sinter.h": "include",
+        "//compiler/v3d:binary.h": "share/sinter/formats/v3d",
         "//shaders:corpus": "share/sinter/corpus",
     },
     visibility = ["//bench:__subpackages__", "//shaders:__pkg__"],
 )
 
-sn_archive(
-    name = "archive",
-    out = "libsinter.a",
+sn_libraries(
+    name = "lib",
+    header = "//compiler/include:sinter.h",
     library = "//compiler/driver:sinter",
+    soname = "libsinter.so.0",  # raised when a program built before would no longer work
+    version_script = "//tools/build:sinter.map",
+)
+
+sn_manual(
+    name = "man",
+    commands = [
+        "//bench:sinter-bench",
+        "//compiler/cli:sinter",
+    ],
+    example = "//examples:compile.c",
+    generator = "//tools/build:man_pages.py",
+    header = "//compiler/include:sinter.h",
 )
 
 sn_build_info(
@@ -52,12 +71,17 @@ sed "s/@VERSION@/$$version/" $(location //tools/build:sinter.pc.in) >$@
 """,
 )
 
-sn_sh_test(
-    name = "tree_test",
+[sn_sh_test(
+    name = name,
     size = "medium",
-    srcs = ["//tools/build:tree_test.sh"],
+    srcs = ["//tools/build:%s.sh" % name],
     data = [
         ":tree",
         "//tools/build:scripts",
     ],
-)
+) for name in [
+    "help_test",
+    "library_test",
+    "package_test",
+    "tree_test",
+]]

@@ -15,8 +15,8 @@ bool command_parse(const struct command *command, const struct cli_option *optio
   if (result == OPTIONS_WRONG)
     complain("%s; see `sinter-bench %s --help`", error.text, command->name);
   if (result == OPTIONS_HELP) {
-    printf("Usage: sinter-bench %s [OPTIONS] %s\n\n%s\n%s\n\nOptions:\n", command->name,
-           command->operands, command->summary, command->details);
+    printf("Usage: sinter-bench %s [OPTIONS]%s%s\n\n%s\n%s\n\nOptions:\n", command->name,
+           *command->operands ? " " : "", command->operands, command->summary, command->details);
     options_print_help(options, stdout);
     printf("\nExample:\n  sinter-bench %s %s\n", command->name, command->example);
   }

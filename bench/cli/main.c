@@ -13,12 +13,21 @@ static const struct command *const commands[] = {
     &micro_command,      &generate_command, &merge_command};
 
 static void print_usage(FILE *out) {
-  fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\nCommands:\n", out);
+  fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\n"
+        "Measures the Sinter shader compiler's time, memory and struct sizes, pass by pass.\n"
+        "`sinter-bench COMMAND --help` gives a command's options and an example.\n\n"
+        "Commands:\n",
+        out);
   for (size_t i = 0; i < COUNT_OF(commands); i++)
     fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
-  fputs("\n`sinter-bench COMMAND --help` gives a command's options and an example.\n"
+  fputs("\nOptions:\n"
+        "  --version   print the version\n"
+        "  -h, --help  print this text\n\n"
         "Exit status: 0 fine; 1 a shader failed or a gate tripped; 2 wrong usage or a broken "
-        "set-up.\n",
+        "set-up.\n\n"
+        "Examples:\n"
+        "  sinter-bench run\n"
+        "  sinter-bench compare main HEAD\n",
         out);
 }
 

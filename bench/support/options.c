@@ -79,6 +79,7 @@ enum options_result options_parse(const struct cli_option *options, int argc, ch
 void options_print_help(const struct cli_option *options, FILE *out) {
   for (const struct cli_option *option = options; option->name; option++) {
     int width = fprintf(out, "  %s %s", option->name, option->value ? option->value : "");
-    fprintf(out, "%*s%s\n", width < 20 ? 21 - width : 1, "", option->help);
+    // Two spaces or more end the option: the man pages are made from this text.
+    fprintf(out, "%*s%s\n", width < 21 ? 23 - width : 2, "", option->help);
   }
 }

@@ -1,5 +1,7 @@
 load("//tools/build:defs.bzl", "sn_library", "sn_test")
 
+exports_files(["binary.h"])
+
 sn_library(
     name = "a6xx",
     srcs = glob(

@@ -55,8 +55,11 @@ static const struct option long_options[] = {
 
 void command_print_help(FILE *stream) {
   fputs("Usage: sinter [OPTION]... INPUT...\n"
-        "Compiles SPIR-V modules, or Sinter's IR text. `-` is standard input or output.\n"
         "\n"
+        "Optimises shaders, or compiles them for a GPU.\n"
+        "An INPUT is a SPIR-V module, or Sinter's IR text. `-` is standard input or output.\n"
+        "\n"
+        "Options:\n"
         "  --target=NAME       one of:",
         stream);
   for (size_t i = 0; sinter_target_name(i); i++)
@@ -89,6 +92,7 @@ void command_print_help(FILE *stream) {
         "\n"
         "Examples:\n"
         "  sinter blur.spv -o blur.opt.spv\n"
+        "  sinter --target=a6xx --emit=asm blur.spv\n"
         "  sinter --stats -j 8 shaders/*.spv\n",
         stream);
 }

@@ -3,8 +3,10 @@
 
 # Renames a finished copy into place, so that a running program and a failed copy are both safe.
 copy_file() {
-  local from=$1 to=$2 mode=$3
-  if ! { install -D -m "$mode" "$from" "$to.new-$$" && mv -fT "$to.new-$$" "$to"; }; then
+  local from=$1 to=$2 copy=(install -m "$3")
+  [[ ! -L $from ]] || copy=(cp -P)
+  if ! { { [[ -d ${to%/*} ]] || install -d "${to%/*}"; } &&
+    "${copy[@]}" "$from" "$to.new-$$" && mv -fT "$to.new-$$" "$to"; }; then
     rm -f "$to.new-$$"
     die "cannot write $to"
   fi
@@ -18,12 +20,13 @@ copy_tree() {
     mode=644
     [[ $file != bin/* && $file != libexec/* ]] || mode=755
     copy_file "$tree/$file" "$prefix/$file" "$mode"
-  done < <(grep -v '^#' "$tree/$manifest")
+  done < <(grep -v '^#' "$tree/$manifest" | tac) # a library before the links to it
 
   if [[ -f $prefix/$manifest ]]; then
     while IFS= read -r file; do
       [[ -e $tree/$file ]] || rm -f "$prefix/$file"
-    done < <(grep -E '^(libexec|share)/sinter/' "$prefix/$manifest" | grep -vF /../)
+    done < <(grep -E '^(libexec|share(/doc|/man/man.)?)/sinter[/.-]' "$prefix/$manifest" |
+      grep -vF /../)
   fi
   copy_file "$tree/$manifest" "$prefix/$manifest" 644
 }

@@ -5,28 +5,6 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
 
 _TOOLCHAIN = {"_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain")}
 
-def _archive_impl(ctx):
-    objects = []
-    for linker_input in ctx.attr.library[CcInfo].linking_context.linker_inputs.to_list():
-        for library in linker_input.libraries:
-            objects += library.objects or library.pic_objects or []
-
-    # `q` appends, so objects of one name from two packages both stay; `D` drops dates and owners.
-    ctx.actions.run(
-        executable = find_cpp_toolchain(ctx).ar_executable,
-        arguments = ["qcsD", ctx.outputs.out.path] + [file.path for file in objects],
-        inputs = objects,
-        outputs = [ctx.outputs.out],
-        mnemonic = "Archive",
-    )
-
-sn_archive = rule(
-    doc = "One static library with the objects of `library` and all that it depends on.",
-    implementation = _archive_impl,
-    attrs = dict(_TOOLCHAIN, library = attr.label(providers = [CcInfo]), out = attr.output()),
-    toolchains = ["@bazel_tools//tools/cpp:toolchain_type"],
-)
-
 def _compile_flags(ctx, toolchain):
     """The flags of a C compile, from the toolchain and .bazelrc, without those for warnings."""
     features = cc_common.configure_features(
@@ -81,7 +59,32 @@ sn_build_info = rule(
     toolchains = ["@bazel_tools//tools/cpp:toolchain_type"],
 )
 
-# Copies, not links: the suite finds its files from the real path of its own executable.
+def _manual_impl(ctx):
+    folder = ctx.actions.declare_directory(ctx.label.name)
+    files = [ctx.file.generator, ctx.file.header, ctx.file.example] + ctx.files.commands
+    ctx.actions.run_shell(
+        command = 'python3 "$@"',
+        arguments = [file.path for file in files[:1] + [folder] + files[1:]],
+        inputs = files,
+        outputs = [folder],
+        mnemonic = "ManPages",
+        use_default_shell_env = True,
+    )
+    return [DefaultInfo(files = depset([folder]))]
+
+sn_manual = rule(
+    doc = "A folder of man pages, from the --help of `commands` and the comments in `header`.",
+    implementation = _manual_impl,
+    attrs = {
+        "commands": attr.label_list(),
+        "example": attr.label(allow_single_file = True),
+        "generator": attr.label(allow_single_file = True),
+        "header": attr.label(allow_single_file = True),
+    },
+)
+
+# Copies, not links: the suite finds its files from the real path of its own executable. Only the
+# links within a folder stay links. Bazel makes a folder read-only, and another may be added to it.
 _LAY_OUT = """
 set -eu
 tree=$1
@@ -89,11 +92,11 @@ shift
 for entry; do
   case $entry in
     */) folder=$tree/$entry; mkdir -p "$folder" ;;
-    *) cp -RL "$entry" "$folder" ;;
+    *) cp -RH "$entry" "$folder"; chmod -R u+w "$folder" ;;
   esac
 done
 cd "$tree"
-files=$(find . -type f -printf '%P\\n' | LC_ALL=C sort)
+files=$(find . ! -type d -printf '%P\\n' | LC_ALL=C sort)
 printf '# Installed files, version 1\\n%s\\n' "$files" >share/sinter/manifest.txt
 """
 
@@ -113,6 +116,7 @@ def _tree_impl(ctx):
         command = _LAY_OUT,
         arguments = arguments,
         inputs = placed.values(),
+        execution_requirements = {"no-cache": ""},  # a cache may turn links into copies
         outputs = [tree],
         mnemonic = "LayOut",
         use_default_shell_env = True,

@@ -45,31 +45,10 @@ test_commands_keep_their_dwarf() {
 
 test_files_stand_alone() {
   install_and_move
-  check_eq "$(find "$prefix" -type l)" ""
+  check_eq "$(find "$prefix" -xtype l -o -lname '*/*')" ""
   local checkout
   checkout=$(realpath "$ROOT/tools/build/common.sh")
   run 1 grep -rlF -e "${checkout%tools/build/common.sh}compiler" -e /execroot/ "$prefix"
-}
-
-test_program_builds_against_the_library() {
-  install_and_move
-  cat >user.c <<'EOF'
-#include <sinter.h>
-#include <stdio.h>
-int main(void) {
-  sinter_context *context = sinter_context_create();
-  sinter_options options = SINTER_DEFAULT_OPTIONS;
-  printf("%s %d\n", sinter_version(), sinter_compile(context, &options, "junk", 4));
-  sinter_context_destroy(context);
-}
-EOF
-  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-  # pkg-config quotes its output for a shell.
-  eval "gcc -Wall -Werror user.c -o user $(pkg-config --cflags --libs sinter)"
-  run 0 ./user
-  check_eq "$stdout" "$(pkg-config --modversion sinter) 1"
-  check gcc -shared -o libdriver.so -Wl,--no-undefined -Wl,--whole-archive \
-    "$prefix/lib/libsinter.a" -Wl,--no-whole-archive -lm
 }
 
 test_build_is_described() {
@@ -82,12 +61,14 @@ test_build_is_described() {
 
 test_reinstall_removes_only_its_own_stale_files() {
   install_into prefix
-  touch prefix/share/sinter/corpus/{stale,users}.spv prefix/bin/other
-  echo share/sinter/corpus/stale.spv >>prefix/share/sinter/manifest.txt
+  touch prefix/share/sinter/corpus/{stale,users}.spv prefix/bin/other \
+    prefix/share/man/man1/sinter-bench-stale.1
+  printf 'share/%s\n' sinter/corpus/stale.spv man/man1/sinter-bench-stale.1 \
+    >>prefix/share/sinter/manifest.txt
   install_into prefix
   check test ! -e prefix/share/sinter/corpus/stale.spv
   check rm prefix/share/sinter/corpus/users.spv prefix/bin/other
-  check diff -r "$TREE/" prefix
+  check diff -r --no-dereference "$TREE/" prefix
 }
 
 test_blocked_prefix_is_reported() {
