@@ -10,7 +10,10 @@ sn_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//bench:__subpackages__",
-        "//compiler:__subpackages__",
+        "//compiler/a6xx:__pkg__",
+        "//compiler/driver:__pkg__",
+        "//compiler/machine/select:__pkg__",
+        "//compiler/v3d:__pkg__",
     ],
     deps = [
         "//compiler/analysis",

@@ -28,7 +28,8 @@ sn_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//bench:__subpackages__",
-        "//compiler:__subpackages__",
+        "//compiler/driver:__pkg__",
+        "//compiler/lower:__pkg__",
     ],
     deps = ["//compiler/analysis"],
 )

@@ -10,7 +10,8 @@ sn_library(
     textual_hdrs = ["spellings.def"],
     visibility = [
         "//bench:__subpackages__",
-        "//compiler:__subpackages__",
+        "//compiler/driver:__pkg__",
+        "//compiler/lower:__pkg__",  # for a test
     ],
     deps = ["//compiler/analysis"],
 )
