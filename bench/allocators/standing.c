@@ -44,7 +44,8 @@ void rounds_summarise(json_t *record, const json_t *rounds) {
   }
 }
 
-double all_instructions(const json_t *strategy) {
+// Instructions within passes and between them.
+static double all_instructions(const json_t *strategy) {
   return get_number(strategy, "instructions") + get_number(strategy, "driver_instructions");
 }
 

@@ -27,7 +27,4 @@ json_t *ratio_describe(const struct evidence *evidence);
 // Sets `time_ns`, `low_ns` and `high_ns` from an array of rounds.
 void rounds_summarise(json_t *record, const json_t *rounds);
 
-// Instructions within passes and between them.
-double all_instructions(const json_t *strategy);
-
 #endif

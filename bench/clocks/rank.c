@@ -11,15 +11,9 @@
 
 enum { EXACT_PAIRS = 100, EXACT_SAMPLES = 50 };
 
-static int ascending(const void *left, const void *right) {
-  double a = *(const double *)left;
-  double b = *(const double *)right;
-  return (a > b) - (a < b);
-}
-
 static void sort(struct samples *samples) {
   if (samples->count)
-    qsort(samples->values, samples->count, sizeof *samples->values, ascending);
+    qsort(samples->values, samples->count, sizeof *samples->values, compare_doubles);
 }
 
 static bool is_usable(double value) {
@@ -84,14 +78,14 @@ static double chance_at_most(const struct distribution *null, size_t sum) {
 // ---- The test ----
 
 struct observation {
-  double value; // first, for `ascending`
+  double value; // first, for `compare_doubles`
   bool is_summed;
 };
 
 static double two_sided_p(struct observation *all, size_t count, size_t chosen) {
   if (count == 0)
     return 1;
-  qsort(all, count, sizeof *all, ascending);
+  qsort(all, count, sizeof *all, compare_doubles);
   size_t *ranks = allocate(count, sizeof *ranks);
   size_t sum = 0;
   for (size_t first = 0, end = 0; first < count; first = end) {
@@ -249,7 +243,7 @@ struct evidence rank_unpaired(const struct samples *base, const struct samples *
 }
 
 struct ranked_test {
-  double p; // first, for `ascending`
+  double p; // first, for `compare_doubles`
   size_t index;
 };
 
@@ -257,7 +251,7 @@ void rank_correct(struct evidence *family, size_t count) {
   struct ranked_test *tests = allocate(count + 1, sizeof *tests);
   for (size_t i = 0; i < count; i++)
     tests[i] = (struct ranked_test){family[i].p, i};
-  qsort(tests, count, sizeof *tests, ascending);
+  qsort(tests, count, sizeof *tests, compare_doubles);
   double highest = 0;
   for (size_t i = 0; i < count; i++) {
     highest = fmax(highest, fmin(1, (double)(count - i) * tests[i].p));

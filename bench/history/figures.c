@@ -5,12 +5,9 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "bench/corpus/survey.h"
 #include "bench/history/metric.h"
 #include "bench/support/memory.h"
-
-static bool is_measured(const json_t *shader) {
-  return has_text(shader, "status", "ok");
-}
 
 // Adds `value`, if it was measured, to the figure whose name is in two parts.
 static void add_figure(json_t *figures, const char *kind, const char *subject,
@@ -37,7 +34,7 @@ json_t *figures_of(const json_t *run) {
   json_t *figures = metric_read_all(run);
   add_figure(figures, FIGURE_TIME, "", json_object_get(json_object_get(run, "total"), "time_ns"));
   FOR_EACH (shader, json_object_get(run, "shaders"))
-    if (is_measured(shader))
+    if (record_is_measured(shader))
       add_memory(figures, shader);
   return figures;
 }
@@ -51,7 +48,7 @@ struct hash figures_coverage(const json_t *run) {
   const char **modules = allocate(json_array_size(shaders), sizeof *modules);
   size_t count = 0;
   FOR_EACH (shader, shaders)
-    if (is_measured(shader))
+    if (record_is_measured(shader))
       modules[count++] = get_text(shader, "sha256");
   qsort(modules, count, sizeof *modules, compare_texts);
   struct bytes text = {0};
@@ -88,11 +85,11 @@ static void add_shader(json_t *figures, const json_t *shader, bool with_driver) 
 json_t *figures_shared(const json_t *run, const json_t *other, json_t *left_out) {
   json_t *shared = must(json_object());
   FOR_EACH (shader, json_object_get(other, "shaders"))
-    if (is_measured(shader))
+    if (record_is_measured(shader))
       json_object_set_new(shared, get_text(shader, "sha256"), json_true());
   json_t *figures = must(json_object());
   FOR_EACH (shader, json_object_get(run, "shaders")) {
-    if (!is_measured(shader))
+    if (!record_is_measured(shader))
       continue;
     if (json_object_get(shared, get_text(shader, "sha256")))
       add_shader(figures, shader, counts_driver(run) && counts_driver(other));

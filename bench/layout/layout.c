@@ -14,7 +14,8 @@ const char *const layout_own_names[] = {IR_NAMES,    "sn_minstr",   "sn_operand"
                                         "sn_mblock", "sn_v3d_word", NULL};
 
 // A name such as "box<char *[2]>" is tried as it stands before it is taken for a pattern.
-bool layout_name_matches(const char *const *names, const char *name) {
+// Whether a list of names and patterns takes this name.
+static bool layout_name_matches(const char *const *names, const char *name) {
   for (size_t i = 0; names && names[i]; i++)
     if (strcmp(names[i], name) == 0 || fnmatch(names[i], name, 0) == 0)
       return true;

@@ -27,9 +27,6 @@ extern const char *const layout_own_names[];
 // cannot be read or describes no types.
 json_t *layouts_read(const char *elf, const char *const *names, struct error *error);
 
-// Whether such a list takes this name.
-bool layout_name_matches(const char *const *names, const char *name);
-
 // The same for the name or any typedef of a layout; false for null.
 bool layout_matches(const char *const *names, const json_t *layout);
 

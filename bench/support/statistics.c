@@ -16,7 +16,7 @@ void samples_free(struct samples *samples) {
   *samples = (struct samples){0};
 }
 
-static int ascending(const void *left, const void *right) {
+int compare_doubles(const void *left, const void *right) {
   double a = *(const double *)left;
   double b = *(const double *)right;
   return (a > b) - (a < b);
@@ -30,7 +30,7 @@ static double median_of(const struct samples *samples, const double *centre) {
   double *sorted = allocate(count, sizeof *sorted);
   for (size_t i = 0; i < count; i++)
     sorted[i] = centre ? fabs(samples->values[i] - *centre) : samples->values[i];
-  qsort(sorted, count, sizeof *sorted, ascending);
+  qsort(sorted, count, sizeof *sorted, compare_doubles);
   double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   free(sorted);
   return median;

@@ -12,6 +12,9 @@ struct samples {
 void samples_add(struct samples *samples, double value);
 void samples_free(struct samples *samples);
 
+// For qsort, in rising order.
+int compare_doubles(const void *left, const void *right);
+
 double samples_median(const struct samples *samples);
 
 // The median absolute deviation: half of the samples lie this close to the median.

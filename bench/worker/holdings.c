@@ -36,7 +36,7 @@ int64_t resident_bytes(void) {
 }
 
 // Not getrusage's, which starts at that of the process that ran this one.
-int64_t peak_resident_bytes(void) {
+static int64_t peak_resident_bytes(void) {
   return status_bytes("\nVmHWM:");
 }
 

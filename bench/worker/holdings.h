@@ -9,7 +9,6 @@
 // Bytes are 0 if /proc cannot tell.
 int64_t mapped_bytes(void);
 int64_t resident_bytes(void);
-int64_t peak_resident_bytes(void);
 int64_t page_faults(void);
 
 // The allocator in whose own account a block of malloc's shows up.

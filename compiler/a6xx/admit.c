@@ -78,16 +78,11 @@ static bool is_offered(uint32_t capability) {
   }
 }
 
-static const char *name_of(char kind, uint32_t value) {
-  const struct sn_enumerant *enumerant = sn_enumerant_by_value(kind, value);
-  return enumerant ? enumerant->name : "(unknown)";
-}
-
 void sn_a6xx_admit(const struct sn_module *m, sn_value entry_point) {
   uint32_t stage = sn_literal(m, entry_point, 0);
   if (stage > SN_ExecutionModelGLCompute)
     sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the Adreno 630 has no %s stage",
-            name_of('E', stage));
+            sn_enumerant_name('E', stage));
   sn_for_instrs (m, v, m->preamble) {
     if (sn_op(m, v) != SN_OP_CAPABILITY || is_offered(sn_literal(m, v, 0)))
       continue;
@@ -95,6 +90,6 @@ void sn_a6xx_admit(const struct sn_module *m, sn_value entry_point) {
     bool turnip_offers =
         capability == SN_CapabilityTransformFeedback || capability == SN_CapabilityGeometryStreams;
     sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the %s lacks the capability %s",
-            turnip_offers ? "a6xx back end" : "Adreno 630", name_of('C', capability));
+            turnip_offers ? "a6xx back end" : "Adreno 630", sn_enumerant_name('C', capability));
   }
 }

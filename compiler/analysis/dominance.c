@@ -83,9 +83,3 @@ void sn_require_dominance(struct sn_module *m) {
   if (table)
     sn_compute_dominance(m, table);
 }
-
-sn_block sn_common_dominator(const struct sn_module *m, sn_block a, sn_block b) {
-  while (!sn_dominates(m, a, b))
-    a = sn_idom(m, a);
-  return a;
-}

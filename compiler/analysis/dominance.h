@@ -39,7 +39,4 @@ static inline bool sn_dominates(const struct sn_module *m, sn_block a, sn_block 
   return sn_dominance_of(m, b)->enter - above->enter < above->size;
 }
 
-// The deepest block that dominates both. Linear in its distance from `a`.
-sn_block sn_common_dominator(const struct sn_module *m, sn_block a, sn_block b);
-
 #endif

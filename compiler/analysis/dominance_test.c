@@ -49,11 +49,10 @@ TEST(agrees_with_paths_on_random_region_trees) {
 }
 
 // Dominators lie in layout order, so the last that qualifies is the deepest.
-static sn_block last_dominating(const struct sn_module *m, sn_value function, sn_block a,
-                                sn_block b, sn_block excluded) {
+static sn_block last_dominating(const struct sn_module *m, sn_value function, sn_block below) {
   sn_block found = SN_NO_BLOCK;
   sn_for_blocks (m, block, function) {
-    if (block != excluded && sn_dominates(m, block, a) && sn_dominates(m, block, b))
+    if (block != below && sn_dominates(m, block, below))
       found = block;
   }
   return found;
@@ -63,18 +62,14 @@ static void check_tree(struct sn_module *m) {
   sn_require_dominance(m);
   sn_for_functions (m, function) {
     uint32_t order = 0;
-    sn_block other = sn_last_block(m, function);
     sn_for_blocks (m, block, function) {
       CHECK_EQ(sn_block_order(m, block), ++order);
-      CHECK_EQ(sn_idom(m, block), last_dominating(m, function, block, block, block));
-      CHECK_EQ(sn_common_dominator(m, block, other),
-               last_dominating(m, function, block, other, SN_NO_BLOCK));
-      other = sn_prev_block(m, other);
+      CHECK_EQ(sn_idom(m, block), last_dominating(m, function, block));
     }
   }
 }
 
-TEST(finds_immediate_and_common_dominators) {
+TEST(finds_immediate_dominators) {
   for (uint32_t seed = 0; seed < SEEDS; seed++)
     sn_test_run(sn_test_random_module(seed), check_tree);
 }

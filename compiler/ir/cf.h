@@ -144,6 +144,11 @@ static inline sn_region sn_jump_region(const struct sn_module *m, sn_value jump)
   return sn_src_value(m, jump, 0);
 }
 
+static inline bool sn_ends_in_break(const struct sn_module *m, sn_block block, sn_region region) {
+  sn_value last = sn_last_instr(m, block);
+  return sn_op(m, last) == SN_OP_BREAK && sn_jump_region(m, last) == region;
+}
+
 // Which predecessor of its target the jump is.
 static inline uint32_t sn_jump_slot(const struct sn_module *m, sn_value jump) {
   return *sn_tail(m, jump);
@@ -232,14 +237,8 @@ sn_region sn_empty_continue_part(struct sn_module *m, sn_region loop);
 // Deletes a jump, its edge and that edge's phi sources. The last edge takes over its slot.
 void sn_delete_jump(struct sn_module *m, sn_value jump);
 
-// Deletes `first` and all that follows it in its arm, and leaves its block unfinished.
-void sn_cut_arm(struct sn_module *m, sn_value first);
-
 // Restores the invariant for a block without predecessors. False if there was nothing to do.
 bool sn_cut_unreachable(struct sn_module *m, sn_block block);
-
-// Deletes an arm of a switch, into which nothing falls.
-void sn_delete_case(struct sn_module *m, sn_block arm);
 
 // Turns a region into a scope around one arm, and deletes the others. Nothing may jump from that
 // arm to another, and the phis at its start are replaced by their first sources.

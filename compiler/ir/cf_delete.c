@@ -18,13 +18,6 @@ static void release_block(struct sn_module *m, sn_block block) {
   sn_heap_release(&m->heap, block, sn_node_bytes(sizeof *node));
 }
 
-// Takes the blocks between two others out of the layout. `after` is none at the function's end.
-static void close_gap(struct sn_module *m, sn_block before, sn_block after) {
-  sn_block_node(m, before)->next = after;
-  *(after ? &sn_block_node(m, after)->prev
-          : &sn_region_node(m, sn_block_region(m, before))->merge) = before;
-}
-
 // Finding a jump's target needs the regions around it, so all edges go before any instruction does.
 static void remove_edges(struct sn_module *m, sn_block first, sn_block end) {
   for (sn_block block = first; block != end; block = sn_next_block(m, block)) {
@@ -45,32 +38,29 @@ static void delete_stretch(struct sn_module *m, sn_block first, sn_block end) {
   sn_block before = sn_prev_block(m, first);
   remove_edges(m, first, end);
   delete_blocks(m, first, end);
-  close_gap(m, before, end);
+  sn_link_blocks(m, before, end);
 }
 
 static sn_block block_after_arm(const struct sn_module *m, sn_block block) {
   return sn_next_block(m, sn_arm_end(m, block));
 }
 
-void sn_cut_arm(struct sn_module *m, sn_value first) {
+// Deletes `first` and all that follows it in its arm, and leaves its block unfinished.
+static void cut_arm(struct sn_module *m, sn_value first) {
   sn_block block = sn_block_of(m, first);
   sn_block end = block_after_arm(m, block);
   remove_edges(m, block, end);
   delete_instrs_from(m, first);
   delete_blocks(m, sn_next_block(m, block), end);
-  close_gap(m, block, end);
+  sn_link_blocks(m, block, end);
 }
 
 bool sn_cut_unreachable(struct sn_module *m, sn_block block) {
   if (sn_op(m, sn_first_instr(m, block)) == SN_OP_UNREACHABLE)
     return false;
-  sn_cut_arm(m, sn_first_instr(m, block));
+  cut_arm(m, sn_first_instr(m, block));
   sn_insert(m, sn_create(m, &(struct sn_expr){.op = SN_OP_UNREACHABLE}), block, SN_NO_VALUE);
   return true;
-}
-
-void sn_delete_case(struct sn_module *m, sn_block arm) {
-  delete_stretch(m, arm, block_after_arm(m, arm));
 }
 
 static void replace_phis_by_first_source(struct sn_module *m, sn_block block) {
@@ -112,7 +102,7 @@ sn_block sn_join_with_next(struct sn_module *m, sn_block block) {
   if (is_shorter(m, next, block)) {
     if (sn_first_instr(m, next))
       sn_move_instrs(m, sn_first_instr(m, next), sn_last_instr(m, next), block, SN_NO_VALUE);
-    close_gap(m, block, sn_next_block(m, next));
+    sn_link_blocks(m, block, sn_next_block(m, next));
     release_block(m, next);
     return block;
   }
@@ -123,7 +113,7 @@ sn_block sn_join_with_next(struct sn_module *m, sn_block block) {
   struct sn_preds spare = sn_block_node(m, next)->preds;
   sn_hand_over_start(m, next, block);
   sn_block_node(m, block)->preds = spare;
-  close_gap(m, sn_prev_block(m, block), next);
+  sn_link_blocks(m, sn_prev_block(m, block), next);
   release_block(m, block);
   return next;
 }
@@ -155,7 +145,7 @@ sn_block sn_dissolve_scope(struct sn_module *m, sn_region scope) {
   sn_block body = sn_first_arm(m, scope);
   for (sn_block block = body; block; block = sn_next_in_arm(m, block))
     sn_block_node(m, block)->region = outer;
-  close_gap(m, last, end);
+  sn_link_blocks(m, last, end);
   replace_phis_by_first_source(m, body);
   sn_delete(m, scope);
   sn_block joined = sn_join_with_next(m, header);

@@ -4,6 +4,14 @@
 
 #include "compiler/ir/cf.h"
 
+// Makes two blocks neighbours in the layout, dropping any between them. `after` is none at the
+// function's end.
+static inline void sn_link_blocks(struct sn_module *m, sn_block before, sn_block after) {
+  sn_block_node(m, before)->next = after;
+  *(after ? &sn_block_node(m, after)->prev
+          : &sn_region_node(m, sn_block_region(m, before))->merge) = before;
+}
+
 sn_block sn_insert_block_after(struct sn_module *m, sn_block after, sn_region region,
                                enum sn_role role);
 

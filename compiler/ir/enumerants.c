@@ -39,6 +39,11 @@ const struct sn_enumerant *sn_enumerant_by_value(char kind, uint32_t value) {
   return found && enumerants[i].value == value ? &enumerants[i] : NULL;
 }
 
+const char *sn_enumerant_name(char kind, uint32_t value) {
+  const struct sn_enumerant *enumerant = sn_enumerant_by_value(kind, value);
+  return enumerant ? enumerant->name : "(unknown)";
+}
+
 const struct sn_enumerant *sn_enumerant_by_name(char kind, const char *name, size_t length) {
   for (size_t i = lower_bound(kind, 0); i < SN_COUNT(enumerants) && enumerants[i].kind == kind;
        i++) {

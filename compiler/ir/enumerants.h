@@ -29,4 +29,7 @@ static inline bool sn_kind_is_mask(char kind) {
 const struct sn_enumerant *sn_enumerant_by_value(char kind, uint32_t value);
 const struct sn_enumerant *sn_enumerant_by_name(char kind, const char *name, size_t length);
 
+// For messages: "(unknown)" if there is none.
+const char *sn_enumerant_name(char kind, uint32_t value);
+
 #endif

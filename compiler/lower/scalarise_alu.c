@@ -4,6 +4,7 @@
 //
 // Vectors remain where they are loaded, stored, sampled, packed or merged by a phi, built by a
 // `vec`. Conversions of storage-only types stay whole. Keeps control flow, and takes linear time.
+#include "compiler/lower/formulas.h"
 #include "compiler/lower/lanes.h"
 #include "compiler/lower/passes.h"
 
@@ -23,50 +24,29 @@ struct scalariser {
 
 // ---- Scalars ----
 
-static sn_ref unary(struct sn_builder *b, sn_opcode op, sn_ref x) {
-  return sn_build1(b, op, sn_ref_type(b->m, x), x);
-}
-
-static sn_ref binary(struct sn_builder *b, sn_opcode op, sn_ref x, sn_ref y) {
-  return sn_build2(b, op, sn_ref_type(b->m, x), x, y);
-}
-
 static sn_ref times(struct sn_builder *b, sn_ref x, sn_ref y) {
-  return binary(b, SN_OP_FMUL, x, y);
-}
-
-static sn_ref compare(struct sn_builder *b, sn_opcode op, sn_ref x, sn_ref y) {
-  return sn_build2(b, op, sn_shape_type(b->m, SN_SHAPE_BOOL), x, y);
-}
-
-static sn_ref choose(struct sn_builder *b, sn_ref condition, sn_ref x, sn_ref y) {
-  return sn_build3(b, SN_OP_SELECT, sn_ref_type(b->m, x), condition, x, y);
-}
-
-static sn_ref float_like(struct sn_builder *b, sn_ref like, double number) {
-  sn_shape shape = sn_ref_shape(b->m, like);
-  return sn_whole(sn_scalar(b->m, shape, sn_float_to_bits(number, shape)));
+  return sn_op2(b, SN_OP_FMUL, x, y);
 }
 
 static sn_ref index_equals(struct sn_builder *b, sn_ref index, uint32_t i) {
-  return compare(b, SN_OP_IEQUAL, index, sn_whole(sn_scalar(b->m, sn_ref_shape(b->m, index), i)));
+  return sn_test(b, SN_OP_IEQUAL, index, sn_whole(sn_scalar(b->m, sn_ref_shape(b->m, index), i)));
 }
 
 // C leaves the order of arguments open, so each product that builds is a statement of its own.
 static sn_ref cross_term(struct sn_builder *b, sn_ref p, sn_ref q, sn_ref r, sn_ref s) {
   sn_ref first = times(b, p, q);
-  return binary(b, SN_OP_FSUB, first, times(b, r, s));
+  return sn_op2(b, SN_OP_FSUB, first, times(b, r, s));
 }
 
 static sn_ref dot(struct sn_builder *b, const sn_ref *x, const sn_ref *y, uint32_t count) {
   sn_ref sum = times(b, x[0], y[0]);
   for (uint32_t i = 1; i < count; i++)
-    sum = binary(b, SN_OP_FADD, sum, times(b, x[i], y[i]));
+    sum = sn_op2(b, SN_OP_FADD, sum, times(b, x[i], y[i]));
   return sum;
 }
 
 static sn_ref length(struct sn_builder *b, const sn_ref *x, uint32_t count) {
-  return count == 1 ? unary(b, SN_OP_FABS, x[0]) : unary(b, SN_OP_SQRT, dot(b, x, x, count));
+  return count == 1 ? sn_op1(b, SN_OP_FABS, x[0]) : sn_op1(b, SN_OP_SQRT, dot(b, x, x, count));
 }
 
 // ---- Grids ----
@@ -146,7 +126,7 @@ static sn_ref minor_of(struct sn_builder *b, struct minors *minors, uint32_t col
   for (uint32_t left = rows, i = 0; left; left &= left - 1, i++) {
     uint32_t row = __builtin_ctz(left);
     sn_ref term = times(b, column[row], minor_of(b, minors, others, rows & ~(1U << row)));
-    *sum = i ? binary(b, i & 1 ? SN_OP_FSUB : SN_OP_FADD, *sum, term) : term;
+    *sum = i ? sn_op2(b, i & 1 ? SN_OP_FSUB : SN_OP_FADD, *sum, term) : term;
   }
   return *sum;
 }
@@ -157,8 +137,8 @@ static struct grid determinant_or_inverse(struct sn_builder *b, const struct gri
   sn_ref determinant = minor_of(b, &minors, all, all);
   if (!invert)
     return single(determinant);
-  sn_ref factors[2] = {binary(b, SN_OP_FDIV, float_like(b, determinant, 1), determinant)};
-  factors[1] = unary(b, SN_OP_FNEGATE, factors[0]);
+  sn_ref factors[2] = {sn_op2(b, SN_OP_FDIV, sn_float_like(b, determinant, 1), determinant)};
+  factors[1] = sn_op1(b, SN_OP_FNEGATE, factors[0]);
   struct grid result = *x;
   for (uint32_t c = 0; c < x->columns; c++) {
     for (uint32_t r = 0; r < x->rows; r++) {
@@ -183,22 +163,22 @@ static struct grid cross(struct sn_builder *b, const sn_ref *x, const sn_ref *y)
 
 static struct grid difference(struct sn_builder *b, struct grid x, struct grid y) {
   for (uint32_t i = 0; i < x.rows; i++)
-    x.at[0][i] = binary(b, SN_OP_FSUB, x.at[0][i], y.at[0][i]);
+    x.at[0][i] = sn_op2(b, SN_OP_FSUB, x.at[0][i], y.at[0][i]);
   return x;
 }
 
 static struct grid face_forward(struct sn_builder *b, const struct grid *srcs) {
   struct grid normal = srcs[0];
   sn_ref facing = dot(b, srcs[2].at[0], srcs[1].at[0], normal.rows);
-  sn_ref faces = compare(b, SN_OP_FORD_LESS_THAN, facing, float_like(b, facing, 0));
+  sn_ref faces = sn_test(b, SN_OP_FORD_LESS_THAN, facing, sn_float_like(b, facing, 0));
   for (uint32_t i = 0; i < normal.rows; i++)
-    normal.at[0][i] = choose(b, faces, normal.at[0][i], unary(b, SN_OP_FNEGATE, normal.at[0][i]));
+    normal.at[0][i] = sn_pick(b, faces, normal.at[0][i], sn_op1(b, SN_OP_FNEGATE, normal.at[0][i]));
   return normal;
 }
 
 static struct grid reflect(struct sn_builder *b, struct grid incident, struct grid normal) {
   sn_ref cosine = dot(b, normal.at[0], incident.at[0], normal.rows);
-  return difference(b, incident, scaled(b, normal, times(b, float_like(b, cosine, 2), cosine)));
+  return difference(b, incident, scaled(b, normal, times(b, sn_float_like(b, cosine, 2), cosine)));
 }
 
 static struct grid refract(struct sn_builder *b, struct grid incident, struct grid normal,
@@ -206,16 +186,16 @@ static struct grid refract(struct sn_builder *b, struct grid incident, struct gr
   sn_ref cosine = dot(b, normal.at[0], incident.at[0], normal.rows);
   if (sn_ref_shape(b->m, eta) != sn_ref_shape(b->m, cosine))
     eta = sn_build1(b, SN_OP_FCONVERT, sn_ref_type(b->m, cosine), eta);
-  sn_ref zero = float_like(b, cosine, 0);
-  sn_ref one = float_like(b, cosine, 1);
-  sn_ref sine_squared = binary(b, SN_OP_FSUB, one, times(b, cosine, cosine));
-  sn_ref k = binary(b, SN_OP_FSUB, one, times(b, times(b, eta, eta), sine_squared));
-  sn_ref reflects = compare(b, SN_OP_FORD_LESS_THAN, k, zero);
-  sn_ref root = unary(b, SN_OP_SQRT, k);
-  sn_ref bend = binary(b, SN_OP_FADD, times(b, eta, cosine), root);
+  sn_ref zero = sn_float_like(b, cosine, 0);
+  sn_ref one = sn_float_like(b, cosine, 1);
+  sn_ref sine_squared = sn_op2(b, SN_OP_FSUB, one, times(b, cosine, cosine));
+  sn_ref k = sn_op2(b, SN_OP_FSUB, one, times(b, times(b, eta, eta), sine_squared));
+  sn_ref reflects = sn_test(b, SN_OP_FORD_LESS_THAN, k, zero);
+  sn_ref root = sn_op1(b, SN_OP_SQRT, k);
+  sn_ref bend = sn_op2(b, SN_OP_FADD, times(b, eta, cosine), root);
   for (uint32_t i = 0; i < incident.rows; i++) {
     sn_ref bent = cross_term(b, eta, incident.at[0][i], bend, normal.at[0][i]);
-    incident.at[0][i] = choose(b, reflects, zero, bent);
+    incident.at[0][i] = sn_pick(b, reflects, zero, bent);
   }
   return incident;
 }
@@ -225,20 +205,20 @@ static struct grid refract(struct sn_builder *b, struct grid incident, struct gr
 static struct grid vote(struct sn_builder *b, sn_opcode op, const struct grid *x) {
   sn_ref result = x->at[0][0];
   for (uint32_t i = 1; i < x->rows; i++)
-    result = binary(b, op, result, x->at[0][i]);
+    result = sn_op2(b, op, result, x->at[0][i]);
   return single(result);
 }
 
 static struct grid extract_dynamic(struct sn_builder *b, const struct grid *x, sn_ref index) {
   sn_ref result = x->at[0][0];
   for (uint32_t i = 1; i < x->rows; i++)
-    result = choose(b, index_equals(b, index, i), x->at[0][i], result);
+    result = sn_pick(b, index_equals(b, index, i), x->at[0][i], result);
   return single(result);
 }
 
 static struct grid insert_dynamic(struct sn_builder *b, struct grid x, sn_ref part, sn_ref index) {
   for (uint32_t i = 0; i < x.rows; i++)
-    x.at[0][i] = choose(b, index_equals(b, index, i), part, x.at[0][i]);
+    x.at[0][i] = sn_pick(b, index_equals(b, index, i), part, x.at[0][i]);
   return x;
 }
 
@@ -292,7 +272,7 @@ static struct grid expand(struct sn_builder *b, sn_opcode op, const struct grid 
     return single(length(b, apart.at[0], x->rows));
   }
   case SN_OP_NORMALIZE:
-    return scaled(b, *x, unary(b, SN_OP_INVERSE_SQRT, dot(b, x->at[0], x->at[0], x->rows)));
+    return scaled(b, *x, sn_op1(b, SN_OP_INVERSE_SQRT, dot(b, x->at[0], x->at[0], x->rows)));
   case SN_OP_CROSS:
     return cross(b, x->at[0], y->at[0]);
   case SN_OP_FACE_FORWARD:

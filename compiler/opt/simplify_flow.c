@@ -78,11 +78,6 @@ static void merge_before_exit(struct sn_module *m, sn_region branch, sn_region s
   }
 }
 
-static bool breaks(const struct sn_module *m, sn_block block, sn_region scope) {
-  sn_value last = sn_last_instr(m, block);
-  return sn_op(m, last) == SN_OP_BREAK && sn_jump_region(m, last) == scope;
-}
-
 // Works from the last exit to the first. Code after an exit ran without the lanes that took it
 // before too, so no invocation gains or loses company.
 static void turn_exits_into_else(struct sn_module *m, struct sn_flattener *flattener,
@@ -91,8 +86,8 @@ static void turn_exits_into_else(struct sn_module *m, struct sn_flattener *flatt
   while (sn_block_role(m, block) == SN_ROLE_MERGE && !sn_region_has_no_join(m, scope)) {
     sn_region branch = sn_region_before(m, block);
     if (sn_op(m, branch) != SN_OP_IF ||
-        (!breaks(m, sn_prev_block(m, block), scope) &&
-         !breaks(m, sn_prev_block(m, sn_second_arm(m, branch)), scope))) {
+        (!sn_ends_in_break(m, sn_prev_block(m, block), scope) &&
+         !sn_ends_in_break(m, sn_prev_block(m, sn_second_arm(m, branch)), scope))) {
       block = sn_block_of(m, branch);
       continue;
     }

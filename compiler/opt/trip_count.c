@@ -84,14 +84,9 @@ static bool run_iteration(struct slice *slice, bool is_first) {
   return true;
 }
 
-static bool breaks(const struct sn_module *m, sn_block arm, sn_region loop) {
-  sn_value last = sn_last_instr(m, arm);
-  return sn_op(m, last) == SN_OP_BREAK && sn_jump_region(m, last) == loop;
-}
-
 static bool count_trips(struct sn_module *m, sn_region loop, sn_region exit, uint32_t limit,
                         uint32_t *trips) {
-  bool leaves_if_true = breaks(m, sn_first_arm(m, exit), loop);
+  bool leaves_if_true = sn_ends_in_break(m, sn_first_arm(m, exit), loop);
   struct slice slice = {.m = m, .head = sn_first_arm(m, loop)};
   if (!include(&slice, sn_src(m, exit, 0)))
     return false;
@@ -121,8 +116,8 @@ struct sn_trip_count sn_find_trip_count(struct sn_module *m, sn_region loop, uin
          block = i || runs_to_end ? sn_next_in_arm(m, block) : SN_NO_BLOCK) {
       sn_region exit = sn_last_instr(m, block);
       uint32_t trips;
-      if (sn_op(m, exit) != SN_OP_IF ||
-          breaks(m, sn_first_arm(m, exit), loop) == breaks(m, sn_second_arm(m, exit), loop))
+      if (sn_op(m, exit) != SN_OP_IF || sn_ends_in_break(m, sn_first_arm(m, exit), loop) ==
+                                            sn_ends_in_break(m, sn_second_arm(m, exit), loop))
         continue;
       tried++;
       if (count_trips(m, loop, exit, best.trips, &trips))

@@ -80,24 +80,20 @@ static bool is_lowered(uint32_t capability) {
   }
 }
 
-static const char *name_of(char kind, uint32_t value) {
-  const struct sn_enumerant *enumerant = sn_enumerant_by_value(kind, value);
-  return enumerant ? enumerant->name : "(unknown)";
-}
-
 void sn_v3d_admit(const struct sn_module *m, sn_value entry_point) {
   uint32_t stage = sn_literal(m, entry_point, 0);
   if (stage == SN_ExecutionModelGeometry)
     sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "the v3d back end has no Geometry stage");
   if (stage != SN_ExecutionModelVertex && stage != SN_ExecutionModelFragment &&
       stage != SN_ExecutionModelGLCompute)
-    sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "V3D 4.2 has no %s stage", name_of('E', stage));
+    sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "V3D 4.2 has no %s stage",
+            sn_enumerant_name('E', stage));
   sn_for_instrs (m, v, m->preamble) {
     if (sn_op(m, v) != SN_OP_CAPABILITY)
       continue;
     uint32_t capability = sn_literal(m, v, 0);
     if (!is_offered(capability) && !is_lowered(capability))
       sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "V3D 4.2 lacks the capability %s",
-              name_of('C', capability));
+              sn_enumerant_name('C', capability));
   }
 }

@@ -256,7 +256,4 @@ void loop_statement(struct generator *g);
 // Up to `count` statements in a scope of their own, which may end in a jump.
 void block(struct generator *g, uint32_t count, bool may_jump);
 
-// Observes what has come into scope since `outer`, and goes back to that context.
-void leave_scope(struct generator *g, struct context outer);
-
 #endif

@@ -7,7 +7,8 @@ static uint32_t depth(struct generator *g) {
   return 1 + below(g, g->expression_depth);
 }
 
-void leave_scope(struct generator *g, struct context outer) {
+// Observes what has come into scope since `outer`, and goes back to that context.
+static void leave_scope(struct generator *g, struct context outer) {
   for (uint32_t i = outer.name_count; g->a->block && i < g->context.name_count; i++)
     if (!one_in(g, 10))
       observe_name(g, &g->names[i]);

@@ -89,8 +89,6 @@ bool draw_set(struct draw *draw, struct wave *wave, uint32_t reg, uint32_t lane,
 bool draw_set_system_value(struct draw *draw, struct wave *wave,
                            enum sn_a6xx_system_value_kind kind, uint32_t lane,
                            const uint32_t *words, uint32_t count);
-// Runs a wave to its end or to a barrier.
-bool draw_run_wave(struct draw *draw, struct wave *wave, bool *ended);
 
 // Runs a wave that waits for no other.
 bool draw_finish_wave(struct draw *draw, struct wave *wave);

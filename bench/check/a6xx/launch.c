@@ -29,7 +29,8 @@ bool draw_set_system_value(struct draw *draw, struct wave *wave,
   return true;
 }
 
-bool draw_run_wave(struct draw *draw, struct wave *wave, bool *ended) {
+// Runs a wave to its end or to a barrier.
+static bool draw_run_wave(struct draw *draw, struct wave *wave, bool *ended) {
   enum wave_status status = wave_run(wave, &draw->outcome->reason);
   *ended = status == WAVE_ENDED;
   if (status == WAVE_AT_BARRIER && !(draw->program->flags & SN_A6XX_HAS_BARRIER))

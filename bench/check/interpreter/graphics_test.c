@@ -81,16 +81,16 @@ TEST(an_emulator_may_hold_only_relaxed_floats_in_16_bits) {
   }
 }
 
-TEST(another_device_may_take_a_derivative_from_the_other_row) {
+TEST(an_emulator_may_take_a_derivative_from_the_other_row) {
   struct trial *trial = trial_begin(STAGE_FRAGMENT);
   const char *interface = "%pixel: ptr<Input, f32x4> = variable [BuiltIn(FragCoord)]\n"
                           "%out: ptr<Output, f32> = variable [Location(0)]";
   const char *body = "%p = load %pixel\n%xy = fmul %p.x, %p.y\n%d: f32 = dpdx %xy\nstore %out, %d";
-  for (int any = 0; any < 2; any++) {
-    trial->interpret = any ? interpret_for_any_device : interpret;
+  for (int emulated = 0; emulated < 2; emulated++) {
+    trial->interpret = emulated ? interpret_for_emulator : interpret;
     CHECK_EQ(trial_run(trial, 0, "%pixel, %out", interface, body), RUN_FINISHED);
     CHECK(result_float(outcome_outputs(&trial->outcome), 0) == 0.5F);
-    CHECK_EQ((int)result_error(outcome_outputs(&trial->outcome), 0), any);
+    CHECK_EQ((int)result_error(outcome_outputs(&trial->outcome), 0), emulated);
   }
 }
 

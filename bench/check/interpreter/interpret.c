@@ -118,11 +118,6 @@ void interpret(struct sn_module *module, const struct workload *workload, struct
   start(module, workload, outcome, (struct latitude){0});
 }
 
-void interpret_for_any_device(struct sn_module *module, const struct workload *workload,
-                              struct outcome *outcome) {
-  start(module, workload, outcome, (struct latitude){.level_of_detail = true, .derivatives = true});
-}
-
 void interpret_for_emulator(struct sn_module *module, const struct workload *workload,
                             struct outcome *outcome) {
   start(module, workload, outcome,

@@ -105,7 +105,6 @@ struct lane_list {
 
 // Choices of another implementation that the error bounds cover too; see interpreter.h.
 struct latitude {
-  bool level_of_detail;
   bool derivatives;
   bool relaxed_precision;
 };

@@ -137,14 +137,12 @@ static struct real scale_factor(const struct request *r, uint32_t window_axis) {
   return scale;
 }
 
-// Vulkan asks for four fractional bits, and lets the scale factor be off by the square root of two.
+// A level has as many fractional bits as a texel coordinate.
 static struct real level_of_detail(const struct request *r) {
-  double grid = r->vm->latitude.level_of_detail ? 1.0 / 16 : SUBTEXEL;
-  double estimate = r->vm->latitude.level_of_detail ? 0.5 : 0;
   struct real lod;
   if (r->operands.lod) {
     lod = float_source(r, r->operands.lod, r->lane, 0);
-    lod.error += lod.value == rint(lod.value) ? 0 : grid;
+    lod.error += lod.value == rint(lod.value) ? 0 : SUBTEXEL;
   } else {
     struct real scale = real_max(single, scale_factor(r, 0), scale_factor(r, 1));
     // Below `least` every scale is plain magnification, even after the greatest bias.
@@ -152,15 +150,15 @@ static struct real level_of_detail(const struct request *r) {
     double value = log2(fmax(scale.value, least));
     double low = log2(fmax(scale.value - scale.error, least));
     double high = log2(fmax(scale.value + scale.error, least));
-    lod = (struct real){value, fmax(value - low, high - value) + estimate + grid, scale.state};
-    if (!r->operands.bias && high + estimate + grid < 0 && r->step->op.op != SN_OP_IMAGE_QUERY_LOD)
+    lod = (struct real){value, fmax(value - low, high - value) + SUBTEXEL, scale.state};
+    if (!r->operands.bias && high + SUBTEXEL < 0 && r->step->op.op != SN_OP_IMAGE_QUERY_LOD)
       lod.error = 0;
   }
   if (r->operands.bias)
     lod = real_add(single, lod, float_source(r, r->operands.bias, r->lane, 0));
   if (r->operands.min_lod) {
     struct real least = float_source(r, r->operands.min_lod, r->lane, 0);
-    least.error += grid; // the clamped level has no more fractional bits than any other
+    least.error += SUBTEXEL; // the clamped level has no more fractional bits than any other
     lod = real_max(single, lod, least);
   }
   return lod;

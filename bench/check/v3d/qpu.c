@@ -393,7 +393,3 @@ void qpu_set(struct qpu *qpu, uint32_t reg, const uint32_t values[QPU_LANES]) {
 qpu_lanes qpu_live_lanes(const struct qpu *qpu) {
   return qpu->live;
 }
-
-uint32_t qpu_sample_flags(const struct qpu *qpu, uint32_t lane) {
-  return qpu->sample_flags[lane];
-}

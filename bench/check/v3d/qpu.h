@@ -161,8 +161,7 @@ void qpu_set(struct qpu *qpu, uint32_t reg, const uint32_t values[QPU_LANES]);
 // Any status but the first two comes with an error that names the word and the cause.
 enum qpu_status qpu_run(struct qpu *qpu, struct error *error);
 
-// The lanes that still have a sample flag, and a lane's flags.
+// The lanes that still have a sample flag.
 qpu_lanes qpu_live_lanes(const struct qpu *qpu);
-uint32_t qpu_sample_flags(const struct qpu *qpu, uint32_t lane);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "bench/check/texels.h"
 
-VkImageAspectFlags format_aspects(VkFormat format) {
+static VkImageAspectFlags format_aspects(VkFormat format) {
   if (format == DEPTH_STENCIL_FORMAT)
     return VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
   return format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;

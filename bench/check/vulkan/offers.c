@@ -104,7 +104,8 @@ static bool has_feature(const struct features *features, uint32_t type, size_t i
   return link && ((const VkBool32 *)(link + 1))[index];
 }
 
-bool features_offer(const struct features *features, const char *name) {
+// Whether the device accepts a SPIR-V capability or extension, given by name.
+static bool features_offer(const struct features *features, const char *name) {
   bool offered = false;
 #define CORE true
 #define EXTENSION(extension) has_extension(features, extension)

@@ -23,9 +23,6 @@ struct features {
 void features_query(struct features *features, VkPhysicalDevice physical);
 void features_free(struct features *features);
 
-// Whether the device accepts a SPIR-V capability or extension, given by name.
-bool features_offer(const struct features *features, const char *name);
-
 // False if a capability or extension of the module is not offered; `missing` is then its name.
 bool features_cover(const struct features *features, const uint32_t *words, size_t word_count,
                     struct error *missing);

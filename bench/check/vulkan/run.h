@@ -47,8 +47,6 @@ void buffers_download(struct run *run);
 
 // ---- images.c ----
 
-VkImageAspectFlags format_aspects(VkFormat format);
-
 // Creates an image with a view of all of it, and records its move to the general layout.
 bool texture_create(struct run *run, const VkImageCreateInfo *info, VkImageViewType view_type,
                     struct texture *texture);

@@ -123,7 +123,6 @@ struct sn_port sn_constant_port(struct sn_port_finder *finder, sn_value pointer)
 }
 
 void sn_refuse_built_in_of(const struct sn_module *m, const char *gpu, uint32_t built_in) {
-  const struct sn_enumerant *name = sn_enumerant_by_value('B', built_in);
   sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "%s has no built-in %s in this stage", gpu,
-          name ? name->name : "(unknown)");
+          sn_enumerant_name('B', built_in));
 }
