@@ -7,61 +7,9 @@ static bool is_scalar_type(const struct sn_module *m, sn_type type) {
   return op == SN_OP_TYPE_BOOL || op == SN_OP_TYPE_INT || op == SN_OP_TYPE_FLOAT;
 }
 
-// A type that a member, an element or a parameter may have.
-static bool is_data_type(const struct sn_module *m, sn_value type) {
-  return sn_is_type(m, type) && sn_op(m, type) != SN_OP_TYPE_VOID &&
-         sn_op(m, type) != SN_OP_TYPE_FUNCTION;
-}
-
-static void check_array_length(const struct sn_validator *c, sn_value length) {
-  const struct sn_module *m = c->m;
-  sn_expect(c, sn_op(m, sn_type_of(m, length)) == SN_OP_TYPE_INT, "its length is no integer");
-  sn_expect(c, sn_op(m, length) != SN_OP_CONSTANT || sn_scalar_bits(m, length), "its length is 0");
-}
-
-static void check_type(const struct sn_validator *c, sn_type type) {
-  const struct sn_module *m = c->m;
-  sn_value first = sn_num_srcs(m, type) ? sn_src_value(m, type, 0) : SN_NO_VALUE;
-  const uint32_t *literals = sn_literals(m, type);
-  sn_expect(c, sn_shape_of(m, type) == sn_derive_shape(m, type), "its shape is wrong");
-  bool has_rank =
-      sn_op(m, type) == SN_OP_TYPE_TENSOR_LAYOUT_NV || sn_op(m, type) == SN_OP_TYPE_TENSOR_VIEW_NV;
-  sn_expect(c, !first || has_rank || sn_is_type(m, first), "source 0 is no type");
-  switch (sn_op(m, type)) {
-  case SN_OP_TYPE_INT:
-    sn_expect(c, literals[0] && literals[0] <= 64 && literals[1] <= 1, "no such integer type");
-    break;
-  case SN_OP_TYPE_FLOAT:
-    sn_expect(c, literals[0] && literals[0] <= 64, "no such float type");
-    break;
-  case SN_OP_TYPE_VECTOR:
-    sn_expect(c, is_scalar_type(m, first) && literals[0] >= 2, "no such vector type");
-    break;
-  case SN_OP_TYPE_MATRIX:
-    sn_expect(c,
-              sn_op(m, first) == SN_OP_TYPE_VECTOR && literals[0] >= 2 &&
-                  literals[0] <= SN_MAX_COMPONENTS &&
-                  sn_op(m, sn_src_value(m, first, 0)) == SN_OP_TYPE_FLOAT,
-              "no such matrix type");
-    break;
-  case SN_OP_TYPE_ARRAY:
-    check_array_length(c, sn_src_value(m, type, 1));
-    sn_expect(c, is_data_type(m, first), "its elements cannot have that type");
-    break;
-  case SN_OP_TYPE_RUNTIME_ARRAY:
-    sn_expect(c, is_data_type(m, first), "its elements cannot have that type");
-    break;
-  case SN_OP_TYPE_STRUCT:
-  case SN_OP_TYPE_FUNCTION:
-    for (uint32_t i = sn_op(m, type) == SN_OP_TYPE_FUNCTION; i < sn_num_srcs(m, type); i++)
-      sn_expect(c, is_data_type(m, sn_src_value(m, type, i)), "source %u is no type of data", i);
-    break;
-  case SN_OP_TYPE_SAMPLED_IMAGE:
-    sn_expect(c, sn_op(m, first) == SN_OP_TYPE_IMAGE, "source 0 is no image type");
-    break;
-  default:
-    break;
-  }
+static void check_type(struct sn_validator *c, sn_type type) {
+  sn_expect(c, sn_shape_of(c->m, type) == sn_derive_shape(c->m, type), "its shape is wrong");
+  sn_validate_typing(c, type);
 }
 
 static void check_scalar(const struct sn_validator *c, sn_value v) {
@@ -91,12 +39,11 @@ static void check_interned(struct sn_validator *c) {
   const struct sn_module *m = c->m;
   c->rule = "interning";
   uint32_t count = 0;
-  struct sn_refs srcs = {0};
   sn_for_instrs (m, v, m->interned) {
     sn_visit(c, v);
     sn_expect(c, !(sn_flags(m, v) & ~SN_NAMED), "an interned value has flags or decorations");
-    sn_reserve(m->env, &srcs, sn_num_srcs(m, v));
-    struct sn_expr expr = sn_expr_of(m, v, srcs.items);
+    sn_reserve(m->env, &c->srcs, sn_num_srcs(m, v));
+    struct sn_expr expr = sn_expr_of(m, v, c->srcs.items);
     sn_expect(c, sn_find_interned(m, &expr) == v, "looking up its content does not find it");
     count++;
   }

@@ -21,6 +21,7 @@ struct sn_validator {
   struct sn_live_value *values; // by index
   struct sn_live_block *blocks; // by index
   struct sn_values walk;        // every live value, notes and case labels too
+  struct sn_refs srcs;          // room for one instruction's sources
   bool notes_are_sound;         // so that messages may look names up
 
   // Where the check has got to, for the message. Any may be none.
@@ -57,12 +58,6 @@ static inline void sn_visit(struct sn_validator *c, sn_value v) {
   c->block = sn_live(c, v)->home;
 }
 
-// Equal, or told apart only by a decoration on a scalar, vector or pointer type.
-bool sn_same_type(const struct sn_module *m, sn_type a, sn_type b);
-
-// Unlike sn_ref_type, this interns nothing.
-bool sn_ref_has_type(const struct sn_module *m, sn_ref ref, sn_type type);
-
 // ---- Stages over the module, in order ----
 
 void sn_validate_lists(struct sn_validator *c);
@@ -73,31 +68,7 @@ void sn_validate_declarations(struct sn_validator *c);
 void sn_validate_types(struct sn_validator *c);
 void sn_validate_dominance(struct sn_validator *c);
 
-// ---- Parts of sn_validate_types. Each passes over the operations that it does not know. ----
-
-void sn_validate_arithmetic(struct sn_validator *c, sn_value v);
-void sn_validate_memory(struct sn_validator *c, sn_value v);
-
-// What arithmetic sees of a type. Unlike a shape, it also describes long vectors, cooperative
-// matrices and floats of other encodings.
-struct sn_numeric {
-  enum sn_base base; // SN_BASE_OTHER for any other type
-  uint32_t bits;
-  uint32_t lanes; // SN_MANY_LANES if the type does not say
-};
-
-enum { SN_MANY_LANES = INT32_MAX };
-
-struct sn_numeric sn_numeric_type(const struct sn_module *m, sn_type type);
-struct sn_numeric sn_numeric_src(const struct sn_module *m, sn_value v, uint32_t slot);
-
-static inline bool sn_is_int_scalar(struct sn_numeric numeric) {
-  return numeric.base >= SN_BASE_SINT && numeric.lanes == 1;
-}
-
-// The type of the source's value, so before any swizzle.
-static inline sn_type sn_src_type(const struct sn_module *m, sn_value v, uint32_t slot) {
-  return sn_type_of(m, sn_src_value(m, v, slot));
-}
+// Holds the visited instruction to the rules of typing.h.
+void sn_validate_typing(struct sn_validator *c, sn_value v);
 
 #endif

@@ -22,8 +22,15 @@ static void match(const struct sn_validator *c, struct operands *rest, const cha
 static void match_enumerant(const struct sn_validator *c, struct operands *rest, char kind,
                             uint32_t value) {
   const struct sn_enumerant *enumerant = sn_enumerant_by_value(kind, value);
-  bool may_have_parameters = kind == 'D' || kind == 'O' || sn_kind_is_mask(kind);
+  bool may_have_parameters = kind == 'D' || kind == 'O';
   match(c, rest, enumerant ? enumerant->parameters : may_have_parameters ? "*+" : "");
+}
+
+// A bit that the tables lack has no parameters, or the operands after it could not be told apart.
+static void match_mask(const struct sn_validator *c, struct operands *rest, char kind,
+                       uint32_t mask) {
+  for (; mask; mask &= mask - 1)
+    match_enumerant(c, rest, kind, mask & -mask);
 }
 
 // Recurses only as deep as the table of enumerants nests: a decoration may name a built-in.
@@ -48,8 +55,7 @@ static void match(const struct sn_validator *c, struct operands *rest, const cha
     } else if (!sn_kind_is_mask(*kind)) {
       match_enumerant(c, rest, *kind, take_literals(c, rest, 1));
     } else {
-      for (uint32_t mask = take_literals(c, rest, 1); mask; mask &= mask - 1)
-        match_enumerant(c, rest, *kind, mask & -mask);
+      match_mask(c, rest, *kind, take_literals(c, rest, 1));
     }
   }
 }

@@ -1,7 +1,7 @@
 // Checks control flow against cf.h. One walk parses each function's blocks by the region grammar,
 // and a second matches the edges that the terminators imply with the predecessor arrays.
+#include "compiler/analysis/cases.h"
 #include "compiler/analysis/validate_internal.h"
-#include "compiler/base/hash.h"
 
 struct block_facts {
   sn_block next_case; // for a case: where a fallthrough leads
@@ -122,22 +122,6 @@ static void parse_function(const struct parser *p, sn_value function) {
 
 // ---- Cases ----
 
-struct case_slot {
-  uint64_t value;
-  bool taken;
-};
-
-// False if the set, whose size is a power of two, has the value already.
-static bool add_case_value(struct case_slot *set, size_t size, uint64_t value) {
-  size_t i = sn_hash_finish(sn_hash_add(0, value)) & (size - 1);
-  for (; set[i].taken; i = (i + 1) & (size - 1)) {
-    if (set[i].value == value)
-      return false;
-  }
-  set[i] = (struct case_slot){value, true};
-  return true;
-}
-
 static void check_cases(struct sn_validator *c, sn_region region) {
   const struct sn_module *m = c->m;
   c->rule = "cases";
@@ -145,27 +129,19 @@ static void check_cases(struct sn_validator *c, sn_region region) {
   sn_expect(c, sn_shape_is_int(selector) && sn_shape_components(selector) == 1,
             "the selector is no integer scalar");
   uint32_t num_defaults = 0;
-  size_t num_values = 0;
   sn_for_arms (m, arm, region) {
     sn_value label = sn_case_label(m, arm);
     sn_expect(c, sn_num_literals(m, label) % 2 == 1 && sn_literal(m, label, 0) <= 1,
               "a label is malformed");
     sn_expect(c, sn_case_is_default(m, arm) || sn_num_case_values(m, arm), "a case has no value");
     num_defaults += sn_case_is_default(m, arm);
-    num_values += sn_num_case_values(m, arm);
-  }
-  sn_expect(c, num_defaults == 1, "it has %u default cases", num_defaults);
-  size_t size = 1;
-  while (size <= 2 * num_values)
-    size *= 2;
-  struct case_slot *set = sn_scratch_zeroed(m->env, struct case_slot, size);
-  sn_for_arms (m, arm, region) {
     for (uint32_t i = 0; i < sn_num_case_values(m, arm); i++) {
-      uint64_t value = sn_case_value(m, arm, i);
-      sn_expect(c, value <= sn_shape_mask(selector), "a value is too wide for the selector");
-      sn_expect(c, add_case_value(set, size, value), "a value leads to two cases");
+      sn_expect(c, sn_case_value(m, arm, i) <= sn_shape_mask(selector),
+                "a value is too wide for the selector");
     }
   }
+  sn_expect(c, num_defaults == 1, "it has %u default cases", num_defaults);
+  sn_expect(c, !sn_repeats_case_value(m, region), "a value leads to two cases");
 }
 
 // ---- Edges ----

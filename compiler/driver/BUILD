@@ -1,10 +1,11 @@
-load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_sh_test", "sn_test")
+load("//tools/build:defs.bzl", "sn_binary", "sn_fuzzer", "sn_library", "sn_sh_test", "sn_test")
 
 sn_library(
     name = "sinter",
     srcs = glob(
         ["*.c"],
         exclude = [
+            "*_fuzz.c",
             "*_test.c",
             "same_interface.c",
         ],
@@ -100,4 +101,21 @@ sn_test(
         "//compiler/a6xx",
         "//compiler/v3d",
     ],
+)
+
+sn_test(
+    name = "bad_input_test",
+    srcs = ["bad_input_test.c"],
+    data = MODULES + ["//shaders:textures"],
+    deps = ["//compiler/testing:bad_spirv"],
+)
+
+sn_fuzzer(
+    name = "spirv",
+    max_bytes = 12288,
+    seeds = MODULES + [
+        "//shaders:modest_textures",
+        "//shaders:textures",
+    ],
+    deps = ["//compiler/testing:bad_spirv"],
 )

@@ -8,11 +8,12 @@
 // A call stays if its callee is marked DontInline, returns an image or a pointer that no phi could
 // merge, or would be copied past the growth limit. That limit also ends any recursion.
 #include "compiler/analysis/exits.h"
+#include "compiler/ir/limits.h"
 #include "compiler/opt/clone_code.h"
 #include "compiler/opt/fold.h"
 #include "compiler/opt/passes.h"
 
-enum { MAX_COPIED_VALUES = 1 << 19, DONT_INLINE = 2 };
+enum { DONT_INLINE = 2 };
 
 struct inliner {
   struct sn_module *m;
@@ -178,7 +179,7 @@ static bool inline_into(struct inliner *in, sn_value function) {
 bool sn_pass_inline(struct sn_module *m) {
   struct inliner in = {.m = m,
                        .cloner.b = {.m = m, .simplify = sn_fold},
-                       .value_limit = m->num_values + MAX_COPIED_VALUES};
+                       .value_limit = m->num_values + SN_MAX_INLINING_GROWTH};
   sn_for_instrs (m, v, m->preamble) {
     if (sn_op(m, v) == SN_OP_ENTRY_POINT)
       add_root(&in, sn_src_value(m, v, 0));

@@ -10,6 +10,7 @@
 // Linear in the result.
 #include "compiler/analysis/capabilities.h"
 #include "compiler/analysis/exits.h"
+#include "compiler/ir/limits.h"
 #include "compiler/opt/clone_code.h"
 #include "compiler/opt/fold.h"
 #include "compiler/opt/passes.h"
@@ -20,8 +21,7 @@ enum {
   MAX_HINTED_SIZE = 1 << 15,
   MAX_HINTED_SIZE_WITH_BRANCHES = 1 << 9, // if each copy keeps an exit or a loop
   MAX_SIZE_TO_FREE_AN_ARRAY = 64,
-  LOOP_OVERHEAD = 12,   // the counter, the test and the blocks that unrolling saves
-  MAX_GROWTH = 1 << 18, // of the module
+  LOOP_OVERHEAD = 12, // the counter, the test and the blocks that unrolling saves
 };
 
 struct loop_summary {
@@ -282,7 +282,8 @@ static bool unroll_in(struct unroller *u, sn_value function) {
 }
 
 bool sn_pass_unroll(struct sn_module *m) {
-  struct unroller u = {.m = m, .cloner.b = {.m = m, .simplify = sn_fold}, .budget = MAX_GROWTH};
+  struct unroller u = {
+      .m = m, .cloner.b = {.m = m, .simplify = sn_fold}, .budget = SN_MAX_UNROLLING_GROWTH};
   bool changed = false;
   sn_for_functions (m, function)
     changed |= unroll_in(&u, function);

@@ -54,9 +54,9 @@ test_two_ways_to_one_function_are_no_recursion() {
 
 test_a_call_must_match_a_function() {
   assemble "" "%1 = OpFunctionCall %void %one"
-  refused "does not match"
+  refused "source 0 is no function"
   assemble "" "%1 = OpFunctionCall %void %f %one" "$(action f "")"
-  refused "does not match"
+  refused "wrong number of arguments"
 }
 
 test_a_value_of_another_function_is_refused() {
@@ -65,12 +65,62 @@ test_a_value_of_another_function_is_refused() {
   refused "not defined"
 }
 
+readonly types='%bool = OpTypeBool %float = OpTypeFloat 32 %half = OpConstant %float 0.5
+%maybe = OpSpecConstantTrue %bool %to_uint = OpTypePointer Private %uint
+%word = OpVariable %to_uint Private'
+
+test_types_are_checked_before_folding() {
+  assemble "$types" "%1 = OpIAdd %uint %one %half"
+  refused "source 1 has the wrong type"
+  assemble "$types" "%1 = OpIAdd %uint %uint %one"
+  refused "source 0 is no data"
+  assemble "$types" "OpStore %word %half"
+  refused "source 1 is not what the pointer points to"
+  assemble "$types" "%1 = OpLoad %float %word"
+  refused "its result is not what the pointer points to"
+  assemble "$types %none = OpTypeArray %void %one" ""
+  refused "its elements cannot have that type"
+}
+
+# selection THEN ELSE AFTER: prints an `if` on %maybe. Each arm ends in its own branch.
+selection() {
+  echo "OpSelectionMerge %merge None OpBranchConditional %maybe %then %else"
+  echo "%then = OpLabel $1 %else = OpLabel $2 %merge = OpLabel $3"
+}
+
+test_a_definition_must_dominate_its_uses() {
+  local load="%x = OpLoad %uint %word" on="OpBranch %merge" use="OpStore %word %x"
+  assemble "$types" "$(selection "$load $on" "$on" "$use")"
+  refused "not defined on every path"
+  assemble "$types" "$(selection "$load $on" "$use $on" "")"
+  refused "not defined on every path"
+  assemble "$types" "$(selection "$load $on" "$on" "%y = OpPhi %uint %one %then %x %else")"
+  refused "not defined on every path"
+  assemble "$types" "$(selection "$load $on" "OpReturn" "$use")"
+  run 0 "$sinter" --validate -o out.spv in.spv
+}
+
+test_a_switch_may_not_repeat_a_value() {
+  assemble "" "OpSelectionMerge %merge None OpSwitch %one %merge 3 %case 3 %merge
+    %case = OpLabel OpBranch %merge %merge = OpLabel"
+  refused "two cases for one value"
+}
+
+test_control_flow_may_nest_only_so_deep() {
+  local depth=65537
+  assemble "$types" "$(
+    seq "$depth" | sed 's/.*/OpSelectionMerge %m& None OpBranchConditional %maybe %a& %m& %a& = OpLabel/'
+    seq "$depth" -1 1 | sed 's/.*/OpBranch %m& %m& = OpLabel/'
+  )"
+  refused "nests deeper than 65536"
+}
+
 test_types_may_nest_only_so_deep() {
-  local types="%t0 = OpTypeArray %uint %one"
+  local chain="%t0 = OpTypeArray %uint %one"
   for i in {1..1024}; do
-    types+=" %t$i = OpTypeArray %t$((i - 1)) %one"
+    chain+=" %t$i = OpTypeArray %t$((i - 1)) %one"
   done
-  assemble "$types" ""
+  assemble "$chain" ""
   refused "deeper than 1024"
 }
 

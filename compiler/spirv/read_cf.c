@@ -6,6 +6,8 @@
 // branch without a merge has a jump on one side, and becomes an `if` around that jump alone.
 #include "compiler/spirv/read_cf.h"
 
+#include "compiler/analysis/cases.h"
+
 struct sn_label *sn_read_label(struct sn_reader *r, uint32_t id) {
   const struct sn_id *entry = sn_id_entry(r, id);
   if (entry->kind != SN_ID_LABEL || entry->extra < r->extent->first_label ||
@@ -39,6 +41,13 @@ sn_region sn_open_region(struct sn_reader *r, const struct sn_expr *opener) {
   return region;
 }
 
+void sn_push_frame(struct sn_reader *r, struct sn_region_frame frame) {
+  if (r->frames.count == SN_MAX_NESTING)
+    sn_read_fail(r, SINTER_ERROR_LIMIT, "control flow nests deeper than %d", SN_MAX_NESTING);
+  frame.num_open_ids = r->open_ids.count;
+  sn_push(r->env, &r->frames, frame);
+}
+
 // ---- Phis ----
 
 // The next phi from `instr` on, past markers; or the first other instruction.
@@ -61,12 +70,14 @@ static void offer_phi_sources(struct sn_reader *r, const uint32_t *phi) {
   }
 }
 
+// What comes from `parent`, whose branch ends the block `from`.
 static sn_ref take_phi_source(struct sn_reader *r, const uint32_t *phi,
-                              const struct sn_label *parent) {
+                              const struct sn_label *parent, sn_block from) {
   if (parent->phi != phi[2] || !phi[2])
     sn_malformed(r, "it has no value for one of the block's predecessors");
-  sn_ref ref = sn_read_value(r, parent->phi_source);
-  if (sn_ref_type(r->m, ref) != sn_read_type(r, phi[1]))
+  sn_ref ref = sn_read_value_from(r, parent->phi_source, from);
+  sn_type type = sn_read_type(r, phi[1]);
+  if (!sn_ref_has_type(r->m, ref, type) || !sn_is_data_type(r->m, type))
     sn_malformed(r, "id %u does not have the phi's type", parent->phi_source);
   return ref;
 }
@@ -77,11 +88,15 @@ static sn_ref read_forward_phi(struct sn_reader *r, const uint32_t *phi, sn_bloc
                                sn_value before) {
   offer_phi_sources(r, phi);
   uint32_t count = join ? sn_num_preds(r->m, join) : 1;
-  if (count == 1)
-    return take_phi_source(r, phi, join ? origin_of(r, join, 0) : r->label);
+  if (count == 1) {
+    sn_block from = before ? sn_block_of(r->m, before) : r->b.block;
+    return take_phi_source(r, phi, join ? origin_of(r, join, 0) : r->label, from);
+  }
   sn_value v = sn_add_phi(r->m, join, before, sn_read_type(r, phi[1]));
-  for (uint32_t slot = 0; slot < count; slot++)
-    sn_set_src(r->m, v, slot, take_phi_source(r, phi, origin_of(r, join, slot)));
+  for (uint32_t slot = 0; slot < count; slot++) {
+    sn_block from = sn_pred_block(r->m, join, slot);
+    sn_set_src(r->m, v, slot, take_phi_source(r, phi, origin_of(r, join, slot), from));
+  }
   return sn_whole(v);
 }
 
@@ -116,7 +131,7 @@ static void build_repeat(struct sn_reader *r, const struct sn_label *header, sn_
       instr += sn_word_count(instr);
     r->at = instr;
     offer_phi_sources(r, instr);
-    sn_set_src(m, phi, 1, take_phi_source(r, instr, r->label));
+    sn_set_src(m, phi, 1, take_phi_source(r, instr, r->label, r->b.block));
     instr += sn_word_count(instr);
   }
 }
@@ -186,7 +201,7 @@ static struct sn_step read_conditional(struct sn_reader *r, const uint32_t *merg
     frame.merge = sn_read_label(r, merge[1]);
     sn_mark_label(r, frame.merge, SN_OP_BREAK, region);
   }
-  sn_push(r->env, &r->frames, frame);
+  sn_push_frame(r, frame);
   return sn_branch_to(r, targets[0]);
 }
 
@@ -204,7 +219,7 @@ static sn_region open_loop(struct sn_reader *r, struct sn_label *header) {
   if (frame.second != header)
     sn_mark_label(r, header, SN_OP_REPEAT, loop);
   sn_mark_label(r, frame.merge, SN_OP_BREAK, loop);
-  sn_push(r->env, &r->frames, frame);
+  sn_push_frame(r, frame);
   return loop;
 }
 
@@ -275,6 +290,7 @@ static struct sn_step enter_continue_part(struct sn_reader *r,
 static struct sn_step advance(struct sn_reader *r) {
   struct sn_region_frame *frame = sn_top(&r->frames);
   sn_opcode op = sn_op(r->m, frame->region);
+  sn_close_ids(r, frame->num_open_ids);
   if (r->b.location)
     sn_clear_markers(r);
   if (op == SN_OP_SWITCH && frame->next_arm < r->arms.count)
@@ -289,8 +305,12 @@ static struct sn_step advance(struct sn_reader *r) {
   }
   if (frame->num_waiting)
     return sn_enter_join(r, frame);
-  if (op == SN_OP_SWITCH)
+  if (op == SN_OP_SWITCH) {
     r->arms.count = frame->first_arm;
+    r->at = r->words + frame->header->merge;
+    if (sn_repeats_case_value(r->m, frame->region))
+      sn_malformed(r, "its switch has two cases for one value");
+  }
   if (op == SN_OP_LOOP)
     frame->header->jump = 0;
   r->frames.count--;
@@ -321,13 +341,12 @@ void sn_read_function(struct sn_reader *r, uint32_t id) {
   r->at = r->words + r->extent->start;
   if (r->extent->first_label == r->extent->end_label)
     sn_read_fail(r, SINTER_ERROR_UNSUPPORTED, "the function has no body, and must be linked first");
-  r->new_ids.count = 0;
+  r->open_ids.count = 0;
   read_parameters(r);
   r->b.block = sn_entry_block(r->m, r->function);
   r->label = &r->labels.items[r->extent->first_label];
   struct sn_step step = {r->label, SN_NO_BLOCK};
   while (step.label || r->frames.count)
     step = step.label ? read_block(r, step) : advance(r);
-  for (uint32_t i = 0; i < r->new_ids.count; i++)
-    r->ids[r->new_ids.items[i]] = (struct sn_id){.kind = SN_ID_DROPPED};
+  sn_close_ids(r, 0);
 }

@@ -19,8 +19,9 @@ struct sn_region_frame {
   struct sn_label *merge;  // null if neither arm comes back
   struct sn_label *second; // the else arm or the continue target
   bool in_second_arm;
-  uint32_t num_waiting; // its branches at the top of r->waiting
-  uint32_t first_arm;   // a switch's arms are r->arms from here on
+  uint32_t num_open_ids; // before its arms
+  uint32_t num_waiting;  // its branches at the top of r->waiting
+  uint32_t first_arm;    // a switch's arms are r->arms from here on
   uint32_t next_arm;
   uint32_t fallen_into; // 1 + the arm that the one being read falls through to
 };
@@ -51,6 +52,9 @@ void sn_mark_label(struct sn_reader *r, struct sn_label *label, sn_opcode jump, 
 
 // Ends the cursor's block with the opener, and moves to the first arm.
 sn_region sn_open_region(struct sn_reader *r, const struct sn_expr *opener);
+
+// Makes it the innermost open region.
+void sn_push_frame(struct sn_reader *r, struct sn_region_frame frame);
 
 // Builds the jump that a branch stands for, or returns the step straight on.
 struct sn_step sn_branch_to(struct sn_reader *r, struct sn_label *target);

@@ -103,6 +103,7 @@ void sn_read_ext_inst(struct sn_reader *r, const uint32_t *instr) {
     if (!expr.op)
       sn_malformed(r, "GLSL.std.450 has no instruction %u", instr[4]);
     sn_read_operands(r, sn_op_signature(expr.op), instr + 5, sn_word_count(instr) - 5, &expr);
+    sn_check_expr(r, &expr);
     sn_define_id(r, sn_new_id(r, instr[2]), &expr);
     return;
   }

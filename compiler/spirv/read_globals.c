@@ -2,9 +2,6 @@
 #include "compiler/spirv/reader_internal.h"
 #include "compiler/spirv/spec_value.h"
 
-// Passes may recurse through a type's members.
-enum { MAX_TYPE_DEPTH = 1024 };
-
 static void define_global(struct sn_reader *r, struct sn_id *entry, const struct sn_expr *expr) {
   struct sn_module *m = r->m;
   sn_value v;
@@ -29,6 +26,8 @@ static void read_forward_pointer(struct sn_reader *r, const uint32_t *instr) {
   struct sn_id *entry = sn_id_entry(r, instr[1]);
   if (entry->kind == SN_ID_TYPE)
     return;
+  if (instr[2] != SN_StorageClassPhysicalStorageBuffer)
+    sn_malformed(r, "a forward pointer is not to a physical storage buffer");
   sn_ref pointee = SN_NO_REF;
   struct sn_expr pointer = {SN_OP_TYPE_POINTER, 0, SN_NO_VALUE, 1, 1, &pointee, instr + 2};
   sn_new_id(r, instr[1])->value = sn_add_global(r->m, &pointer);
@@ -48,40 +47,29 @@ static bool complete_forward_pointer(struct sn_reader *r, const uint32_t *instr)
   return true;
 }
 
-// How many of a type's leading sources must be types.
-static uint32_t num_type_operands(const struct sn_expr *type) {
-  switch (type->op) {
-  case SN_OP_TYPE_STRUCT:
-  case SN_OP_TYPE_FUNCTION:
-    return type->num_srcs;
-  case SN_OP_TYPE_TENSOR_LAYOUT_NV:
-  case SN_OP_TYPE_TENSOR_VIEW_NV:
-    return 0;
-  default:
-    return SN_MIN(type->num_srcs, 1);
+// A valid module may expect its application to specialise a length of 0.
+static void refuse_specialised_empty_array(struct sn_reader *r, const uint32_t *instr) {
+  sn_need_words(r, instr, 4);
+  uint64_t length = 1;
+  if (sn_scalar_constant(r->m, sn_read_value(r, instr[3]), &length) && !length) {
+    sn_read_fail(r, SINTER_ERROR_UNSUPPORTED,
+                 "an array has length 0 with these specialisation constants");
   }
 }
 
 static void read_type(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
   if (op == SN_OP_TYPE_POINTER && complete_forward_pointer(r, instr))
     return;
+  if (op == SN_OP_TYPE_ARRAY && (r->options->ordinal || r->options->spec_count))
+    refuse_specialised_empty_array(r, instr);
   struct sn_expr expr;
   struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
   const uint32_t *operands = instr + (op == SN_OP_TYPE_POINTER ? 3 : 2);
-  uint32_t depth = 0;
-  for (uint32_t i = num_type_operands(&expr); i-- > 0;) {
-    sn_read_type(r, operands[i]);
-    depth = SN_MAX(depth, r->ids[operands[i]].extra + 1);
-  }
-  if (depth > MAX_TYPE_DEPTH)
-    sn_read_fail(r, SINTER_ERROR_LIMIT, "types nest deeper than %d", MAX_TYPE_DEPTH);
-  // A valid module may expect its application to specialise this.
-  uint64_t length = 1;
-  if (r->options->ordinal && op == SN_OP_TYPE_ARRAY &&
-      sn_scalar_constant(r->m, expr.srcs[1], &length) && !length)
-    sn_read_fail(r, SINTER_ERROR_UNSUPPORTED,
-                 "an array has length 0 with these specialisation constants");
-  entry->extra = depth;
+  bool nests = op == SN_OP_TYPE_STRUCT || op == SN_OP_TYPE_FUNCTION;
+  for (uint32_t i = 0; i < (nests ? expr.num_srcs : SN_MIN(expr.num_srcs, 1)); i++)
+    entry->extra = SN_MAX(entry->extra, r->ids[operands[i]].extra + 1);
+  if (entry->extra > SN_MAX_TYPE_DEPTH)
+    sn_read_fail(r, SINTER_ERROR_LIMIT, "types nest deeper than %d", SN_MAX_TYPE_DEPTH);
   define_global(r, entry, &expr);
 }
 
@@ -108,7 +96,8 @@ static void read_scalar(struct sn_reader *r, sn_opcode op, const uint32_t *instr
                  op == SN_OP_SPEC_CONSTANT_FALSE;
   struct sn_expr expr = {.op = is_spec ? SN_OP_SPEC_CONSTANT : SN_OP_CONSTANT, .type = type};
   uint32_t words[2] = {op == SN_OP_CONSTANT_TRUE || op == SN_OP_SPEC_CONSTANT_TRUE};
-  expr.num_literals = sn_shape_bits(shape) == 64 ? 2 : 1;
+  bool is_number = sn_op(m, type) == SN_OP_TYPE_FLOAT || sn_op(m, type) == SN_OP_TYPE_INT;
+  expr.num_literals = is_number && sn_literal(m, type, 0) > 32 ? 2 : 1;
   expr.literals = words;
   if (sn_shape_components(shape) > 1 || is_bool != (shape == SN_SHAPE_BOOL) ||
       sn_word_count(instr) != (is_bool ? 3 : 3 + expr.num_literals) ||
@@ -142,12 +131,8 @@ static void canonicalise_vector(struct sn_reader *r, struct sn_expr *expr, sn_re
   struct sn_module *m = r->m;
   sn_shape scalar = sn_shape_scalar(sn_shape_of(m, expr->type));
   uint32_t components = sn_components(m, expr->type);
-  if (expr->op == SN_OP_CONSTANT_COMPOSITE && expr->num_srcs != components)
-    sn_malformed(r, "the constant does not fit its type");
   for (uint32_t i = 0; i < components; i++) {
     sn_value given = expr->num_srcs ? expr->srcs[SN_MIN(i, expr->num_srcs - 1)].value : SN_NO_VALUE;
-    if (given && sn_shape_of(m, given) != scalar)
-      sn_malformed(r, "the constant does not fit its type");
     bool known = sn_op(m, given) == SN_OP_CONSTANT;
     if (!known || !sn_is_interned(m, given))
       given = sn_scalar(m, scalar, known ? sn_scalar_bits(m, given) : 0);
@@ -169,8 +154,6 @@ static void read_composite(struct sn_reader *r, sn_opcode op, const uint32_t *in
   sn_ref scalars[SN_MAX_COMPONENTS];
   uint32_t components = sn_components(r->m, expr.type);
   if (components == 1) {
-    if (op != SN_OP_CONSTANT_NULL)
-      sn_malformed(r, "the constant does not fit its type");
     expr = sn_expr_of(r->m, sn_null(r->m, expr.type), scalars);
   } else if (components && known) {
     canonicalise_vector(r, &expr, scalars);
@@ -236,6 +219,7 @@ static void read_spec_operation(struct sn_reader *r, const uint32_t *instr) {
   if (!sn_op_is_spec_operation(expr.op))
     sn_read_fail(r, SINTER_ERROR_UNSUPPORTED, "opcode %u cannot be specialised", instr[3]);
   sn_read_operands(r, sn_op_signature(expr.op), instr + 4, sn_word_count(instr) - 4, &expr);
+  sn_check_expr(r, &expr);
   sn_value folded = entry->flags & SN_DECORATED ? SN_NO_VALUE : fold_spec_operation(r, &expr);
   if (folded)
     sn_bind(entry, sn_whole(folded));
@@ -246,11 +230,6 @@ static void read_spec_operation(struct sn_reader *r, const uint32_t *instr) {
 static void read_plain_global(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
   struct sn_expr expr;
   struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
-  bool is_variable = op == SN_OP_VARIABLE || op == SN_OP_UNTYPED_VARIABLE_KHR;
-  if (is_variable &&
-      (!sn_is_pointer(r->m, expr.type) || expr.literals[0] == SN_StorageClassFunction ||
-       sn_storage_class(r->m, expr.type) != expr.literals[0]))
-    sn_malformed(r, "the variable's type is not a pointer of a global storage class");
   define_global(r, entry, &expr);
 }
 

@@ -46,23 +46,40 @@ static sn_value read_pointer(struct sn_reader *r, uint32_t id) {
   return pointer;
 }
 
+// Spares most loads and stores the typing rules.
+static bool points_to_shape(const struct sn_module *m, sn_value pointer, sn_shape shape) {
+  sn_type type = sn_type_of(m, pointer);
+  return sn_op(m, type) == SN_OP_TYPE_POINTER && sn_shape_components(shape) &&
+         sn_shape_of(m, sn_src_value(m, type, 0)) == shape;
+}
+
 // Loads and stores without memory operands are a fifth of all instructions, and never fold.
 static void read_plain_load(struct sn_reader *r, const uint32_t *instr) {
   struct sn_id *entry = sn_new_id(r, instr[2]);
-  sn_value pointer = read_pointer(r, instr[3]);
-  sn_value load = sn_allocate_instr(r->m, SN_OP_LOAD, sn_read_type(r, instr[1]), 1, 0, 0);
-  sn_init_src(r->m, load, 0, sn_whole(pointer));
+  sn_ref pointer = sn_read_value(r, instr[3]);
+  sn_type type = sn_read_type(r, instr[1]);
+  if (!points_to_shape(r->m, pointer.value, sn_shape_of(r->m, type)))
+    sn_check_expr(r, &(struct sn_expr){SN_OP_LOAD, 0, type, 1, 0, (sn_ref[]){pointer}, NULL});
+  sn_value load = sn_allocate_instr(r->m, SN_OP_LOAD, type, 1, 0, 0);
+  sn_init_src(r->m, load, 0, pointer);
   sn_place(&r->b, load);
   if (entry->flags)
     sn_adorn(r, entry, load);
   sn_bind(entry, sn_whole(load));
 }
 
+static void check_store(struct sn_reader *r, sn_ref pointer, sn_ref value) {
+  sn_ref srcs[] = {pointer, value};
+  sn_check_expr(r, &(struct sn_expr){.op = SN_OP_STORE, .num_srcs = 2, .srcs = srcs});
+}
+
 static void read_plain_store(struct sn_reader *r, const uint32_t *instr) {
-  sn_value pointer = read_pointer(r, instr[1]);
+  sn_ref pointer = sn_read_value(r, instr[1]);
   sn_ref value = sn_read_value(r, instr[2]);
+  if (!points_to_shape(r->m, pointer.value, sn_ref_shape(r->m, value)))
+    check_store(r, pointer, value);
   sn_value store = sn_allocate_instr(r->m, SN_OP_STORE, SN_NO_VALUE, 2, 0, 0);
-  sn_init_src(r->m, store, 0, sn_whole(pointer));
+  sn_init_src(r->m, store, 0, pointer);
   sn_init_src(r->m, store, 1, value);
   sn_place(&r->b, store);
 }
@@ -74,8 +91,10 @@ static void read_variable(struct sn_reader *r, sn_opcode op, const uint32_t *ins
   sn_need_words(r, instr, declaration_words);
   sn_type type = sn_read_type(r, instr[1]);
   struct sn_id *entry = sn_new_id(r, instr[2]);
-  if (!sn_is_pointer(m, type) || sn_storage_class(m, type) != SN_StorageClassFunction ||
-      instr[3] != SN_StorageClassFunction || (op == SN_OP_VARIABLE && !sn_pointee(m, type)))
+  bool suits = op == SN_OP_VARIABLE ? sn_is_data_type(m, sn_pointee(m, type))
+                                    : sn_op(m, type) == SN_OP_TYPE_UNTYPED_POINTER_KHR;
+  if (!suits || sn_storage_class(m, type) != SN_StorageClassFunction ||
+      instr[3] != SN_StorageClassFunction)
     sn_malformed(r, "a function's variable must be a pointer of storage class Function");
   sn_ref data_type = op == SN_OP_VARIABLE ? SN_NO_REF : sn_whole(sn_read_type(r, instr[4]));
   sn_value variable =
@@ -83,8 +102,11 @@ static void read_variable(struct sn_reader *r, sn_opcode op, const uint32_t *ins
   sn_insert(m, variable, sn_locals(m, r->function), SN_NO_VALUE);
   sn_adorn(r, entry, variable);
   sn_bind(entry, sn_whole(variable));
-  if (sn_word_count(instr) > declaration_words)
-    sn_build_store(&r->b, variable, sn_read_value(r, instr[declaration_words]));
+  if (sn_word_count(instr) > declaration_words) {
+    sn_ref initialiser = sn_read_value(r, instr[declaration_words]);
+    check_store(r, sn_whole(variable), initialiser);
+    sn_build_store(&r->b, variable, initialiser);
+  }
 }
 
 static sn_value add_deref(struct sn_reader *r, sn_opcode op, sn_type type, sn_value parent,
@@ -136,6 +158,10 @@ static void read_access_chain(struct sn_reader *r, sn_opcode op, const uint32_t 
     define_alias(r, entry, type, sn_whole(deref));
     return;
   }
+  sn_type base = sn_type_of(r->m, deref);
+  if (!sn_pointee(r->m, type) || sn_storage_class(r->m, type) != sn_storage_class(r->m, base) ||
+      (as_array && count == 5 && !sn_same_type(r->m, type, base)))
+    sn_malformed(r, "the result is not the kind of pointer that the base is");
   uint32_t flags = (entry->flags & SN_NON_UNIFORM) | (in_bounds ? SN_IN_BOUNDS : 0);
   for (uint32_t word = 4; word < count; word++) {
     sn_ref index = read_index(r, instr[word]);
@@ -234,10 +260,7 @@ static void read_construct(struct sn_reader *r, sn_opcode op, const uint32_t *in
   sn_ref scalars[SN_MAX_COMPONENTS];
   uint32_t count = 0;
   for (uint32_t i = 0; i < expr.num_srcs; i++) {
-    uint32_t given = sn_ref_components(r->m, expr.srcs[i]);
-    if (!given || count + given > components)
-      sn_malformed(r, "the operands do not fit the vector");
-    for (uint32_t lane = 0; lane < given; lane++)
+    for (uint32_t lane = 0; lane < sn_ref_components(r->m, expr.srcs[i]); lane++)
       scalars[count++] = sn_component(r->m, expr.srcs[i], lane);
   }
   for (; op == SN_OP_COMPOSITE_CONSTRUCT_REPLICATE_EXT && count < components; count++)
@@ -286,22 +309,9 @@ static void read_with_scalar(struct sn_reader *r, sn_opcode op, const uint32_t *
 
 // ---- Calls ----
 
-// Inlining puts the arguments in the parameters' places, so it must be able to trust their types.
 static void read_call(struct sn_reader *r, const uint32_t *instr) {
-  struct sn_module *m = r->m;
   struct sn_expr expr;
   struct sn_id *entry = sn_read_expr(r, SN_OP_FUNCTION_CALL, instr, &expr);
-  sn_value callee = expr.srcs[0].value;
-  sn_type signature = sn_type_of(m, callee);
-  bool fits = sn_op(m, callee) == SN_OP_FUNCTION && r->ids[instr[3]].kind == SN_ID_OTHER &&
-              sn_num_srcs(m, signature) == expr.num_srcs &&
-              sn_src_value(m, signature, 0) == expr.type;
-  for (uint32_t i = 1; fits && i < expr.num_srcs; i++) {
-    sn_shape wanted = sn_shape_of(m, sn_src_value(m, signature, i));
-    fits = sn_type_of(m, expr.srcs[i].value) && sn_ref_shape(m, expr.srcs[i]) == wanted;
-  }
-  if (!fits)
-    sn_malformed(r, "the call does not match a function's type");
   uint32_t index = r->ids[instr[3]].extra;
   r->functions.items[index].num_callers++;
   sn_push(r->env, &r->callees, index);
@@ -318,6 +328,7 @@ static bool read_rare(struct sn_reader *r, sn_opcode op, const uint32_t *instr) 
     return false;
   if (sn_op_is(op, SN_NOT_IN_IR | SN_NOTE | SN_PREAMBLE | SN_CONSTANT) || op == SN_OP_PHI ||
       op == SN_OP_FUNCTION || op == SN_OP_FUNCTION_PARAMETER || op == SN_OP_SPEC_CONSTANT ||
+      op == SN_OP_SPEC_CONSTANT_COMPOSITE || op == SN_OP_SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT ||
       sn_op_result(op) > SN_RESULT_VALUE)
     sn_malformed(r, "it does not belong at this place in a block");
   read_generic(r, op, instr);

@@ -6,8 +6,6 @@
 
 #include "compiler/spirv/reader_internal.h"
 
-enum { MAX_MODULE_MIB = 256 };
-
 void sn_read_fail(struct sn_reader *r, sinter_status status, const char *format, ...) {
   char cause[256];
   va_list arguments;
@@ -50,8 +48,8 @@ static const uint32_t *host_words(struct sn_reader *r, const void *input) {
 }
 
 static void read_header(struct sn_reader *r, const void *input, size_t size) {
-  if (size > (size_t)MAX_MODULE_MIB << 20)
-    sn_read_fail(r, SINTER_ERROR_LIMIT, "the module is larger than %d MiB", MAX_MODULE_MIB);
+  if (size > (size_t)SN_MAX_MODULE_MIB << 20)
+    sn_read_fail(r, SINTER_ERROR_LIMIT, "the module is larger than %d MiB", SN_MAX_MODULE_MIB);
   if (size < SN_SPIRV_HEADER_WORDS * sizeof(uint32_t))
     sn_malformed(r, "the file is cut short: it ends inside the header");
   if (size % sizeof(uint32_t))
@@ -271,14 +269,16 @@ static void read_functions(struct sn_reader *r) {
   }
   if (r->callees.count)
     refuse_recursion(r);
+  sn_check_far_uses(r);
 }
 
 static void resolve_late_operands(struct sn_reader *r) {
   r->at = NULL;
   for (uint32_t i = 0; i < r->late.count; i++) {
     struct sn_late_operand late = r->late.items[i];
-    sn_value v = sn_id_entry(r, late.id)->value;
-    if (!v || sn_block_region(r->m, sn_block_of(r->m, v)))
+    const struct sn_id *entry = sn_id_entry(r, late.id);
+    sn_value v = entry->value;
+    if (!v || entry->kind == SN_ID_CLOSED)
       sn_malformed(r, "id %u is not a global", late.id);
     sn_set_src(r->m, late.user, late.slot, sn_whole(v));
   }

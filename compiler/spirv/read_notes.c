@@ -19,12 +19,30 @@ static uint32_t flag_for(uint32_t decoration) {
   }
 }
 
-// The core decorations whose parameter the compiler may read.
-static bool needs_parameter(uint32_t decoration) {
-  return decoration == SN_DecorationSpecId || decoration == SN_DecorationArrayStride ||
-         decoration == SN_DecorationMatrixStride || decoration == SN_DecorationBuiltIn ||
-         (decoration >= SN_DecorationStream && decoration <= SN_DecorationFPFastMathMode) ||
-         decoration == SN_DecorationInputAttachmentIndex;
+#define BIT(decoration) (UINT64_C(1) << SN_Decoration##decoration)
+
+// The commonest decorations are settled without a search of the enumerants.
+static bool is_plainly_whole(const uint32_t *words, uint32_t count) {
+  const uint64_t bare = BIT(RelaxedPrecision) | BIT(Block) | BIT(BufferBlock) | BIT(RowMajor) |
+                        BIT(ColMajor) | BIT(Flat) | BIT(Restrict) | BIT(NonWritable) |
+                        BIT(NonReadable);
+  const uint64_t numbered = BIT(SpecId) | BIT(ArrayStride) | BIT(MatrixStride) | BIT(BuiltIn) |
+                            BIT(Location) | BIT(Binding) | BIT(DescriptorSet) | BIT(Offset);
+  return words[0] < 64 && count <= 2 && (count == 1 ? bare : numbered) >> words[0] & 1;
+}
+
+// `words` are a decoration and its parameters. One that the tables lack may have any.
+static void check_parameters(struct sn_reader *r, const uint32_t *words, uint32_t count,
+                             bool are_ids) {
+  struct sn_operand_walk walk = sn_begin_operands("D");
+  for (uint32_t i = 0; i < count && !walk.unknown; i++) {
+    char letter = sn_next_operand(&walk);
+    if (!letter || (i && are_ids != (letter == 'i')))
+      sn_malformed(r, "the parameters do not fit the decoration");
+    sn_saw_literal(&walk, letter, words[i]);
+  }
+  if (sn_next_operand(&walk) && !walk.optional)
+    sn_malformed(r, "operands are missing");
 }
 
 static void wait_for(struct sn_reader *r, struct sn_id *target, uint32_t offset, uint32_t member) {
@@ -53,15 +71,16 @@ void sn_read_note(struct sn_reader *r, const uint32_t *instr) {
   sn_need_words(r, instr, first + 1);
   struct sn_id *target = sn_id_entry(r, instr[1]);
   if (opcode == SN_SPV_NAME || opcode == SN_SPV_MEMBER_NAME) {
-    if (instr[count - 1] >> 24)
-      sn_malformed(r, "a name does not end");
+    if (sn_string_words(instr + first, count - first) != count - first)
+      sn_malformed(r, "a name does not end with its instruction");
     target->flags |= SN_NAMED;
   } else if (opcode == SN_SPV_DECORATE && flag_for(instr[2])) {
     target->flags |= flag_for(instr[2]);
     return;
   } else {
-    if (count == first + 1 && needs_parameter(instr[first]))
-      sn_malformed(r, "operands are missing");
+    bool has_ids = opcode == SN_SPV_DECORATE_ID || opcode == SN_SPV_MEMBER_DECORATE_ID_EXT;
+    if (has_ids || !is_plainly_whole(instr + first, count - first))
+      check_parameters(r, instr + first, count - first, has_ids);
     target->flags |= SN_DECORATED;
   }
   wait_for(r, target, instr - r->words, 0);
@@ -85,8 +104,14 @@ void sn_read_group_decoration(struct sn_reader *r, const uint32_t *instr) {
     target->flags |= group.flags & (of_members ? SN_DECORATED : SN_DECORATED | SN_SEMANTIC_FLAGS);
     sn_for_waiting(r, i, &group) {
       uint32_t offset = r->notes.items[i].offset;
-      if (sn_opcode_number(r->words + offset) != SN_SPV_NAME)
-        wait_for(r, target, offset, member);
+      uint32_t opcode = sn_opcode_number(r->words + offset);
+      if (opcode == SN_SPV_NAME)
+        continue;
+      if (r->notes.items[i].member ||
+          (opcode != SN_SPV_DECORATE && opcode != SN_SPV_DECORATE_STRING &&
+           (opcode != SN_SPV_DECORATE_ID || of_members)))
+        sn_malformed(r, "its group has a decoration that no group can give");
+      wait_for(r, target, offset, member);
     }
   }
 }
@@ -132,6 +157,12 @@ void sn_attach_waiting_notes(struct sn_reader *r, const struct sn_id *entry, sn_
                            .literals = instr + 2};
     if (SN_UNLIKELY(waiting.member))
       apply_to_member(r, &note, waiting.member - 1);
+    bool names_member = sn_op_signature(note.op)[1] == 'l';
+    if (names_member &&
+        (sn_op(r->m, v) != SN_OP_TYPE_STRUCT || note.literals[0] >= sn_num_srcs(r->m, v))) {
+      r->at = instr;
+      sn_malformed(r, "its target has no member %u", note.literals[0]);
+    }
     if (SN_UNLIKELY(note.op == SN_OP_DECORATE_ID || note.op == SN_OP_MEMBER_DECORATE_ID_EXT))
       attach_id_note(r, v, note);
     else

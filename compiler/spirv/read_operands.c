@@ -1,10 +1,13 @@
-// Splits any instruction's words into sources and literals, by its signature.
+// Splits any instruction's words into sources and literals, by its signature, and checks their
+// types.
 #include "compiler/spirv/reader_internal.h"
 
 sn_ref sn_read_any(struct sn_reader *r, uint32_t id) {
   struct sn_id *entry = sn_id_entry(r, id);
   if (entry->kind == SN_ID_FUNCTION)
     return sn_whole(sn_want_function(r, id));
+  if (entry->kind == SN_ID_CLOSED)
+    return sn_read_value_from(r, id, r->b.block);
   if (!entry->value)
     sn_malformed(r, "id %u is not defined before this use", id);
   return (sn_ref){entry->value, entry->swizzle};
@@ -40,13 +43,23 @@ void sn_read_operands(struct sn_reader *r, const char *signature, const uint32_t
   uint32_t i = 0;
   for (; i < count && signature[i] == 'i'; i++) {
     const struct sn_id *entry = sn_id_entry(r, words[i]);
-    srcs[i] = entry->value ? (sn_ref){entry->value, entry->swizzle} : sn_read_any(r, words[i]);
+    bool is_open = entry->kind == SN_ID_VALUE;
+    srcs[i] = is_open ? (sn_ref){entry->value, entry->swizzle} : sn_read_any(r, words[i]);
   }
   expr->srcs = srcs;
   expr->num_srcs = i;
   expr->num_literals = 0;
   if (i < count || (signature[i] && signature[i] != '?'))
     read_mixed_operands(r, signature + i, words + i, count - i, expr);
+}
+
+static void refuse(void *reader, const char *fault) {
+  sn_malformed(reader, "%s", fault);
+}
+
+void sn_check_expr(struct sn_reader *r, const struct sn_expr *expr) {
+  if (!sn_is_uniformly_typed(r->m, expr))
+    sn_check_types(&(struct sn_typing){r->m, expr, r->function, refuse, r});
 }
 
 struct sn_id *sn_read_expr(struct sn_reader *r, sn_opcode op, const uint32_t *instr,
@@ -58,5 +71,6 @@ struct sn_id *sn_read_expr(struct sn_reader *r, sn_opcode op, const uint32_t *in
   if (result == SN_RESULT_VALUE)
     expr->type = sn_read_type(r, instr[1]);
   sn_read_operands(r, sn_op_signature(op), instr + first, sn_word_count(instr) - first, expr);
+  sn_check_expr(r, expr);
   return result == SN_RESULT_NONE ? NULL : sn_new_id(r, instr[first - 1]);
 }

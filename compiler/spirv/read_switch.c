@@ -97,7 +97,7 @@ struct sn_step sn_read_switch(struct sn_reader *r, const uint32_t *merge, const 
   const struct sn_switch_arm *last = sn_top(&r->arms);
   if (!last->num_values && last->target->region == frame.region && last->target != frame.merge)
     frame.second = fallthrough_of(r, last->target, frame.region);
-  sn_push(r->env, &r->frames, frame);
+  sn_push_frame(r, frame);
   return SN_END_OF_ARM;
 }
 

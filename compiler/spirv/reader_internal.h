@@ -1,29 +1,34 @@
-// What the parts of the reader share.
+// What the parts of the reader share. The reader makes only IR that the validator would pass, so it
+// checks each instruction before the builder may fold it.
 //
 //   read_module.c    the header, one scan for functions and labels, the preamble
 //   read_notes.c     names and decorations, which wait for their target's definition
 //   read_globals.c   types, constants and variables
 //   read_operands.c  any instruction's operands, by its signature
 //   read_instr.c     the instructions of a block
+//   read_scopes.c    where an id may be used
 //   read_debug.c     lines and extended instruction sets
 //   read_cf.c        blocks and branches into regions, with read_switch.c and read_join.c
 #ifndef SN_SPIRV_READER_INTERNAL_H
 #define SN_SPIRV_READER_INTERNAL_H
 
+#include "compiler/analysis/typing.h"
 #include "compiler/ir/debug_info.h"
+#include "compiler/ir/limits.h"
 #include "compiler/spirv/opcodes.h"
 #include "compiler/spirv/reader.h"
 
 enum sn_id_kind {
   SN_ID_UNDEFINED,
   SN_ID_VALUE,
+  SN_ID_CLOSED, // a value of an arm or a function that has ended
   SN_ID_TYPE,
   SN_ID_OTHER,    // a string, a function that has its value, a decoration group
   SN_ID_FUNCTION, // not yet asked for
   SN_ID_LABEL,
   SN_ID_GLSL_SET,
   SN_ID_DEBUG_SET,
-  SN_ID_DROPPED, // a debug set that Vulkan does not allow, or a value of an earlier function
+  SN_ID_DROPPED, // a debug set that Vulkan does not allow
 };
 
 struct sn_id {
@@ -35,7 +40,7 @@ struct sn_id {
   uint8_t kind;
   uint8_t flags;  // enum sn_flag, from names and decorations
   uint32_t notes; // 1 + the index of its last waiting note, in a circular list
-  uint32_t extra; // a label's or function's index; a type's depth
+  uint32_t extra; // a label's or function's index; a type's depth; a closed value's function
 };
 
 struct sn_waiting_note {
@@ -74,6 +79,15 @@ struct sn_late_operand {
   uint32_t id;
 };
 
+// A use of a value that may not dominate it.
+struct sn_far_use {
+  sn_block home; // of the value
+  sn_block block;
+  uint32_t id;
+  uint32_t offset; // of the user
+};
+
+struct sn_far_uses SN_VECTOR(struct sn_far_use);
 struct sn_waiting_notes SN_VECTOR(struct sn_waiting_note);
 struct sn_labels SN_VECTOR(struct sn_label);
 struct sn_function_extents SN_VECTOR(struct sn_function_extent);
@@ -100,13 +114,14 @@ struct sn_reader {
   struct sn_words wanted_functions; // ids, in the order that they were first asked for
   struct sn_words callees;          // of each call so far, as indices into `functions`
   struct sn_late_operands late;
+  struct sn_far_uses far_uses;
   struct sn_refs srcs; // the operands of the instruction being read
   struct sn_words literals;
   sn_ref markers[SN_MARKER_COUNT];
 
   // The function being read.
   sn_value function;
-  struct sn_words new_ids; // those defined since it began
+  struct sn_words open_ids; // its values whose arms have not ended
   const struct sn_function_extent *extent;
   struct sn_label *label;  // the SPIR-V block that control is in
   struct sn_words origins; // by IR block index: the label whose branch ends the block
@@ -143,7 +158,7 @@ static inline struct sn_id *sn_new_id(struct sn_reader *r, uint32_t id) {
   struct sn_id *entry = sn_id_entry(r, id);
   if (SN_UNLIKELY(entry->kind != SN_ID_UNDEFINED || entry->num_branches))
     sn_malformed(r, "id %u is defined twice, or is the target of a branch", id);
-  sn_push(r->env, &r->new_ids, id);
+  sn_push(r->env, &r->open_ids, id);
   return entry;
 }
 
@@ -154,10 +169,13 @@ static inline sn_type sn_read_type(struct sn_reader *r, uint32_t id) {
   return entry->value;
 }
 
+// For a use at the end of `block`, or in it. See read_scopes.c.
+sn_ref sn_read_value_from(struct sn_reader *r, uint32_t id, sn_block block);
+
 static inline sn_ref sn_read_value(struct sn_reader *r, uint32_t id) {
   struct sn_id *entry = sn_id_entry(r, id);
   if (SN_UNLIKELY(entry->kind != SN_ID_VALUE))
-    sn_malformed(r, "id %u is not a value that is already defined", id);
+    return sn_read_value_from(r, id, r->b.block);
   return (sn_ref){entry->value, entry->swizzle};
 }
 
@@ -177,9 +195,18 @@ sn_ref sn_read_any(struct sn_reader *r, uint32_t id);
 void sn_read_operands(struct sn_reader *r, const char *signature, const uint32_t *words,
                       uint32_t count, struct sn_expr *expr);
 
-// The same for a whole instruction. Returns the entry of its result, or null.
+// Holds an expression to the typing rules.
+void sn_check_expr(struct sn_reader *r, const struct sn_expr *expr);
+
+// Both, for a whole instruction. Returns the entry of its result, or null.
 struct sn_id *sn_read_expr(struct sn_reader *r, sn_opcode op, const uint32_t *instr,
                            struct sn_expr *expr);
+
+// ---- read_scopes.c ----
+
+// Closes the open ids past the first `kept`.
+void sn_close_ids(struct sn_reader *r, uint32_t kept);
+void sn_check_far_uses(struct sn_reader *r);
 
 // ---- read_notes.c ----
 

@@ -57,3 +57,16 @@ sn_test(
 )
 
 sn_file_tests(srcs = glob(["*.sir"]))
+
+sn_library(
+    name = "bad_spirv",
+    srcs = [
+        "any_module.c",
+        "mutate_spirv.c",
+    ],
+    hdrs = [
+        "any_module.h",
+        "mutate_spirv.h",
+    ],
+    deps = ["//compiler/driver:sinter"],
+)
