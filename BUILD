@@ -82,6 +82,7 @@ sed "s/@VERSION@/$$version/" $(location //tools/build:sinter.pc.in) >$@
 ) for name in [
     "help_test",
     "library_test",
+    "missing_tools_test",
     "package_test",
     "tree_test",
 ]]

@@ -8,6 +8,7 @@
 #include "bench/report/html/html.h"
 #include "bench/report/html/sources.h"
 #include "bench/support/files.h"
+#include "bench/support/process.h"
 
 struct request {
   const char *out;
@@ -74,7 +75,10 @@ static enum exit_status report_main(const struct command *command, int argc, cha
   struct error error;
   struct repository repository = {0};
   bool is_open = repository_open(&repository, request.folder, &error);
+  // Without git, "not a git repository" would be the wrong cause.
+  bool needs_history = !operands.count && !request.database;
   bool written = (is_open || !request.folder) &&
+                 (is_open || !needs_history || process_require("git", "git", &error)) &&
                  write_report(&request, &operands, is_open ? &repository : NULL, &error);
   repository_close(&repository);
   if (!written)

@@ -127,8 +127,11 @@ static void warn_of_missing_paths(struct contest *contest) {
 static bool prepare(struct contest *contest) {
   const struct contest_settings *settings = contest->settings;
   size_t revisions = count_revisions(contest);
-  if (revisions && !process_require("valgrind", "valgrind", contest->error))
+  if (revisions && !run_require_tools(&(struct run_request){.counts = true}, contest->error))
     return false;
+  if (revisions == SIDES && settings->clock_seconds > 0 &&
+      !process_require("hyperfine", "hyperfine", contest->error))
+    return FAIL_WITH(contest->error, "%s; --no-clocks goes without it", contest->error->text);
   if ((revisions || settings->corpus_count) &&
       !snapshot_open(&contest->snapshot, settings->corpus, settings->corpus_count, contest->error))
     return false;

@@ -364,7 +364,8 @@ static enum exit_status try_targets(struct line *line, const json_t *targets) {
 enum exit_status bisect(const struct bisect_request *request, FILE *out, struct error *error) {
   struct bisection bisection = {*request, must(json_object()), out, error};
   struct line line = {.bisection = &bisection};
-  json_t *targets = draw_line(&line) ? choose_targets(&line) : NULL;
+  bool is_ready = draw_line(&line) && run_require_tools(&request->run, error);
+  json_t *targets = is_ready ? choose_targets(&line) : NULL;
   enum exit_status status = targets ? try_targets(&line, targets) : EXIT_BROKEN;
   json_decref(targets);
   revision_list_free(line.commits, line.count);

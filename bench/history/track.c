@@ -110,7 +110,7 @@ bool track_commits(struct tracker *tracker, const struct revision *commits, size
     enum task_state state = TASK_OPEN;
     fine = ask_state(&job, &job.task, &state, error);
     if (fine && (state == TASK_OPEN || (state == TASK_DOES_NOT_BUILD && tracker->retry)))
-      fine = build_and_measure(&job, error);
+      fine = run_require_tools(&tracker->request, error) && build_and_measure(&job, error);
     fine = fine && store_task_state(tracker->database, &job.task, &state, tracker->ids, error);
   }
   return fine;

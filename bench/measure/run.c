@@ -11,6 +11,7 @@
 #include "bench/measure/provenance.h"
 #include "bench/measure/shader.h"
 #include "bench/measure/summary.h"
+#include "bench/support/process.h"
 
 static bool add_struct(json_t *structs, const char *elf, const char *name, struct error *error) {
   struct struct_layout layout;
@@ -66,6 +67,11 @@ static bool measure(json_t *run, const struct run_request *request, const struct
   json_decref(profile);
   json_decref(records);
   return good;
+}
+
+bool run_require_tools(const struct run_request *request, struct error *error) {
+  return (!request->counts || process_require("valgrind", "valgrind", error)) &&
+         pahole_require(error);
 }
 
 json_t *run_take(const struct run_request *request, const struct corpus *corpus,

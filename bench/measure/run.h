@@ -25,6 +25,9 @@ struct run_request {
 json_t *run_take(const struct run_request *request, const struct corpus *corpus,
                  struct error *error);
 
+// Checks for the programs that run_take will run, so that a caller can give up before it builds.
+bool run_require_tools(const struct run_request *request, struct error *error);
+
 // All that decides the result but the worker and the corpus: for cache keys.
 json_t *run_request_describe(const struct run_request *request);
 

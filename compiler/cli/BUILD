@@ -12,7 +12,10 @@ filegroup(
 sn_binary(
     name = "sinter",
     srcs = [":sources"],
-    linkopts = ["-pthread"],
+    linkopts = [
+        "-pthread",
+        "-Wl,--as-needed",  # Bazel links libstdc++ into everything, and loading it slows each start
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//compiler/driver:sinter",

@@ -40,11 +40,15 @@ test_shared_library_is_named_and_needs_only_libc() {
   check_matches "$(readelf --segments --wide "$SHARED" | grep GNU_STACK)" ' RW '
 }
 
+test_compiler_needs_only_libc() {
+  check_eq "$(dynamic NEEDED "$ROOT/tree/bin/sinter")" "libc.so.6 libm.so.6"
+}
+
 test_library_has_no_variables_and_never_prints_or_exits() {
   check_eq "$(size -A "$ARCHIVE" | awk '/^\.t?(data|bss)/ && !/^\.data\.rel\.ro/ && $2')" ""
   nm -uj "$ARCHIVE" >imports.txt
   check grep -qx mmap imports.txt
-  run 1 grep -xE '_?exit|abort|std(out|err)|(__)?(f|v|vf)?printf(_chk)?|puts|write|getenv' imports.txt
+  run 1 grep -xE '_?exit|abort|std(out|err)|(__)?v?f?printf(_chk)?|puts|write|getenv' imports.txt
 }
 
 test_headers_compile_alone() {
