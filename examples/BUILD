@@ -7,6 +7,5 @@ sn_binary(
     name = "compile",
     srcs = ["compile.c"],
     copts = ["-Icompiler/include"],
-    tags = ["manual"],
     deps = ["//compiler/driver:sinter"],
 )

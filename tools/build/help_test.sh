@@ -48,9 +48,9 @@ test_each_command_has_one_page() {
 
 test_library_page_has_every_function_and_type() {
   render "$MAN/man3/sinter.3"
-  for name in $(grep -owE '(sinter|SINTER)_\w+' "$ROOT/tree/include/sinter.h" | sort -u); do
+  while read -r name; do
     [[ $name == SINTER_H ]] || check_contains "$page" "$name"
-  done
+  done < <(grep -owE '(sinter|SINTER)_\w+' "$ROOT/tree/include/sinter.h" | sort -u)
 }
 
 run_tests

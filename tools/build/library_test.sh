@@ -62,8 +62,9 @@ test_headers_compile_alone() {
 
 # check_example NEEDS_LIBSINTER COMPILER PKG_CONFIG_OPTION...
 check_example() {
+  cp "$EXAMPLE" .
   # pkg-config quotes its output for a shell.
-  eval "$2 ${STRICT[*]} \"\$EXAMPLE\" -o compile $(pkg-config "${@:3}" --cflags --libs sinter)"
+  eval "$2 ${STRICT[*]} compile.c -o compile $(pkg-config "${@:3}" --cflags --libs sinter)"
   check_eq "$(dynamic NEEDED compile | grep -c libsinter.so.0)" "$1"
   for target in spirv a6xx v3d; do
     env -i ./compile $target <"${MODULES[0]}" >output 2>messages
