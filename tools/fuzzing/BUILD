@@ -8,7 +8,10 @@ package(
 
 sn_library(
     name = "fuzz",
-    srcs = ["fuzz.c"],
+    srcs = [
+        "fuzz.c",
+        "mutators.c",
+    ],
     hdrs = ["fuzz.h"],
 )
 

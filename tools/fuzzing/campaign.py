@@ -6,11 +6,14 @@ libFuzzer's fork mode goes on past a crash, but stops by the wall clock. So it r
 as long as the remaining CPU time should take at the share of a core that the last one got.
 """
 
+import contextlib
 import fcntl
 import math
+import os
 import re
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -31,8 +34,23 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def run_to_end(command: list[str], folder: Path, scratch: Path) -> bool:
+    """False if the user stopped it. The job under way then goes uncounted."""
+    with (folder / "log").open("w") as log, subprocess.Popen(
+            command, cwd=folder, stdout=log, stderr=log, process_group=0,
+            env=dict(environment(symbolize=False), TMPDIR=str(scratch))) as process:
+        try:
+            process.wait()
+            return True
+        except KeyboardInterrupt:
+            return False
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
 def fuzz_round(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: Record) -> float:
-    """Adds one round to the record, and returns the share of a core that it got."""
+    """Adds one round to the record. Returns the share of a core that it got, or 0 if stopped."""
     command = [
         str(fuzzer), *LIMITS, "-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1",
         "-ignore_ooms=1", "-print_funcs=0", "-report_slow_units=1000", f"-max_total_time={seconds}",
@@ -42,16 +60,14 @@ def fuzz_round(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: R
     if (inputs / "dictionary").exists():
         command.append(f"-dict={inputs / 'dictionary'}")
     start, cpu_before = time.monotonic(), children_cpu_seconds()
-    with (folder / "log").open("w") as log:
-        subprocess.run(command, cwd=folder, stdout=log, stderr=log,
-                       env=dict(environment(symbolize=False), TMPDIR=str(fuzzer.parent)))
+    finished = run_to_end(command, folder, fuzzer.parent)
     cpu_seconds = children_cpu_seconds() - cpu_before
     executions = EXECUTIONS.findall((folder / "log").read_text(errors="replace"))
-    if not executions:
+    if finished and not executions:
         sys.exit(f"tools/fuzz: the fuzzer did not start; see {folder / 'log'}")
-    record.executions += int(executions[-1])
+    record.executions += int(executions[-1]) if executions else 0
     record.cpu_seconds = round(record.cpu_seconds + cpu_seconds, 1)
-    return cpu_seconds / (time.monotonic() - start)
+    return cpu_seconds / (time.monotonic() - start) if finished else 0
 
 
 def measure_coverage(fuzzer: Path, inputs: Path, folder: Path, record: Record) -> None:
@@ -78,7 +94,7 @@ def campaign(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: Rec
         record.write(folder / "runs")
         print(f"{record.target}: {record.cpu_seconds:.0f} of {seconds} CPU seconds, "
               f"{record.executions:,} executions, {len(record.findings)} findings", flush=True)
-        if record.cpu_seconds >= seconds:
+        if record.cpu_seconds >= seconds or not share:
             break
         wall_seconds = min((seconds - record.cpu_seconds) / share, LONGEST_ROUND_SECONDS)
         share = fuzz_round(fuzzer, inputs, folder, math.ceil(wall_seconds), record)
@@ -109,6 +125,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    for stop in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         sys.exit(main())
     except KeyboardInterrupt:

@@ -30,3 +30,10 @@ const char *fuzz_file(const void *data, size_t size) {
     fuzz_fail("cannot write a file in memory: %s", strerror(errno));
   return path;
 }
+
+FILE *fuzz_sink(void) {
+  static FILE *sink;
+  if (!sink)
+    sink = fopen("/dev/null", "we");
+  return sink;
+}
