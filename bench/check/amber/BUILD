@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_fuzzer", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -9,7 +9,10 @@ sn_library(
             "*.c",
             "*.h",
         ],
-        exclude = ["*_test.c"],
+        exclude = [
+            "*_fuzz.c",
+            "*_test.c",
+        ],
     ),
     deps = [
         "//bench/check:workload",
@@ -41,4 +44,19 @@ sn_test(
     name = "verdict_test",
     srcs = ["verdict_test.c"],
     deps = ["//bench/check"],
+)
+
+sn_fuzzer(
+    name = "amber",
+    linkopts = [
+        "-Wl,--wrap=file_read,--wrap=file_write,--wrap=process_run",
+        "-Wl,--wrap=scratch_open,--wrap=scratch_close",
+    ],
+    max_bytes = 4096,
+    seeds = glob(["testdata/*.amber"]),
+    deps = [
+        ":amber",
+        "//bench/check:workload",
+        "//bench/support",
+    ],
 )

@@ -65,6 +65,10 @@ void lexer_unexpected(struct lexer *lexer, const char *wanted) {
     lexer_fail(lexer, "expected %s before the end of the line", wanted);
     return;
   }
+  if (found.text == lexer->miscased) {
+    lexer_fail(lexer, "letter case matters: write \"%.*s\" as %s", SHOW_WORD(found), lexer->meant);
+    return;
+  }
   // A no-break space or a typographic minus looks right in the message too.
   bool ascii = true;
   for (size_t i = 0; i < found.length; i++)
@@ -77,6 +81,10 @@ void lexer_unexpected(struct lexer *lexer, const char *wanted) {
 
 bool words_equal(struct word a, struct word b) {
   return a.length == b.length && (!a.length || memcmp(a.text, b.text, a.length) == 0);
+}
+
+bool words_differ_in_case(struct word a, struct word b) {
+  return a.length == b.length && !words_equal(a, b) && strncasecmp(a.text, b.text, a.length) == 0;
 }
 
 bool word_is(struct word word, const char *text) {
@@ -145,7 +153,7 @@ bool lexer_more(struct lexer *lexer) {
 
 static void fail_unclosed(struct lexer *lexer, const char *block, unsigned line) {
   lexer->line = line;
-  lexer_fail(lexer, "this %s has no END", block);
+  lexer_fail(lexer, "this %s has no END, in capitals", block);
 }
 
 bool lexer_more_in_block(struct lexer *lexer, const char *block, unsigned line) {
@@ -170,6 +178,10 @@ struct word lexer_word(struct lexer *lexer, const char *wanted) {
 
 bool lexer_accept(struct lexer *lexer, const char *keyword) {
   struct word word = lexer_peek(lexer);
+  if (words_differ_in_case(word, (struct word){keyword, strlen(keyword)})) {
+    lexer->miscased = word.text;
+    lexer->meant = keyword;
+  }
   if (!word_is(word, keyword))
     return false;
   lexer->at += word.length;

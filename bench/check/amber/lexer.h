@@ -20,6 +20,8 @@ struct lexer {
   unsigned line;
   enum verdict verdict; // PASS until there is a problem
   struct error *problem;
+  const char *miscased; // the latest word that was a keyword but for its letter case
+  const char *meant;    // that keyword
 };
 
 // Reads a text file, without its byte-order mark and with every line ending as "\n".
@@ -70,6 +72,7 @@ struct word lexer_verbatim(struct lexer *lexer, const char *block);
 
 bool word_is(struct word word, const char *text);
 bool words_equal(struct word a, struct word b);
+bool words_differ_in_case(struct word a, struct word b); // and in nothing else
 bool word_is_number(struct word word);
 char *word_string(struct word word);
 

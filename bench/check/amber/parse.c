@@ -7,12 +7,15 @@
 
 // ---- Names and files ----
 
+static struct word name_at(struct scope scope, size_t index) {
+  const void *item = (const char *)scope.items + index * scope.item_size;
+  return *(const struct word *)item;
+}
+
 static size_t find_name(struct scope scope, struct word name) {
-  for (size_t i = 0; i < scope.count; i++) {
-    const void *item = (const char *)scope.items + i * scope.item_size;
-    if (words_equal(*(const struct word *)item, name))
+  for (size_t i = 0; i < scope.count; i++)
+    if (words_equal(name_at(scope, i), name))
       return i;
-  }
   return scope.count;
 }
 
@@ -28,6 +31,10 @@ struct word parse_new_name(struct lexer *lexer, struct scope scope) {
 uint32_t parse_name(struct lexer *lexer, struct scope scope) {
   struct word name = lexer_word(lexer, "a name");
   size_t index = find_name(scope, name);
+  for (size_t i = 0; index == scope.count && i < scope.count; i++)
+    if (words_differ_in_case(name_at(scope, i), name))
+      lexer_fail(lexer, "letter case matters: the %s \"%.*s\" was declared as \"%.*s\"", scope.kind,
+                 SHOW_WORD(name), SHOW_WORD(name_at(scope, i)));
   if (index == scope.count)
     lexer_fail(lexer, "no %s \"%.*s\" has been declared", scope.kind, SHOW_WORD(name));
   return (uint32_t)index;
@@ -104,6 +111,10 @@ static void parse_shader(struct parser *parser) {
   if (lexer_accept(lexer, "TARGET_ENV"))
     shader.target_env = lexer_word(lexer, "a target environment");
   parse_shader_source(parser, &shader);
+  parser->shader_bytes += shader.source.size;
+  if (parser->shader_bytes > MAX_SHADER_BYTES)
+    lexer_fail(lexer, "the shaders are larger than the limit of %d MiB in all",
+               MAX_SHADER_BYTES >> 20);
   APPEND(parser->script, shaders) = shader;
 }
 
@@ -170,7 +181,7 @@ enum verdict script_parse(const char *path, struct amber_script *script, struct 
   struct parser parser = {
       .lexer = {.at = text, .line = 1, .problem = reason}, .path = path, .script = script};
   if (strncmp(text + strspn(text, " \t\n"), "#!amber", 7) != 0)
-    lexer_fail(&parser.lexer, "an AmberScript starts with #!amber");
+    lexer_fail(&parser.lexer, "an AmberScript starts with #!amber, in lower case");
   while (lexer_more(&parser.lexer)) {
     parse_statement(&parser);
     lexer_end_statement(&parser.lexer);

@@ -127,7 +127,10 @@ static bool parse_heading(struct parser *parser, struct script_buffer *buffer) {
   if (!element_parse(type, std140, &buffer->element)) {
     if (memmem(type.text, type.length, "D24_", 4) || memmem(type.text, type.length, "_S8_", 4))
       lexer_skip(lexer, "the depth format %.*s is not implemented", SHOW_WORD(type));
-    lexer_fail(lexer, "\"%.*s\" is neither a data type nor a format", SHOW_WORD(type));
+    lexer_fail(lexer,
+               "\"%.*s\" is neither a data type nor a format; letter case matters, as in "
+               "vec4<float> and R32_UINT",
+               SHOW_WORD(type));
   }
   parse_levels_and_samples(lexer);
   return format;

@@ -10,6 +10,7 @@ struct parser {
   const char *path;
   struct amber_script *script;
   size_t buffer_bytes; // so far
+  size_t shader_bytes; // so far
   size_t commands_run; // so far, counting repeats
 };
 

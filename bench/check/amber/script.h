@@ -8,6 +8,7 @@
 enum {
   MAX_FILE_BYTES = 16 << 20,    // of a script, or a file that it names
   MAX_BUFFER_BYTES = 256 << 20, // of all buffers together
+  MAX_SHADER_BYTES = 64 << 20,  // of all shaders' sources, since many can name one file
   MAX_NAMES = 1024,             // of each kind
   MAX_PIPELINE_ITEMS = 1024,    // descriptors, specialisations or spirv-opt flags
   MAX_COMMANDS = 100 * 1000,    // as run, so counting repeats

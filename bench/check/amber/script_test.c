@@ -255,7 +255,7 @@ struct refusal {
 };
 
 static const struct refusal mistakes[] = {
-    {"run p 1 1 1", "line 9: expected a command in capitals, such as BUFFER or RUN, found \"run\""},
+    {"run p 1 1 1", "line 9: letter case matters: write \"run\" as RUN"},
     {"RUN q 1 1 1", "line 9: no pipeline \"q\" has been declared"},
     {"RUN p 1 \\\n1", "line 10: expected a number of workgroups from 0 to 65535 before the end"},
     {"RUN p 1 1 1 1", "line 9: expected the end of the line, found \"1\""},
@@ -340,4 +340,22 @@ TEST(a_script_cut_short_anywhere_is_refused_with_a_reason) {
     CHECK(run_in(folder, test_format("%.*s", length, whole), &probe) != VERDICT_PASS);
     CHECK(probe.reason.text[0]);
   }
+}
+
+TEST(a_word_in_the_wrong_case_is_named) {
+  check_ends(HEAD "buffer b DATA_TYPE int8 DATA 1 END\n", VERDICT_FAIL,
+             "line 9: letter case matters: write \"buffer\" as BUFFER");
+  check_ends("#!amber\nSHADER Compute s GLSL\n", VERDICT_FAIL, "write \"Compute\" as compute");
+  check_ends(HEAD "BUFFER b DATA_TYPE int8 DATA 1 end\n", VERDICT_FAIL, "write \"end\" as END");
+  check_ends(HEAD "RUN P 1 1 1\n", VERDICT_FAIL, "the pipeline \"P\" was declared as \"p\"");
+  check_ends(HEAD "BUFFER b DATA_TYPE INT8 DATA 1 END\n", VERDICT_FAIL, "letter case matters");
+  check_ends("#!amber\nSHADER compute s GLSL\nend\n", VERDICT_FAIL, "no END, in capitals");
+}
+
+TEST(one_file_cannot_be_multiplied_by_naming_it_in_many_shaders) {
+  const char *shaders = "";
+  for (int i = 0; i < 64; i++)
+    shaders = test_format("%sSHADER compute s%d GLSL VIRTUAL_FILE v\n", shaders, i);
+  check_ends(test_format("#!amber\nVIRTUAL_FILE v\n%*s\nEND\n%s", 1 << 20, "", shaders),
+             VERDICT_FAIL, "line 68: the shaders are larger than the limit of 64 MiB");
 }
