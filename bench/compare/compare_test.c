@@ -324,6 +324,10 @@ TEST(thresholds_are_read_strictly) {
   CHECK_CONTAINS(read_thresholds("\"version\": 1, \"leak_bytes\": 1, \"LEAK_BYTES\": 2", &limits),
                  "given twice");
   CHECK_CONTAINS(read_thresholds("\"version\": 2", &limits), "newer");
+  CHECK_CONTAINS(read_thresholds("\"Version\": 1", &limits), "write \"Version\" as \"version\"");
+  CHECK_CONTAINS(read_thresholds("\"version\": 1.0", &limits), "with no point and no quotes");
+  CHECK_CONTAINS(read_thresholds("\"version\": 1,\r\n", &limits),
+                 "line 3: JSON allows no comma after the last item");
   struct error error;
   CHECK(thresholds_choose(&limits, THRESHOLDS_PATH, NULL, NULL, &error));
 }

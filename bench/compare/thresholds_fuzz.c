@@ -20,3 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   json_decref(thresholds_describe(&thresholds));
   return 0;
 }
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+  return fuzz_mutate_json(data, size, max_size, seed);
+}

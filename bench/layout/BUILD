@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_fuzzer", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -28,6 +28,7 @@ sn_library(
     srcs = glob(
         ["*.c"],
         exclude = [
+            "*_fuzz.c",
             "*_test.c",
             "pahole.c",
             "price.c",
@@ -71,5 +72,13 @@ sn_test(
         "//reports:budgets.json",
     ],
     sanitize = False,
+    deps = [":layout"],
+)
+
+sn_fuzzer(
+    name = "budgets",
+    dictionary = "//tools/fuzzing:json.dict",
+    max_bytes = 2048,
+    seeds = ["//reports:budgets.json"],
     deps = [":layout"],
 )

@@ -1,9 +1,11 @@
 // Reads, updates, sorts and saves JSON records.
 #include "bench/support/json.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "bench/support/files.h"
 #include "bench/support/text.h"
@@ -59,7 +61,10 @@ bool holds_text(const json_t *array, const char *text) {
 }
 
 void add_field(json_t *record, const json_t *source, const char *key) {
-  set_integer(record, key, get_integer(record, key) + get_integer(source, key));
+  int64_t sum;
+  if (__builtin_add_overflow(get_integer(record, key), get_integer(source, key), &sum))
+    sum = get_integer(source, key) < 0 ? INT64_MIN : INT64_MAX;
+  set_integer(record, key, sum);
 }
 
 void raise_field(json_t *record, const json_t *source, const char *key) {
@@ -122,8 +127,19 @@ void samples_add_all(struct samples *samples, const json_t *array) {
     samples_add(samples, json_number_value(value));
 }
 
+static bool check_case_of(const json_t *document, const char *wanted, struct error *error) {
+  const char *key = NULL;
+  json_t *value = NULL;
+  json_object_foreach ((json_t *)document, key, value)
+    if (strcasecmp(key, wanted) == 0 && !json_object_get(document, wanted))
+      return FAIL_WITH(error, "letter case matters: write \"%s\" as \"%s\"", key, wanted);
+  return true;
+}
+
 bool json_check_format(const json_t *document, const char *format, int version,
                        struct error *error) {
+  if (!check_case_of(document, "format", error) || !check_case_of(document, "version", error))
+    return false;
   if (!*get_text(document, "format"))
     return FAIL_WITH(error, "not a %s file: it names no format", format);
   if (!has_text(document, "format", format)) {
@@ -134,12 +150,23 @@ bool json_check_format(const json_t *document, const char *format, int version,
   }
   int64_t found = get_integer(document, "version");
   if (found < 1)
-    return FAIL_WITH(error, "damaged: its version is not a whole number from 1 up");
+    return FAIL_WITH(
+        error, "damaged: its version is not a whole number from 1 up, with no point and no quotes");
   return found <= version ||
          FAIL_WITH(error,
                    "version %" PRId64 " of %s is newer than this sinter-bench's %d; use a newer "
                    "sinter-bench",
                    found, format, version);
+}
+
+// Whether the text up to `end` finishes with a comma and a closing bracket.
+static bool ends_in_spare_comma(const char *text, const char *end) {
+  if (end == text || (end[-1] != '}' && end[-1] != ']'))
+    return false;
+  do
+    end--;
+  while (end > text && isspace((unsigned char)end[-1]));
+  return end > text && end[-1] == ',';
 }
 
 static json_t *parse_object(const char *text, const char *end, const char *format,
@@ -171,7 +198,9 @@ static json_t *parse_object(const char *text, const char *end, const char *forma
   error_format(error, "damaged at line %d: %s", fault.line,
                cut                                 ? "the file is cut short"
                : code == json_error_stack_overflow ? "it is nested too deeply"
-                                                   : cause);
+               : ends_in_spare_comma(text, text + fault.position)
+                   ? "JSON allows no comma after the last item"
+                   : cause);
   free(cause);
   return NULL;
 }

@@ -32,7 +32,8 @@ void append_printable(json_t *array, char *text);
 // Whether an array holds this string.
 bool holds_text(const json_t *array, const char *text);
 
-// Adds a field of `source` to the same field of `record`, or raises it to that value.
+// Adds a field of `source` to the same field of `record`, or raises it to that value. A sum
+// saturates.
 void add_field(json_t *record, const json_t *source, const char *key);
 void raise_field(json_t *record, const json_t *source, const char *key);
 
