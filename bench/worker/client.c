@@ -49,6 +49,28 @@ static json_t *abandon(struct worker *worker, enum channel_status status, double
   return reply;
 }
 
+// The sum of the magnitudes of all its numbers. Jansson bounds the depth.
+static double weight_of(json_t *value) {
+  double sum = fabs(json_number_value(value));
+  const char *key = NULL;
+  json_t *member = NULL;
+  json_object_foreach (value, key, member)
+    sum += weight_of(member);
+  FOR_EACH (item, value)
+    sum += weight_of(item);
+  return sum;
+}
+
+// No measurement reaches 2^53, which in nanoseconds is 104 days. Refusing that here lets every
+// reader add, subtract and convert a reply's figures without a check for overflow.
+static json_t *refuse_wild_figures(json_t *reply) {
+  if (weight_of(reply) < 0x1p53)
+    return reply;
+  json_decref(reply);
+  return must(json_pack("{s:s, s:s}", "status", "fault", "message",
+                        "the worker's figures are too large to be true"));
+}
+
 // Sends `request`, unless it is null, and returns the next message that is not a note.
 static json_t *exchange(struct worker *worker, json_t *request, const struct bytes *payload,
                         double limit_seconds) {
@@ -66,7 +88,7 @@ static json_t *exchange(struct worker *worker, json_t *request, const struct byt
     } else if (json_object_get(message, "note")) {
       json_decref(message);
     } else {
-      reply = message;
+      reply = refuse_wild_figures(message);
     }
   }
   if (!reply)

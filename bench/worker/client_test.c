@@ -68,3 +68,12 @@ TEST(a_worker_that_stops_reading_cannot_block_or_end_the_suite) {
   CHECK_CONTAINS(load_into(HELLO "exec sleep 600", 0.1), "hung: ");
   CHECK_STR(load_into(HELLO "exit 4", 30), "crashed: the worker exited with status 4");
 }
+
+TEST(figures_that_could_overflow_a_sum_are_a_fault) {
+  static const char *const figures[] = {"-9223372036854775808", "[{\"ns\":1e300}]",
+                                        "[4503599627370496,4503599627370496]"};
+  for (size_t i = 0; i < COUNT_OF(figures); i++)
+    CHECK_STR(
+        load_into(test_format(HELLO "echo '{\"status\":\"ok\",\"x\":%s}';" DRAIN, figures[i]), 30),
+        "fault: the worker's figures are too large to be true");
+}
