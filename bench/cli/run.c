@@ -135,6 +135,7 @@ static enum exit_status run_main(const struct command *command, int argc, char *
                                   .optimise = true,
                                   .repetitions = 15,
                                   .counts = true,
+                                  .folds = true,
                                   .timeout_seconds = 10};
   const struct cli_option options[] = {
       {"--target", "T", "the target to compile for (spirv)", .text = &request->target},

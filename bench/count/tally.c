@@ -112,20 +112,6 @@ void profile_add(json_t *profile, json_t *other) {
   }
 }
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-// The caller frees the array, which ends with a null.
-static const char **sorted_keys(json_t *record) {
-  const char **keys = allocate(json_object_size(record) + 1, sizeof *keys);
-  size_t count = 0;
-  for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at))
-    keys[count++] = json_object_iter_key(at);
-  qsort(keys, count, sizeof *keys, compare_names);
-  return keys;
-}
-
 static json_t *describe_counts(json_t *counts) {
   json_t *rows = must(json_array());
   const char **names = sorted_keys(counts);

@@ -40,9 +40,13 @@ static void done(void *user, size_t index, const json_t *reply) {
     drop_figures(counting, index);
     return;
   }
-  keep_with_passes(record, reply, "instructions");
-  keep_with_passes(record, reply, "simulated");
-  copy_field(record, reply, "driver_instructions");
+  json_t *whole = unfolded(record);
+  keep_with_passes(whole, reply, "instructions");
+  keep_with_passes(whole, reply, "simulated");
+  copy_field(whole, reply, "driver_instructions");
+  if (is_folded(record))
+    fold_shader(whole);
+  json_array_set_new(counting->records, index, whole);
 }
 
 json_t *counts_add(const struct count_settings *settings, const struct corpus *corpus,

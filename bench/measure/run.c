@@ -46,7 +46,7 @@ static bool add_structs(json_t *run, const char *worker_path, struct error *erro
 
 static bool measure(json_t *run, const struct run_request *request, const struct corpus *corpus,
                     struct worker *worker, struct error *error) {
-  struct shader_meter meter = {worker, request->repetitions, request->trace};
+  struct shader_meter meter = {worker, request->repetitions, request->trace, request->folds};
   struct count_settings counter = {.worker = request->worker,
                                    .configuration = worker->configuration,
                                    .timeout_seconds = request->timeout_seconds,

@@ -18,6 +18,7 @@ struct run_request {
   int jobs; // for counting; 0: every core
   double timeout_seconds;
   struct trace *trace; // may be null
+  bool folds;          // the shaders' records are folded: see fold_shader
 };
 
 // The whole document, or null if the set-up is broken. Counting loads each shader again, so the

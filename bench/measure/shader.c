@@ -112,6 +112,21 @@ static bool take_clocks(struct visit *visit, int repetitions) {
   return true;
 }
 
+void fold_shader(json_t *record) {
+  static const char *const visible[] = {"name",
+                                        "folder",
+                                        "status",
+                                        "message",
+                                        "sha256",
+                                        "input_bytes",
+                                        "body_instructions",
+                                        "instructions",
+                                        "time_ns",
+                                        "peak_bytes",
+                                        NULL};
+  fold_record(record, visible);
+}
+
 void measure_shader(void *user, const struct bytes *module, json_t *record) {
   const struct shader_meter *meter = user;
   struct visit visit = {meter, record, must(json_object()), NULL};
@@ -125,4 +140,6 @@ void measure_shader(void *user, const struct bytes *module, json_t *record) {
   }
   json_decref(visit.reply);
   json_decref(visit.figures);
+  if (meter->folds)
+    fold_shader(record);
 }

@@ -9,6 +9,7 @@ struct shader_meter {
   struct worker *worker;
   int repetitions;     // 0: no clocks
   struct trace *trace; // may be null
+  bool folds;
 };
 
 // A survey_step whose `user` is a struct shader_meter. Fills in a run file's shader record.
@@ -16,5 +17,8 @@ void measure_shader(void *user, const struct bytes *module, json_t *record);
 
 // Copies the field `key` of a reply and of each of its passes to a shader's record and its passes.
 void keep_with_passes(json_t *record, const json_t *reply, const char *key);
+
+// Folds a shader's record. What identifies it, its status and the costs that rank it stay visible.
+void fold_shader(json_t *record);
 
 #endif

@@ -38,50 +38,70 @@ void add_pass(json_t *total, const json_t *pass) {
   add_field(total, pass, "unchanged_runs");
 }
 
-static json_t *sum_shaders(const json_t *shaders) {
-  json_t *total = must(json_object());
-  struct samples times = {0};
-  struct samples peaks = {0};
-  add_costs(total, NULL);
-  FOR_EACH (shader, shaders) {
-    if (!record_is_measured(shader))
-      continue;
-    add_costs(total, shader);
-    samples_add(&times, get_number(shader, "time_ns"));
-    samples_add(&peaks, get_number(shader, "peak_bytes"));
+// Shaders are added one at a time, so that only one is ever unfolded.
+struct sums {
+  json_t *total;
+  json_t *passes;
+  json_t *nodes;
+  json_t *statistics;
+  int64_t entry_points;
+  struct samples times;
+  struct samples peaks;
+  json_t *votes; // [a][b] is the number of shaders in which pass a first ran before pass b did
+};
+
+static void add_passes(struct sums *sums, const json_t *rows) {
+  FOR_EACH (row, rows) {
+    const char *name = get_text(row, "name");
+    add_pass(named_row(sums->passes, name), row);
+    if (!json_object_get(sums->votes, name))
+      json_object_set_new(sums->votes, name, json_object());
+    json_t *votes = json_object_get(sums->votes, name);
+    for (size_t i = row_index + 1; i < json_array_size(rows); i++) {
+      const char *later = get_text(json_array_get(rows, i), "name");
+      set_integer(votes, later, get_integer(votes, later) + 1);
+    }
   }
-  if (json_object_get(total, "time_ns"))
-    set_integer(total, "median_time_ns", (int64_t)samples_median(&times));
-  set_integer(total, "median_peak_bytes", (int64_t)samples_median(&peaks));
-  samples_free(&times);
-  samples_free(&peaks);
-  return total;
 }
 
-// votes[a * count + b] is the number of shaders in which pass a first ran before pass b did.
-static size_t *count_votes(const json_t *shaders, const json_t *passes) {
+static void add_shader(struct sums *sums, const json_t *shader) {
+  if (record_is_measured(shader)) {
+    add_costs(sums->total, shader);
+    samples_add(&sums->times, get_number(shader, "time_ns"));
+    samples_add(&sums->peaks, get_number(shader, "peak_bytes"));
+  }
+  add_passes(sums, json_object_get(shader, "passes"));
+  FOR_EACH (row, json_object_get(shader, "nodes")) {
+    json_t *node = named_row(sums->nodes, get_text(row, "name"));
+    add_field(node, row, "count");
+    add_field(node, row, "bytes");
+  }
+  FOR_EACH (entry, json_object_get(shader, "entry_points")) {
+    json_t *statistics = json_object_get(entry, "statistics");
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (statistics, name, value)
+      add_field(sums->statistics, statistics, name);
+    sums->entry_points++;
+  }
+}
+
+// The votes as a matrix, by the passes' indices.
+static size_t *tabulate_votes(const json_t *by_name, const json_t *passes) {
   size_t count = json_array_size(passes);
   size_t *votes = allocate(count * count, sizeof *votes);
-  size_t *order = allocate(count, sizeof *order);
-  FOR_EACH (shader, shaders) {
-    size_t seen = 0;
-    FOR_EACH (row, json_object_get(shader, "passes"))
-      FOR_EACH (pass, passes)
-        if (seen < count && has_text(pass, "name", get_text(row, "name")))
-          order[seen++] = pass_index;
-    for (size_t i = 0; i < seen; i++)
-      for (size_t j = i + 1; j < seen; j++)
-        votes[order[i] * count + order[j]]++;
-  }
-  free(order);
+  FOR_EACH (first, passes)
+    FOR_EACH (second, passes)
+      votes[first_index * count + second_index] = (size_t)get_integer(
+          json_object_get(by_name, get_text(first, "name")), get_text(second, "name"));
   return votes;
 }
 
 // No one shader need show the whole pipeline, since passes without work are skipped. This is a
 // topological sort of what they all show; where they disagree on a pair, the majority decides.
-static json_t *in_pipeline_order(const json_t *shaders, const json_t *passes) {
+static json_t *in_pipeline_order(const json_t *votes_by_name, const json_t *passes) {
   size_t count = json_array_size(passes);
-  size_t *votes = count_votes(shaders, passes);
+  size_t *votes = tabulate_votes(votes_by_name, passes);
   bool *placed = allocate(count, sizeof *placed);
   json_t *ordered = must(json_array());
   while (json_array_size(ordered) < count) {
@@ -104,52 +124,32 @@ static json_t *in_pipeline_order(const json_t *shaders, const json_t *passes) {
   return ordered;
 }
 
-static json_t *sum_passes(const json_t *shaders) {
-  json_t *passes = must(json_array());
-  FOR_EACH (shader, shaders) {
-    FOR_EACH (row, json_object_get(shader, "passes"))
-      add_pass(named_row(passes, get_text(row, "name")), row);
-  }
-  json_t *ordered = in_pipeline_order(shaders, passes);
-  json_decref(passes);
-  return ordered;
-}
-
-static json_t *sum_nodes(const json_t *shaders) {
-  json_t *nodes = must(json_array());
-  FOR_EACH (shader, shaders) {
-    FOR_EACH (row, json_object_get(shader, "nodes")) {
-      json_t *node = named_row(nodes, get_text(row, "name"));
-      add_field(node, row, "count");
-      add_field(node, row, "bytes");
-    }
-  }
-  return nodes;
-}
-
-static json_t *sum_code(const json_t *shaders) {
-  json_t *code = must(json_object());
-  int64_t entry_points = 0;
-  FOR_EACH (shader, shaders) {
-    FOR_EACH (entry, json_object_get(shader, "entry_points")) {
-      json_t *statistics = json_object_get(entry, "statistics");
-      const char *name = NULL;
-      json_t *value = NULL;
-      json_object_foreach (statistics, name, value)
-        add_field(code, statistics, name);
-      entry_points++;
-    }
-  }
-  return must(
-      json_pack("{s:I, s:o}", "entry_points", (json_int_t)entry_points, "statistics", code));
-}
-
 void summarise_run(json_t *run, const json_t *shaders) {
+  struct sums sums = {.total = must(json_object()),
+                      .passes = must(json_array()),
+                      .nodes = must(json_array()),
+                      .statistics = must(json_object()),
+                      .votes = must(json_object())};
+  add_costs(sums.total, NULL);
+  FOR_EACH (record, shaders) {
+    json_t *shader = unfolded(record);
+    add_shader(&sums, shader);
+    json_decref(shader);
+  }
+  if (json_object_get(sums.total, "time_ns"))
+    set_integer(sums.total, "median_time_ns", (int64_t)samples_median(&sums.times));
+  set_integer(sums.total, "median_peak_bytes", (int64_t)samples_median(&sums.peaks));
   json_object_set_new(run, "corpus", survey_summarise(shaders));
-  json_object_set_new(run, "total", sum_shaders(shaders));
-  json_object_set_new(run, "passes", sum_passes(shaders));
-  json_object_set_new(run, "nodes", sum_nodes(shaders));
-  json_object_set_new(run, "code", sum_code(shaders));
+  json_object_set_new(run, "total", sums.total);
+  json_object_set_new(run, "passes", in_pipeline_order(sums.votes, sums.passes));
+  json_object_set_new(run, "nodes", sums.nodes);
+  json_object_set_new(run, "code",
+                      must(json_pack("{s:I, s:o}", "entry_points", (json_int_t)sums.entry_points,
+                                     "statistics", sums.statistics)));
+  samples_free(&sums.times);
+  samples_free(&sums.peaks);
+  json_decref(sums.passes);
+  json_decref(sums.votes);
 }
 
 struct named {

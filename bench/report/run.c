@@ -21,9 +21,8 @@ static void print_slowest(const struct page *page, const json_t *run, size_t top
                counts ? "|instructions" : "", clocks ? "|time|spread" : "",
                clocks ? "|per inst" : "");
   struct table table = table_create(titles.text);
-  FOR_EACH (shader, shaders) {
-    if (shader_index == top)
-      break;
+  for (size_t i = 0; i < top && i < json_array_size(shaders); i++) {
+    json_t *shader = unfolded(json_array_get(shaders, i));
     json_t *passes = sorted_by(json_object_get(shader, "passes"), key, true);
     table_cell(&table, get_text(shader, "name"));
     if (counts)
@@ -38,6 +37,7 @@ static void print_slowest(const struct page *page, const json_t *run, size_t top
     bytes_cell(&table, shader, "peak_bytes");
     table_cell(&table, get_text(json_array_get(passes, 0), "name"));
     json_decref(passes);
+    json_decref(shader);
   }
   page_table(page, &table);
   json_decref(shaders);

@@ -45,18 +45,18 @@ bool file_read(const char *path, size_t limit, struct bytes *contents, struct er
 
 // These three return false with errno set.
 
-static bool write_and_close(FILE *file, const void *data, size_t size, bool sync) {
+static bool write_and_close(FILE *file, struct file_contents contents, bool sync) {
   if (!file)
     return false;
-  bool written = (size == 0 || fwrite(data, size, 1, file) == 1) && fflush(file) == 0 &&
+  bool written = contents.print(file, contents.source) && fflush(file) == 0 &&
                  (!sync || fsync(fileno(file)) == 0);
   return (file == stdout || fclose(file) == 0) && written;
 }
 
-static bool replace(const char *path, mode_t mode, const void *data, size_t size) {
+static bool replace(const char *path, mode_t mode, struct file_contents contents) {
   char *temporary = path_beside(path, ".sinter-XXXXXX");
   int descriptor = mkostemp(temporary, O_CLOEXEC);
-  bool replaced = descriptor >= 0 && write_and_close(fdopen(descriptor, "wb"), data, size, true) &&
+  bool replaced = descriptor >= 0 && write_and_close(fdopen(descriptor, "wb"), contents, true) &&
                   chmod(temporary, mode) == 0 && rename(temporary, path) == 0;
   int cause = errno;
   if (!replaced && descriptor >= 0)
@@ -66,26 +66,36 @@ static bool replace(const char *path, mode_t mode, const void *data, size_t size
   return replaced;
 }
 
-static bool write_to_path(const char *path, const void *data, size_t size) {
+static bool write_to_path(const char *path, struct file_contents contents) {
   struct stat status;
   if (stat(path, &status) != 0) {
     mode_t mask = umask(0);
     umask(mask);
-    return replace(path, 0666 & ~mask, data, size);
+    return replace(path, 0666 & ~mask, contents);
   }
   // A device or a pipe is written to, and a link is written through: neither may be replaced.
   if (!S_ISREG(status.st_mode))
-    return write_and_close(fopen(path, "wbe"), data, size, false);
+    return write_and_close(fopen(path, "wbe"), contents, false);
   char *target = realpath(path, NULL);
-  bool written = target && replace(target, status.st_mode & 0777, data, size);
+  bool written = target && replace(target, status.st_mode & 0777, contents);
   free(target);
   return written;
 }
 
-bool file_write(const char *path, const void *data, size_t size, struct error *error) {
-  bool written = is_standard_stream(path) ? write_and_close(stdout, data, size, false)
-                                          : write_to_path(path, data, size);
+bool file_print(const char *path, struct file_contents contents, struct error *error) {
+  bool written = is_standard_stream(path) ? write_and_close(stdout, contents, false)
+                                          : write_to_path(path, contents);
   return written || FAIL_WITH(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool print_bytes(FILE *file, const void *source) {
+  const struct bytes *bytes = source;
+  return bytes->size == 0 || fwrite(bytes->data, bytes->size, 1, file) == 1;
+}
+
+bool file_write(const char *path, const void *data, size_t size, struct error *error) {
+  struct bytes bytes = {.data = (char *)data, .size = size};
+  return file_print(path, (struct file_contents){print_bytes, &bytes}, error);
 }
 
 // Why no file can be made beside this one, or 0.

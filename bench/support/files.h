@@ -3,6 +3,8 @@
 #ifndef BENCH_SUPPORT_FILES_H
 #define BENCH_SUPPORT_FILES_H
 
+#include <stdio.h>
+
 #include "bench/support/memory.h"
 
 // Reads a file of at most `limit` bytes into an empty buffer, which stays empty after a failure.
@@ -10,6 +12,13 @@ bool file_read(const char *path, size_t limit, struct bytes *contents, struct er
 
 // Replaces a file atomically: a reader sees, and a failure leaves, the old contents or the new.
 bool file_write(const char *path, const void *data, size_t size, struct error *error);
+
+// The same, for contents that need not be in memory all at once. `print` is false if a write fails.
+struct file_contents {
+  bool (*print)(FILE *file, const void *source);
+  const void *source;
+};
+bool file_print(const char *path, struct file_contents contents, struct error *error);
 
 // Whether file_write is likely to succeed, so that a long measurement can be refused up front.
 // A null path is an output that was not asked for, and passes.

@@ -122,6 +122,19 @@ json_t *sorted_by(const json_t *array, const char *key, bool largest_first) {
   return sorted;
 }
 
+static int compare_names(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char **sorted_keys(json_t *record) {
+  const char **keys = allocate(json_object_size(record) + 1, sizeof *keys);
+  size_t count = 0;
+  for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at))
+    keys[count++] = json_object_iter_key(at);
+  qsort(keys, count, sizeof *keys, compare_names);
+  return keys;
+}
+
 void samples_add_all(struct samples *samples, const json_t *array) {
   FOR_EACH (value, array)
     samples_add(samples, json_number_value(value));
@@ -244,18 +257,84 @@ json_t *json_load_document(const char *path, const char *format, int version, st
   return admit(json_load_object(path, format, error), path, format, version, error);
 }
 
-static int append_text(const char *text, size_t size, void *buffer) {
-  bytes_append(buffer, text, size);
+// Not UTF-8, so that no file can have such a field.
+#define FOLDED_TEXT "\xff"
+
+void fold_record(json_t *record, const char *const *visible) {
+  char *text = must(json_dumps(record, JSON_COMPACT));
+  json_t *rest = must(json_object());
+  for (; *visible; visible++)
+    copy_field(rest, record, *visible);
+  json_object_clear(record);
+  json_object_update_new(record, rest);
+  json_object_set_new_nocheck(record, FOLDED_TEXT, must(json_string_nocheck(text)));
+  free(text);
+}
+
+bool is_folded(const json_t *record) {
+  return json_object_get(record, FOLDED_TEXT);
+}
+
+json_t *unfolded(const json_t *record) {
+  return is_folded(record) ? must(json_loads(get_text(record, FOLDED_TEXT), 0, NULL))
+                           : json_incref((json_t *)record);
+}
+
+struct printer {
+  FILE *file;
+  const char *margin; // of the value that Jansson prints as if it stood alone
+};
+
+static int print_text(const char *text, size_t size, void *user) {
+  const struct printer *printer = user;
+  for (size_t i = 0; i < size; i++) {
+    putc_unlocked(text[i], printer->file);
+    if (text[i] == '\n')
+      fputs(printer->margin, printer->file);
+  }
   return 0;
 }
 
+static void print_value(FILE *file, const json_t *value, const char *margin) {
+  json_t *whole = unfolded(value);
+  json_dump_callback(whole, print_text, &(struct printer){file, margin},
+                     JSON_INDENT(1) | JSON_REAL_PRECISION(12) | JSON_ENCODE_ANY);
+  json_decref(whole);
+}
+
+static void print_field(FILE *file, const char *key, const json_t *value) {
+  json_t *name = must(json_string(key));
+  print_value(file, name, "");
+  json_decref(name);
+  fputs(": ", file);
+  FOR_EACH (item, value) {
+    fputs(item_index ? ",\n  " : "[\n  ", file);
+    print_value(file, item, "  ");
+  }
+  if (json_array_size(value))
+    fputs("\n ]", file);
+  else
+    print_value(file, value, " ");
+}
+
+// The same text as Jansson's own.
+static bool print_document(FILE *file, const void *source) {
+  json_t *document = (json_t *)source;
+  const char *separator = "{\n ";
+  const char *key = NULL;
+  json_t *value = NULL;
+  json_object_foreach (document, key, value) {
+    fputs(separator, file);
+    print_field(file, key, value);
+    separator = ",\n ";
+  }
+  if (json_object_size(document))
+    fputs("\n}", file);
+  else
+    print_value(file, document, "");
+  return fputc('\n', file) != EOF && !ferror(file);
+}
+
 bool json_save(const json_t *document, const char *path, struct error *error) {
-  if (!path)
-    return true;
-  struct bytes text = {0};
-  json_dump_callback(document, append_text, &text, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-  bytes_append(&text, "\n", 1);
-  bool saved = file_write(path, text.data, text.size, error);
-  bytes_free(&text);
-  return saved;
+  return !path || file_print(path, (struct file_contents){print_document, document}, error);
 }

@@ -47,8 +47,20 @@ json_t *named_row(json_t *array, const char *name);
 // A new array of the records that have the number `key`, largest or smallest first. Stable.
 json_t *sorted_by(const json_t *array, const char *key, bool largest_first);
 
+// An object's keys in order, and then a null. The caller frees the array.
+const char **sorted_keys(json_t *record);
+
 // Adds each number of an array.
 void samples_add_all(struct samples *samples, const json_t *array);
+
+// Jansson takes ten times the bytes of a record's text. So a record that only waits to be saved can
+// be folded: it becomes its text, and only the `visible` fields, a list that a null ends, can still
+// be read. json_save unfolds the records in a document's own arrays, one at a time.
+void fold_record(json_t *record, const char *const *visible);
+bool is_folded(const json_t *record);
+
+// A new reference to the whole record: a copy if it is folded, and otherwise itself.
+json_t *unfolded(const json_t *record);
 
 // Reads a stored document of at most 1 GiB, with or without a byte-order mark, and checks that it
 // is of this `format` and of `version` or older. The error names the file.

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "bench/support/files.h"
+#include "bench/support/json.h"
 #include "bench/support/process.h"
 #include "bench/support/progress.h"
 #include "tools/testing/test.h"
@@ -88,4 +89,20 @@ TEST(progress_shows_only_on_a_terminal) {
   CHECK_STR(shown, "\r[############............] 1/2 a.spv\033[K");
   fclose(terminal);
   close(master);
+}
+
+TEST(a_saved_document_is_janssons_own_text_with_its_records_unfolded) {
+  json_t *document = json_loads("{\"a\\n\": [], \"b\": {\"c\": [1, {}]}, \"rows\": "
+                                "[{\"name\": \"x\\ny\", \"deep\": [{\"n\": 1.5}]}, 2]}",
+                                0, NULL);
+  char *expected = json_dumps(document, JSON_INDENT(1));
+  json_t *row = json_array_get(json_object_get(document, "rows"), 0);
+  fold_record(row, (const char *[]){"name", NULL});
+  CHECK(has_text(row, "name", "x\ny") && !json_object_get(row, "deep"));
+  const char *path = test_format("%s/document", test_temp_dir());
+  struct error error;
+  CHECK(json_save(document, path, &error));
+  CHECK_STR(test_read_file(path, NULL), test_format("%s\n", expected));
+  free(expected);
+  json_decref(document);
 }
