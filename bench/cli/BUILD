@@ -17,6 +17,7 @@ sn_library(
         "//bench/heat",
         "//bench/history",
         "//bench/history:bisect",
+        "//bench/import",
         "//bench/layout",
         "//bench/measure",
         "//bench/micro",

@@ -18,6 +18,7 @@ extern const struct command run_command;
 extern const struct command compare_command;
 extern const struct command track_command;
 extern const struct command merge_command;
+extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command bisect_command;
 extern const struct command check_command;

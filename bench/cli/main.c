@@ -10,7 +10,7 @@
 static const struct command *const commands[] = {
     &run_command,        &compare_command,  &track_command, &report_command, &bisect_command,
     &allocators_command, &structs_command,  &check_command, &peers_command,  &scaling_command,
-    &micro_command,      &generate_command, &merge_command};
+    &micro_command,      &generate_command, &merge_command, &import_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: sinter-bench COMMAND [OPTIONS] [ARGUMENTS]\n\n"
