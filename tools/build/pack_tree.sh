@@ -20,7 +20,7 @@ pack_tar() {
 library_packages() {
   mkdir debian
   touch debian/control # dpkg-shlibdeps wants to be in a source package
-  dpkg-shlibdeps -O --warnings=0 usr/bin/* usr/libexec/sinter/* usr/lib/libsinter.so.*.* |
+  dpkg-shlibdeps -O --warnings=0 "$PWD"/usr/{bin/*,libexec/sinter/*,lib/libsinter.so.*.*} |
     sed -n 's/^shlibs:Depends=//p'
   rm -r debian
 }
@@ -36,6 +36,7 @@ adapt_to_debian() {
 
 write_control_files() {
   local version=$1 control depends soname
+  mkdir DEBIAN # dpkg-shlibdeps finds the package's root by it
   control=$(<"$ROOT/tools/build/control.in")
   depends=$(library_packages)
   soname=$(readlink usr/lib/libsinter.so)
@@ -46,7 +47,6 @@ write_control_files() {
   # Not du, whose answer depends on the file system.
   control=${control/@SIZE@/"$(find usr -printf '%y %s\n' |
     awk '{ kib += $1 == "f" ? int(($2 + 1023) / 1024) : 1 } END { print kib }')"}
-  mkdir DEBIAN
   echo "$control" >DEBIAN/control
   echo "libsinter ${soname##*.} sinter (>= $version)" >DEBIAN/shlibs
   echo "activate-noawait ldconfig" >DEBIAN/triggers

@@ -31,7 +31,8 @@ as_user() {
 test_debian_package_works_in_an_empty_folder() {
   cp -RH "$ROOT/tree" prefix
   chmod -R u+w prefix
-  DPKG_DEB_COMPRESSOR_TYPE=none check pack deb prefix sinter.deb
+  DPKG_DEB_COMPRESSOR_TYPE=none run 0 pack deb prefix sinter.deb
+  check_eq "$stdout$stderr" ""
 
   run 0 dpkg-deb --field sinter.deb Version Depends Recommends
   for word in "Version: 1.2" "libc6 (>= " libjansson4 libjemalloc2 libvulkan1 valgrind dwarves; do
