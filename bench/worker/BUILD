@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "sn_binary", "sn_library", "sn_test")
+load("//tools/build:defs.bzl", "sn_binary", "sn_fuzzer", "sn_library", "sn_test")
 
 package(default_visibility = ["//bench:__subpackages__"])
 
@@ -40,9 +40,8 @@ sn_library(
     ],
 )
 
-# All of sinter-worker but libsinter, so that tests can link it with a fake.
 sn_library(
-    name = "sinter_worker",
+    name = "service",
     srcs = [
         "allocator.c",
         "compiler.c",
@@ -55,7 +54,7 @@ sn_library(
         "memory.c",
         "requests.h",
         "retention.c",
-        "sinter_worker.c",
+        "service.c",
         "stream.c",
         "time_passes.c",
     ],
@@ -65,6 +64,14 @@ sn_library(
         ":size_class",
         "//compiler/include:sinter",
     ],
+    alwayslink = True,
+)
+
+# All of sinter-worker but libsinter, so that tests can link it with a fake.
+sn_library(
+    name = "sinter_worker",
+    srcs = ["sinter_worker.c"],
+    deps = [":service"],
     alwayslink = True,
 )
 
@@ -155,4 +162,17 @@ sn_test(
     linkopts = ["-ljemalloc"],
     sanitize = False,
     deps = [":size_class"],
+)
+
+sn_fuzzer(
+    name = "requests",
+    dictionary = "//tools/fuzzing:json.dict",
+    linkopts = ["-Wl,--wrap=sinter_compile"],
+    max_bytes = 1024,
+    seeds = glob(["testdata/*.requests"]),
+    deps = [
+        ":service",
+        "//compiler/driver:sinter",
+        "//shaders/generate",
+    ],
 )

@@ -4,6 +4,9 @@
 
 #include "bench/worker/compiler.h"
 
+// Makes a context, and serves all of these in `loop`, which is server_run or its like.
+enum exit_status serve_libsinter(enum exit_status (*loop)(struct server *, json_t *hello));
+
 void serve_inspect(struct server *server, const json_t *request, json_t *reply);
 void serve_time_passes(struct server *server, const json_t *request, json_t *reply);
 void serve_mark_passes(struct server *server, const json_t *request, json_t *reply);

@@ -65,7 +65,10 @@ enum exit_status server_run(struct server *server, json_t *hello) {
   // A printf left in a pass goes to standard error, not into the protocol.
   server->channel = (struct channel){.in = STDIN_FILENO, .out = dup(STDOUT_FILENO)};
   dup2(STDERR_FILENO, STDOUT_FILENO);
+  return server_serve(server, hello);
+}
 
+enum exit_status server_serve(struct server *server, json_t *hello) {
   struct bytes payload = {0};
   json_t *request = NULL;
   enum channel_status status = greet(server, hello);

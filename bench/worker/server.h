@@ -27,6 +27,9 @@ struct server {
 // Sends `hello`, which it takes over, then serves standard input to its end.
 enum exit_status server_run(struct server *server, json_t *hello);
 
+// The same on the channel that `server` has been given.
+enum exit_status server_serve(struct server *server, json_t *hello);
+
 // Tells the client which pass is about to run, so that it can name it after a crash or a hang.
 void server_note_pass(struct server *server, const char *pass);
 
