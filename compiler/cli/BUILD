@@ -1,11 +1,14 @@
-load("//tools/build:defs.bzl", "sn_binary", "sn_sh_test")
+load("//tools/build:defs.bzl", "sn_binary", "sn_fuzzer", "sn_sh_test")
 
 filegroup(
     name = "sources",
-    srcs = glob([
-        "*.c",
-        "*.h",
-    ]),
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = ["*_fuzz.c"],
+    ),
     visibility = ["//compiler/testing/threads:__pkg__"],
 )
 
@@ -36,3 +39,15 @@ sn_binary(
         ".sanitized",
     ]
 ]
+
+sn_fuzzer(
+    name = "key",
+    srcs = [
+        "files.c",
+        "key.c",
+        "message.c",
+    ] + glob(["*.h"]),
+    max_bytes = 1024,
+    seeds = glob(["testdata/*.key"]),
+    deps = ["//compiler/driver:sinter"],
+)

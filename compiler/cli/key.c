@@ -28,8 +28,15 @@ static const char *next_word(struct key_parser *parser) {
 }
 
 static bool expected(const struct key_parser *parser, const char *what, const char *word) {
-  complain(stderr, "%s:%zu: expected %s, not %s%.60s%s", parser->source, parser->line, what,
-           *word ? "'" : "the end", word, *word ? "'" : "");
+  char shown[61] = "";
+  bool is_plain = true;
+  for (size_t i = 0; word[i] && i + 1 < sizeof shown; i++) {
+    shown[i] = isprint((unsigned char)word[i]) ? word[i] : '?';
+    is_plain &= shown[i] == word[i];
+  }
+  complain(stderr, "%s:%zu: expected %s, not %s%s%s%s", parser->source, parser->line, what,
+           *word ? "'" : "the end", shown, *word ? "'" : "",
+           is_plain ? "" : ", which is not plain ASCII");
   return false;
 }
 
