@@ -69,6 +69,7 @@ usage key_spare_word "the end of the statement, not 'off'" --key='robust off' "$
 usage key_twice "binding 1 of set 0 twice" --target=a6xx --key='binding 0 1 2;binding 0 1 3' \
   "$FRAGMENT"
 usage key_file "absent.key: cannot read the key" --key-file=absent.key "$FRAGMENT"
+usage key_not_ascii "'clip??2', which is not plain ASCII" --key=$'clip\xc2\xa02' "$FRAGMENT"
 usage spare_value "--stats takes no value" --stats=yes "$FRAGMENT"
 usage emit "'pdf'" --emit=pdf "$FRAGMENT"
 usage target vax --target vax "$FRAGMENT" --out-dir out
@@ -306,6 +307,15 @@ END
   check_eq "$stdout" "$("${compile[@]}")"
   run 0 "${compile[@]}" --key='varying none'
   check test "${stdout/store/}" = "$stdout"
+}
+
+test_text_that_is_not_ir_gets_advice() {
+  sinter --emit=ir "$FRAGMENT" | iconv -f utf-8 -t utf-16 >wide.ir
+  run 1 sinter --stats wide.ir
+  check_contains "$stderr" "this is UTF-16"
+  echo '#version 450' >source.frag
+  run 1 sinter --stats source.frag
+  check_contains "$stderr" "GLSL or assembly needs its own compiler"
 }
 
 test_dev_stdout_appends() {

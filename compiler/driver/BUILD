@@ -104,6 +104,15 @@ sn_test(
 )
 
 sn_test(
+    name = "text_input_test",
+    srcs = ["text_input_test.c"],
+    deps = [
+        ":sinter",
+        "//compiler/ir",
+    ],
+)
+
+sn_test(
     name = "bad_input_test",
     srcs = ["bad_input_test.c"],
     data = MODULES + ["//shaders:textures"],

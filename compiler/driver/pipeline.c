@@ -1,5 +1,6 @@
 #include "compiler/driver/pipeline.h"
 
+#include "compiler/analysis/admit.h"
 #include "compiler/analysis/validate.h"
 #include "compiler/driver/back_end.h"
 #include "compiler/driver/pass_list.h"
@@ -41,8 +42,18 @@ static void read_text(sinter_context *c) {
   c->options.validate = true;
   sn_end_pass(c, "read-ir", true);
   c->options.validate = validates;
+  sn_admit_module(&c->module);
   if (runs_optimiser(c))
     sn_run_pass(c, SN_PASS_FOLD);
+}
+
+// For input of at least a word that no reader takes.
+static const char *advice_for(const unsigned char *input, size_t size) {
+  if (memcmp(input, "\xff\xfe", 2) == 0 || memcmp(input, "\xfe\xff", 2) == 0)
+    return "; this is UTF-16, and IR text must be UTF-8";
+  if (!memchr(input, '\0', SN_MIN(size, 256)))
+    return "; IR text starts with `sinter-ir`, and GLSL or assembly needs its own compiler first";
+  return "";
 }
 
 uint32_t sn_read_input(sinter_context *c, uint32_t ordinal) {
@@ -56,7 +67,8 @@ uint32_t sn_read_input(sinter_context *c, uint32_t ordinal) {
   }
   if (c->input_size < sizeof(uint32_t))
     sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: the file is too short for the magic number");
-  sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: it does not start with the magic number");
+  sn_fail(&c->env, SINTER_ERROR_INPUT, "not SPIR-V: it does not start with the magic number%s",
+          advice_for(c->input, c->input_size));
 }
 
 void sn_write_text(sinter_context *c) {

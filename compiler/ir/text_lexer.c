@@ -105,8 +105,10 @@ static void scan_string(struct sn_lexer *lexer) {
 
 static int scan_mark(struct sn_lexer *lexer) {
   unsigned char c = (unsigned char)*lexer->next++;
-  if (c < ' ' || c > '~')
-    sn_fail_at(lexer, lexer->line, "unexpected byte 0x%02x", c);
+  if (c < ' ' || c > '~') {
+    sn_fail_at(lexer, lexer->line, "unexpected byte 0x%02x%s", c,
+               c > 0x7f ? ", which is not ASCII: a no-break space or a curly quote?" : "");
+  }
   if (strchr("([<", c))
     lexer->open_brackets++;
   else if (strchr(")]>", c) && lexer->open_brackets)

@@ -1,5 +1,6 @@
 // Reads statements, regions and the module. Open regions lie on a stack in scratch memory, so
 // nesting costs no recursion.
+#include "compiler/ir/limits.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/text_parser.h"
 
@@ -70,6 +71,10 @@ static void enter_block(struct reader *r, sn_block block) {
 static void open_region(struct reader *r, sn_region region) {
   struct sn_module *m = r->parser.m;
   struct frame frame = {.region = region, .line = r->parser.lexer.line};
+  if (r->frames.count == SN_MAX_NESTING) {
+    sn_fail(m->env, SINTER_ERROR_LIMIT, "line %u: control flow nests deeper than %d", frame.line,
+            SN_MAX_NESTING);
+  }
   if (r->frames.count)
     frame.enclosing = sn_enclose(m, sn_top(&r->frames)->enclosing, region);
   sn_push(m->env, &r->frames, frame);
@@ -448,6 +453,8 @@ static void parse_header(struct sn_parser *p) {
 }
 
 void sn_parse_module(struct sn_module *m, const char *text, size_t size) {
+  if (size > (size_t)SN_MAX_MODULE_MIB << 20)
+    sn_fail(m->env, SINTER_ERROR_LIMIT, "the text is larger than %d MiB", SN_MAX_MODULE_MIB);
   size_t mark = m->env->scratch.top;
   struct reader r = {.parser.m = m};
   struct sn_parser *p = &r.parser;

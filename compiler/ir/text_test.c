@@ -380,7 +380,7 @@ static const struct refusal {
     {"%x = string \"\\q\"", "a string's escapes"},
     {"%x = string \"abc\\x00d\"", "a NUL ends the string early"},
     {"%x = mov 1 [Sharp]", "expected a flag, a name or a decoration"},
-    {"%x = mov \xe2\x88\x92", "unexpected byte 0xe2"},
+    {"%x = mov \xe2\x88\x92", "unexpected byte 0xe2, which is not ASCII"},
     {"let %p = ptr<Private, %p>", "%p is needed here, before its `let`"},
     {"let %x = 1 [Flat]", "a `let` takes only names"},
     {"return", "return must be inside a function"},

@@ -50,6 +50,16 @@ sn_binary(
     deps = [":file_tests"],
 )
 
+[sn_binary(
+    name = form + "-seeds",
+    srcs = ["ir_seeds.c"],
+    local_defines = [form.upper()],
+    deps = ["//compiler/driver:sinter"],
+) for form in [
+    "serialised",
+    "text",
+]]
+
 sn_test(
     name = "judge_test",
     srcs = ["judge_test.c"],
