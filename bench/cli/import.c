@@ -140,9 +140,9 @@ static enum exit_status import_main(const struct command *command, int argc, cha
   struct depot corpus = {0};
   struct depot whole = {0};
   bool ready = settle(&settings, sources, &error) &&
-               (!settings.subset || (scratch_open(&scratch, &error) &&
-                                     depot_open(&whole, scratch.path, true, &error))) &&
-               depot_open(&corpus, settings.out, false, &error);
+               (!settings.subset ||
+                (scratch_open(&scratch, &error) && depot_open(&whole, scratch.path, &error))) &&
+               depot_open(&corpus, settings.out, &error);
   status = ready ? import(&settings, sources, settings.subset ? &whole : &corpus, &corpus)
                  : give_up(&error);
   depot_close(&corpus);

@@ -15,7 +15,6 @@
 #include "bench/corpus/input.h"
 #include "bench/import/scan.h"
 #include "bench/support/files.h"
-#include "bench/support/scratch.h"
 
 #define MANIFEST_FORMAT "sinter-corpus"
 
@@ -105,12 +104,11 @@ static bool read_manifest(struct depot *depot, const char *path, struct error *e
   return good || FAIL_WITH(error, "%s; move it away, or choose another folder", error->text);
 }
 
-bool depot_open(struct depot *depot, const char *folder, bool is_temporary, struct error *error) {
+bool depot_open(struct depot *depot, const char *folder, struct error *error) {
   *depot = (struct depot){.folder = must(strdup(folder)),
                           .modules = must(json_object()),
                           .origins = must(json_object()),
-                          .files = must(json_object()),
-                          .is_temporary = is_temporary};
+                          .files = must(json_object())};
   depot->lock = make_folders(folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
   if (depot->lock < 0 || access(folder, W_OK) != 0 || flock(depot->lock, LOCK_EX) != 0)
     return FAIL_WITH(error, "cannot write a corpus in %s: %s", folder, strerror(errno));
@@ -137,13 +135,28 @@ static char *choose_name(struct depot *depot, const char *hash, const char *stag
   return name;
 }
 
+// Atomic like file_write, but it waits for no disk and writes through no link. Under the lock, one
+// temporary name is enough.
+static bool place_file(const struct depot *depot, const char *path, const struct bytes *module,
+                       struct error *error) {
+  char *incoming = path_of(depot, ".incoming");
+  unlink(incoming);
+  FILE *file = fopen(incoming, "wbxe");
+  bool written = file && fwrite(module->data, module->size, 1, file) == 1;
+  bool placed = file && fclose(file) == 0 && written && rename(incoming, path) == 0;
+  if (!placed) {
+    error_format(error, "cannot write %s: %s", path, strerror(errno));
+    unlink(incoming);
+  }
+  free(incoming);
+  return placed;
+}
+
 static json_t *write_module(struct depot *depot, const struct bytes *module, const char *hash,
                             const char *stage, struct error *error) {
   char *name = choose_name(depot, hash, stage);
   char *path = path_of(depot, name);
-  unlink(path); // a link must not be written through
-  bool written = depot->is_temporary ? scratch_write(path, module, error)
-                                     : file_write(path, module->data, module->size, error);
+  bool written = place_file(depot, path, module, error);
   json_t *record = written ? enter(depot, name, hash, module->size) : NULL;
   depot->added += written;
   free(path);
@@ -199,6 +212,8 @@ json_t *depot_records(const struct depot *depot) {
 }
 
 bool depot_save_manifest(const struct depot *depot, struct error *error) {
+  if (depot->added && syncfs(depot->lock) != 0)
+    return FAIL_WITH(error, "cannot write a corpus in %s: %s", depot->folder, strerror(errno));
   json_t *manifest = must(json_pack("{s:s, s:i, s:o}", "format", MANIFEST_FORMAT, "version",
                                     MANIFEST_VERSION, "modules", depot_records(depot)));
   char *path = path_of(depot, "manifest.json");

@@ -14,12 +14,11 @@ struct depot {
   json_t *origins; // a set, so that no origin is recorded twice
   json_t *files;   // by name in the folder: the hash of what it holds
   size_t added;    // modules, since it was opened
-  bool is_temporary;
 };
 
 // Creates the folder if need be, waits for any other import into it, and hashes the modules that it
-// has, whoever put them there. A temporary depot waits for no disk.
-bool depot_open(struct depot *depot, const char *folder, bool is_temporary, struct error *error);
+// has, whoever put them there.
+bool depot_open(struct depot *depot, const char *folder, struct error *error);
 
 // Writes the module, little-endian, unless the folder has it, and records the array of origins.
 bool depot_add(struct depot *depot, const struct found_module *module, const json_t *origins,
@@ -36,6 +35,7 @@ bool depot_load(const struct depot *depot, const json_t *record, struct bytes *m
 // A new array of the records, in the order of their hashes.
 json_t *depot_records(const struct depot *depot);
 
+// Waits until the modules are on disk, and then writes the manifest.
 bool depot_save_manifest(const struct depot *depot, struct error *error);
 
 // Needed even after a failure to open, and harmless on a zeroed depot.

@@ -1,6 +1,7 @@
 """Usage: import_trial.py CORPUS LIBRARY...
 
-Prints the page of `tools/report import`. Exits with 1 if a module is lost or invalid.
+Prints the page of `tools/report import`. Exits with 1 if a module is lost, or does not end
+where its last function does.
 """
 
 import json
@@ -33,15 +34,30 @@ def magic_numbers(data: bytes) -> dict[int, bool]:
     return found
 
 
-def try_library(library: Path, out: Path) -> tuple[tuple[str, ...], bool]:
+def complaint_about(module: Path) -> str:
+    result = subprocess.run([*VALIDATE, module], stderr=subprocess.PIPE, text=True)
+    return result.stderr.partition("\n")[0] if result.returncode else ""
+
+
+def is_whole(module: Path) -> bool:
+    result = subprocess.run(["spirv-dis", module], stdout=subprocess.PIPE, text=True)
+    return result.returncode == 0 and result.stdout.rstrip().endswith("OpFunctionEnd")
+
+
+def try_library(library: Path, out: Path, invalid: list[str]) -> tuple[tuple[str, ...], bool]:
     bench("import", library, "--out", out)
     modules = json.loads((out / "manifest.json").read_text())["modules"]
     offsets = {origin["offset"] for module in modules for origin in module["origins"]}
     magics = magic_numbers(library.read_bytes())
     headers = {offset for offset, has_version in magics.items() if has_version}
-    valid = sum(subprocess.run([*VALIDATE, out / m["file"]]).returncode == 0 for m in modules)
-    counts = (len(magics), len(headers), len(offsets), len(modules), valid)
-    return (library.name, *map(str, counts)), offsets == headers and valid == len(modules)
+    paths = [out / module["file"] for module in modules]
+    complaints = [f"- `{path.name}` of {library.name}: {complaint}"
+                  for path in paths if (complaint := complaint_about(path))]
+    invalid += complaints
+    whole = sum(map(is_whole, paths))
+    valid = len(paths) - len(complaints)
+    counts = (len(magics), len(headers), len(offsets), len(paths), whole, valid)
+    return (library.name, *map(str, counts)), offsets == headers and whole == len(paths)
 
 
 def try_subset(corpus: str, run: Path, size: int) -> tuple[str, ...]:
@@ -58,8 +74,9 @@ def try_subset(corpus: str, run: Path, size: int) -> tuple[str, ...]:
 
 def main() -> int:
     corpus, *libraries = sys.argv[1:]
+    invalid: list[str] = []
     with tempfile.TemporaryDirectory() as work:
-        results = [try_library(Path(p), Path(work, str(i))) for i, p in enumerate(libraries)]
+        results = [try_library(p, Path(work, p.name), invalid) for p in map(Path, libraries)]
         run = Path(work, "run.json")
         bench("run", corpus, "--no-clocks", "--out", run)
         subsets = [try_subset(corpus, run, size) for size in SUBSET_SIZES]
@@ -69,18 +86,21 @@ def main() -> int:
         paragraph(f"Written by tools/report import at revision {revision}. "
                   "[The manual](../docs/import.md) describes the command."),
         "## Modules embedded in Debian's libraries",
-        table(("Library", "Magic numbers", "With a version", "Recovered", "Distinct", "Valid"),
-              [row for row, _ in results]),
+        table(("Library", "Magic numbers", "With a version", "Recovered", "Distinct", "Whole",
+               "Valid"), [row for row, _ in results]),
         paragraph("The first two columns come from a plain search for the bytes, in both orders. A "
                   "magic number with no SPIR-V version after it starts no module. The offsets of "
                   f"the others {'are' if all(good for _, good in results) else 'should be'} "
-                  f"exactly those in the manifest. Valid is by `{' '.join(VALIDATE)}`."),
+                  "exactly those in the manifest. A whole module is one that `spirv-dis` reads to "
+                  f"a last `OpFunctionEnd`. Valid is by `{' '.join(VALIDATE)}`"
+                  f"{', which refuses these as the library ships them:' if invalid else '.'}"),
+        "\n".join(paragraph(line, "  ") for line in invalid),
         "## Subsets",
         table(("Modules", "Cost", "Largest error", "Random", "Misplaced cost", "Random"), subsets),
         paragraph(f"From exact counts of the folder `{Path(corpus).name}` for `--target=spirv`. "
                   "The largest error is that of one pass's share, in percentage points."),
     ]
-    print("\n\n".join(parts))
+    print("\n\n".join(filter(None, parts)))
     return int(not all(good for _, good in results))
 
 

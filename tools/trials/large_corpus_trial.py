@@ -74,16 +74,19 @@ def main() -> int:
     ratio = large.cpu_seconds / small.cpu_seconds
     memory = (large.peak_bytes - small.peak_bytes) / (large.shaders - small.shaders)
     stored = (large.file_bytes - small.file_bytes) / (large.shaders - small.shaders)
+    command = " ".join(["sinter-bench run --out FILE", *options])
     parts = [
         "# A corpus ten times as large",
         paragraph(f"Written by tools/report large-corpus at revision {revision}, on "
-                  f"{os.cpu_count()} cores. `{' '.join(['sinter-bench run --out FILE', *options])}` "
+                  f"{os.cpu_count()} cores. `{command}` "
                   f"measures the folder `{corpus.name}`, and then {COPIES} copies of it that "
                   "differ in the header's generator word. CPU time is user and system time, with "
                   "all child processes. Peak memory is the resident set of `sinter-bench` itself."),
         table(("Shaders", "CPU time", "Peak memory", "Run file"), [small.row(), large.row()]),
         paragraph(f"The time grows {ratio:.1f} times. Each further shader takes {memory:,.0f} "
-                  f"bytes of memory, and {stored:,.0f} bytes of the run file."),
+                  f"bytes of memory, and {stored:,.0f} bytes of the run file. With the fixed "
+                  f"part spread over them, a shader takes {large.peak_bytes / large.shaders:,.0f} "
+                  "bytes of memory."),
     ]
     print("\n\n".join(parts))
     return int(ratio > MOST_TIME_RATIO or memory > MOST_MEMORY_PER_FILE_BYTE * stored)
