@@ -1,7 +1,9 @@
-// The modules are ranked by cost and cut into as many equal strata as are wanted, and each stratum
-// gives one. So the subset keeps the corpus's mix of sizes, and cannot match the profile with one
-// giant and some dust. Starting from the medians, each stratum in turn takes the member that brings
-// the shares closest, until none changes. A sweep is linear in the table.
+// The modules are ranked by cost and cut into as many equal strata as are wanted, and the subset
+// starts as their medians. Each member in turn is then swapped for the module that brings the
+// shares closest, until none changes: first within its stratum, which keeps the corpus's mix of
+// sizes, and then from further away, since a few costly modules often decide the whole's profile
+// and one stratum cannot stand for them. A budget keeps the subset cheap. A sweep is linear in the
+// table.
 //
 // Closeness is the chi-squared distance, in which a small pass's error weighs more than a large
 // one's, so that rare passes are kept.
@@ -14,7 +16,11 @@
 #include "bench/support/memory.h"
 #include "bench/support/statistics.h"
 
-enum { MOST_SWEEPS = 50 };
+enum {
+  MOST_SWEEPS = 20,
+  FAR_REACH = 64,    // strata on each side
+  BUDGET_FACTOR = 2, // of the mean cost of as many modules
+};
 
 struct ranked {
   double cost;
@@ -79,45 +85,80 @@ static int by_cost(const void *left, const void *right) {
   return (a->row > b->row) - (a->row < b->row);
 }
 
-// Returns whether any stratum changed its mind.
-static bool sweep(const struct cost_table *table, const struct ranked *ranking,
-                  struct subset *subset, double *sums) {
-  bool has_changed = false;
-  for (size_t stratum = subset->count; stratum-- > 0;) {
-    size_t *choice = &subset->rows[stratum];
-    add_row(table, *choice, -1, sums);
-    double least = distance_with(table, sums, *choice, subset->whole_shares);
-    size_t end = (stratum + 1) * table->modules / subset->count;
-    for (size_t i = stratum * table->modules / subset->count; i < end; i++) {
-      double distance = distance_with(table, sums, ranking[i].row, subset->whole_shares);
-      if (distance < least) {
-        least = distance;
-        *choice = ranking[i].row;
-        has_changed = true;
-      }
-    }
-    add_row(table, *choice, 1, sums);
-  }
-  return has_changed;
+struct search {
+  const struct cost_table *table;
+  struct subset *subset;
+  struct ranked *ranking;
+  bool *is_taken; // by row
+  double *sums;   // of the subset, by pass
+  double budget;
+};
+
+static size_t start_of(const struct search *search, size_t stratum) {
+  size_t count = search->subset->count;
+  return (stratum < count ? stratum : count) * search->table->modules / count;
 }
 
-static void choose_rows(const struct cost_table *table, struct subset *subset) {
-  struct ranked *ranking = allocate(table->modules, sizeof *ranking);
-  for (size_t row = 0; row < table->modules; row++)
-    ranking[row] = (struct ranked){sum_of(row_of(table, row), table->passes), row};
-  qsort(ranking, table->modules, sizeof *ranking, by_cost);
-  double *sums = allocate(table->passes, sizeof *sums);
-  for (size_t stratum = 0; stratum < subset->count; stratum++) {
-    size_t start = stratum * table->modules / subset->count;
-    size_t end = (stratum + 1) * table->modules / subset->count;
-    subset->rows[stratum] = ranking[(start + end) / 2].row;
-    add_row(table, subset->rows[stratum], 1, sums);
+static void set_taken(struct search *search, size_t row, bool is_taken) {
+  search->is_taken[row] = is_taken;
+  add_row(search->table, row, is_taken ? 1 : -1, search->sums);
+}
+
+// Returns whether the member changed.
+static bool improve(struct search *search, size_t stratum, size_t reach) {
+  const struct cost_table *table = search->table;
+  const double *whole = search->subset->whole_shares;
+  size_t old = search->subset->rows[stratum];
+  size_t best = old;
+  set_taken(search, old, false);
+  double room = fmax(search->budget - sum_of(search->sums, table->passes),
+                     sum_of(row_of(table, old), table->passes));
+  double least = distance_with(table, search->sums, old, whole);
+  size_t end = start_of(search, stratum + reach + 1);
+  for (size_t i = start_of(search, stratum > reach ? stratum - reach : 0);
+       i < end && search->ranking[i].cost <= room; i++) {
+    size_t row = search->ranking[i].row;
+    double distance = distance_with(table, search->sums, row, whole);
+    if (distance < least && !search->is_taken[row]) {
+      least = distance;
+      best = row;
+    }
   }
-  for (int i = 0; i < MOST_SWEEPS; i++)
-    if (!sweep(table, ranking, subset, sums))
-      break;
-  free(sums);
-  free(ranking);
+  set_taken(search, best, true);
+  search->subset->rows[stratum] = best;
+  return best != old;
+}
+
+static void settle(struct search *search, size_t reach) {
+  bool has_changed = true;
+  for (int sweep = 0; has_changed && sweep < MOST_SWEEPS; sweep++) {
+    has_changed = false;
+    for (size_t stratum = search->subset->count; stratum-- > 0;)
+      has_changed |= improve(search, stratum, reach);
+  }
+}
+
+static void choose_rows(const struct cost_table *table, double whole_cost, struct subset *subset) {
+  struct search search = {table,
+                          subset,
+                          allocate(table->modules, sizeof *search.ranking),
+                          allocate(table->modules, sizeof *search.is_taken),
+                          allocate(table->passes, sizeof *search.sums),
+                          BUDGET_FACTOR * whole_cost * (double)subset->count /
+                              (double)table->modules};
+  for (size_t row = 0; row < table->modules; row++)
+    search.ranking[row] = (struct ranked){sum_of(row_of(table, row), table->passes), row};
+  qsort(search.ranking, table->modules, sizeof *search.ranking, by_cost);
+  for (size_t stratum = 0; stratum < subset->count; stratum++) {
+    size_t median = (start_of(&search, stratum) + start_of(&search, stratum + 1)) / 2;
+    subset->rows[stratum] = search.ranking[median].row;
+    set_taken(&search, subset->rows[stratum], true);
+  }
+  settle(&search, 0);
+  settle(&search, FAR_REACH);
+  free(search.sums);
+  free(search.is_taken);
+  free(search.ranking);
 }
 
 static double take_median(struct samples *samples) {
@@ -165,7 +206,7 @@ struct subset subset_pick(const struct cost_table *table, size_t count) {
   for (size_t row = 0; row < table->modules; row++)
     all[row] = row;
   double whole_cost = find_shares(table, all, table->modules, subset.whole_shares);
-  choose_rows(table, &subset);
+  choose_rows(table, whole_cost, &subset);
   subset.cost = find_shares(table, subset.rows, subset.count, subset.shares) / fmax(whole_cost, 1);
   subset.error = error_of(subset.shares, subset.whole_shares, table->passes);
   compare_with_chance(table, all, &subset);

@@ -35,6 +35,6 @@ TEST(a_subset_of_a_skewed_corpus_beats_chance_and_keeps_a_rare_pass) {
   struct subset subset = subset_pick(&(struct cost_table){MODULES, PASSES, *cells}, 20);
   CHECK(subset.error.misplaced < subset.random_error.misplaced / 3);
   CHECK(subset.shares[0] > 0);
-  CHECK(subset.cost > 0.01 && subset.cost < 0.04);
+  CHECK(subset.cost > 0.01 && subset.cost <= 0.04);
   subset_free(&subset);
 }
