@@ -7,6 +7,7 @@
 #include "compiler/analysis/capabilities.h"
 #include "compiler/driver/pass_manager.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/ir/limits.h"
 #include "compiler/lower/stage.h"
 
 enum { DONT_INLINE = 2 };
@@ -57,6 +58,10 @@ static void inline_everything(sinter_context *c) {
   }
   if (!first_function(m))
     sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "machine code needs an entry point");
+  if (sn_next(m, first_function(m)) && m->num_values > SN_MAX_INLINING_GROWTH) {
+    sn_fail(m->env, SINTER_ERROR_LIMIT, "inlining every call adds more than %d values",
+            SN_MAX_INLINING_GROWTH);
+  }
   if (sn_next(m, first_function(m))) {
     sn_fail(m->env, SINTER_ERROR_UNSUPPORTED,
             "machine code needs one entry point, and calls that can all be inlined");

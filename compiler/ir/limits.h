@@ -10,6 +10,7 @@ enum {
   // Values that a pass may add to a module. Past them, calls and loops stay as they are.
   SN_MAX_INLINING_GROWTH = 1 << 19,
   SN_MAX_UNROLLING_GROWTH = 1 << 18,
+  SN_MAX_SPLITTING_GROWTH = 1 << 20, // by taking aggregates apart; past it the module is refused
 };
 
 #endif

@@ -70,6 +70,19 @@ static bool is_stored_once(const struct sn_module *m, const struct sn_values *ac
   return true;
 }
 
+// Volatile accesses can follow the output into a local variable, but no other escape can.
+static void refuse_escape(const struct sn_module *m, const struct sn_values *accesses) {
+  for (uint32_t i = 0; i < accesses->count; i++) {
+    sn_value v = accesses->items[i];
+    sn_opcode op = sn_op(m, v);
+    bool is_step = op == SN_OP_DEREF_STRUCT || op == SN_OP_DEREF_ARRAY || op == SN_OP_DEREF_WILDCARD;
+    bool stores_data = op == SN_OP_STORE && !sn_is_pointer(m, sn_src_value(m, v, 1));
+    if (!is_step && !stores_data && op != SN_OP_LOAD && op != SN_OP_COPY_MEMORY &&
+        !sn_op_is(op, SN_WEAK))
+      sn_fail(m->env, SINTER_ERROR_UNSUPPORTED, "%s cannot take an output", sn_op_name(op));
+  }
+}
+
 static void redirect(struct sn_module *m, sn_value output, sn_value function,
                      const struct sn_values *accesses) {
   sn_value local = sn_add_local(m, function, sn_pointee_of(m, output));
@@ -111,8 +124,10 @@ bool sn_pass_lower_outputs(struct sn_module *m) {
       continue;
     accesses.count = 0;
     uint32_t uses = sn_variable_uses(m, v, &accesses);
-    if (uses & SN_ESCAPES || (!(uses & SN_INDEXED) && !sn_num_srcs(m, v) &&
-                              is_stored_once(m, &accesses, sn_last_block(m, function))))
+    if (uses & SN_ESCAPES)
+      refuse_escape(m, &accesses);
+    if (!(uses & SN_INDEXED) && !sn_num_srcs(m, v) &&
+        is_stored_once(m, &accesses, sn_last_block(m, function)))
       continue;
     redirect(m, v, function, &accesses);
     changed = true;

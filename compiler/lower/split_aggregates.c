@@ -4,15 +4,16 @@
 // a matrix product, stays whole for that operation. A store of nothing defined to an output goes.
 //
 // An instruction is split one level deep, and its pieces are visited next. Keeps control flow, and
-// takes time linear in what it builds, which MAX_BUILT bounds. Insertions are never split: each
+// takes time linear in what it builds, which SN_MAX_SPLITTING_GROWTH bounds. Insertions are never split: each
 // gets a table of the insertions that lead up to it, where a reader finds its element in log n
 // steps.
 #include "compiler/analysis/variable_uses.h"
+#include "compiler/ir/limits.h"
 #include "compiler/lower/lanes.h"
 #include "compiler/lower/passes.h"
 #include "compiler/opt/fold.h"
 
-enum { MAX_BUILT = 1 << 22, FAN_SHIFT = 2, FAN = 1 << FAN_SHIFT };
+enum { FAN_SHIFT = 2, FAN = 1 << FAN_SHIFT };
 
 // A table is a radix tree over element numbers. It shares all but one path with the table before.
 struct table_node {
@@ -242,7 +243,7 @@ static bool split_block(struct splitter *s, sn_block block) {
 
 bool sn_pass_split_aggregates(struct sn_module *m) {
   struct splitter s = {.b = {.m = m, .simplify = fold_through_rows},
-                       .value_limit = m->num_values + MAX_BUILT};
+                       .value_limit = m->num_values + SN_MAX_SPLITTING_GROWTH};
   bool changed = false;
   sn_for_functions (m, function) {
     sn_for_blocks (m, block, function)

@@ -100,6 +100,11 @@ test_a_definition_must_dominate_its_uses() {
   run 0 "$sinter" --validate -o out.spv in.spv
 }
 
+test_a_mask_needs_its_parameters() {
+  assemble "$types" "!0x0004003e %word %one !2" # OpStore with Aligned
+  refused "operands are missing"
+}
+
 test_a_switch_may_not_repeat_a_value() {
   assemble "" "OpSelectionMerge %merge None OpSwitch %one %merge 3 %case 3 %merge
     %case = OpLabel OpBranch %merge %merge = OpLabel"

@@ -42,9 +42,21 @@ static void expect_parameters(struct sn_operand_walk *walk, char kind, uint32_t 
     walk->parameters = enumerant->parameters;
 }
 
-char sn_next_operand(struct sn_operand_walk *walk) {
+static void find_next_parameters(struct sn_operand_walk *walk) {
   for (; !*walk->parameters && walk->mask; walk->mask &= walk->mask - 1)
     expect_parameters(walk, walk->mask_kind, walk->mask & -walk->mask);
+}
+
+bool sn_operands_may_end(struct sn_operand_walk *walk) {
+  find_next_parameters(walk);
+  bool in_parameters = *walk->parameters;
+  char letter = *(in_parameters ? walk->parameters : walk->signature);
+  return !walk->in_string && (!letter || letter == '?' || letter == '*' || letter == '+' ||
+                              (walk->optional && !in_parameters));
+}
+
+char sn_next_operand(struct sn_operand_walk *walk) {
+  find_next_parameters(walk);
   const char **letters = *walk->parameters ? &walk->parameters : &walk->signature;
   if (**letters == '?') {
     walk->optional = true;
@@ -63,7 +75,8 @@ char sn_next_operand(struct sn_operand_walk *walk) {
 
 void sn_saw_literal(struct sn_operand_walk *walk, char letter, uint32_t word) {
   if (letter == 's') {
-    if (word >> 24 == 0)
+    walk->in_string = word >> 24;
+    if (!walk->in_string)
       ++*(*walk->parameters ? &walk->parameters : &walk->signature);
   } else if (sn_kind_is_mask(letter)) {
     walk->mask = word;

@@ -51,6 +51,7 @@ struct sn_operand_walk {
   uint32_t mask;          // bits whose parameters are still to come
   char mask_kind;
   bool optional; // the instruction may end here
+  bool in_string;
   bool unknown;  // an enumerant was not in the table, so what follows it is a guess
 };
 
@@ -60,6 +61,9 @@ static inline struct sn_operand_walk sn_begin_operands(const char *signature) {
 
 // Takes the next word's letter: 'i' for an id, another for a literal, 0 at the end.
 char sn_next_operand(struct sn_operand_walk *walk);
+
+// May the instruction end here?
+bool sn_operands_may_end(struct sn_operand_walk *walk);
 
 // Tells the walk a literal's value, which decides what follows.
 void sn_saw_literal(struct sn_operand_walk *walk, char letter, uint32_t word);

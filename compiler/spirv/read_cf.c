@@ -208,9 +208,15 @@ static struct sn_step read_conditional(struct sn_reader *r, const uint32_t *merg
 static sn_region open_loop(struct sn_reader *r, struct sn_label *header) {
   const uint32_t *merge = r->words + header->merge;
   r->at = merge;
-  uint32_t num_hints = merge[3] ? sn_word_count(merge) - 3 : 0;
-  sn_region loop = sn_open_region(
-      r, &(struct sn_expr){.op = SN_OP_LOOP, .num_literals = num_hints, .literals = merge + 3});
+  // Hints mean nothing, so where one is unknown, all that have parameters can go.
+  enum { KNOWN_LOOP_HINTS = 2 * SN_LoopControlPartialCount - 1 };
+  uint32_t plain = merge[3] & (SN_LoopControlDependencyLength - 1);
+  struct sn_expr opener = {.op = SN_OP_LOOP};
+  if (merge[3] & ~KNOWN_LOOP_HINTS)
+    opener = (struct sn_expr){.op = SN_OP_LOOP, .num_literals = plain ? 1 : 0, .literals = &plain};
+  else if (merge[3])
+    sn_read_operands(r, sn_op_signature(SN_OP_LOOP), merge + 3, sn_word_count(merge) - 3, &opener);
+  sn_region loop = sn_open_region(r, &opener);
   struct sn_region_frame frame = {.region = loop,
                                   .header = header,
                                   .merge = sn_read_label(r, merge[1]),

@@ -41,7 +41,7 @@ static void check_parameters(struct sn_reader *r, const uint32_t *words, uint32_
       sn_malformed(r, "the parameters do not fit the decoration");
     sn_saw_literal(&walk, letter, words[i]);
   }
-  if (sn_next_operand(&walk) && !walk.optional)
+  if (!sn_operands_may_end(&walk))
     sn_malformed(r, "operands are missing");
 }
 

@@ -31,8 +31,7 @@ static void read_mixed_operands(struct sn_reader *r, const char *signature, cons
       sn_malformed(r, "there are too many operands");
     }
   }
-  bool owes_parameters = *walk.parameters && *walk.parameters != '+';
-  if (sn_next_operand(&walk) && (!walk.optional || owes_parameters))
+  if (!sn_operands_may_end(&walk))
     sn_malformed(r, "operands are missing");
 }
 

@@ -10,7 +10,7 @@
 void sn_close_ids(struct sn_reader *r, uint32_t kept) {
   for (uint32_t i = kept; i < r->open_ids.count; i++) {
     struct sn_id *entry = &r->ids[r->open_ids.items[i]];
-    entry->kind = SN_ID_CLOSED;
+    entry->kind = entry->kind == SN_ID_VALUE ? SN_ID_CLOSED : SN_ID_DROPPED;
     entry->extra = sn_index(r->m, r->function);
   }
   r->open_ids.count = kept;

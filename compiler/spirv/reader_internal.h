@@ -28,7 +28,7 @@ enum sn_id_kind {
   SN_ID_LABEL,
   SN_ID_GLSL_SET,
   SN_ID_DEBUG_SET,
-  SN_ID_DROPPED, // a debug set that Vulkan does not allow
+  SN_ID_DROPPED, // a debug set that Vulkan does not allow, or the result of a marker
 };
 
 struct sn_id {
