@@ -12,7 +12,6 @@
 #include "bench/compare/compare.h"
 #include "bench/compare/contender.h"
 #include "bench/layout/budgets.h"
-#include "bench/support/process.h"
 
 struct contest {
   const struct contest_settings *settings;
@@ -129,9 +128,6 @@ static bool prepare(struct contest *contest) {
   size_t revisions = count_revisions(contest);
   if (revisions && !run_require_tools(&(struct run_request){.counts = true}, contest->error))
     return false;
-  if (revisions == SIDES && settings->clock_seconds > 0 &&
-      !process_require("hyperfine", "hyperfine", contest->error))
-    return FAIL_WITH(contest->error, "%s; --no-clocks goes without it", contest->error->text);
   if ((revisions || settings->corpus_count) &&
       !snapshot_open(&contest->snapshot, settings->corpus, settings->corpus_count, contest->error))
     return false;

@@ -46,7 +46,6 @@ needs() {
 readonly OF_REVISIONS=("compare HEAD~1 HEAD" track "bisect HEAD~1 HEAD")
 needs valgrind valgrind "${OF_REVISIONS[@]}" "run --simulate" allocators scaling micro
 needs pahole dwarves "${OF_REVISIONS[@]}" run
-needs hyperfine hyperfine "compare HEAD~1 HEAD"
 needs git git "${OF_REVISIONS[@]}" report "structs --base HEAD"
 needs gcc gcc "${OF_REVISIONS[@]}" "structs --base HEAD"
 needs cc gcc "structs --suggest"
