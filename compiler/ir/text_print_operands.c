@@ -190,30 +190,32 @@ static void put_string(struct sn_printer *p, struct cursor *c) {
 
 static bool put_signature(struct sn_printer *p, struct cursor *c, const char *signature, bool any);
 
-// An enumerant that the table lacks is a number, and its parameters are the remaining literals.
-static void put_enumerant(struct sn_printer *p, struct cursor *c, char kind, uint32_t value) {
+// An enumerant that the table lacks is a number. If no other operand can follow it, the remaining
+// literals are its parameters.
+static void put_enumerant(struct sn_printer *p, struct cursor *c, char kind, uint32_t value,
+                          bool is_last) {
   const struct sn_enumerant *known = sn_text_enumerant(kind, value);
   if (known)
     sn_put(p, known->name);
   else
     sn_put_number(p->out, SN_SHAPE_U32, value);
-  if (known ? known->parameters[0] != 0 : literals_left(p, c) != 0) {
+  if (known ? known->parameters[0] != 0 : is_last && literals_left(p, c)) {
     sn_put(p, "(");
     put_signature(p, c, known ? known->parameters : "+", false);
     sn_put(p, ")");
   }
 }
 
-static void put_literal(struct sn_printer *p, struct cursor *c, char kind) {
+static void put_literal(struct sn_printer *p, struct cursor *c, char kind, bool is_last) {
   uint32_t word = sn_literal(p->m, c->v, c->literal++);
   if (kind == 'l' || kind == '+') {
     sn_put_number(p->out, SN_SHAPE_U32, word);
   } else if (!word || !sn_text_kind_is_mask(kind)) {
-    put_enumerant(p, c, kind, word);
+    put_enumerant(p, c, kind, word, is_last);
   } else {
     for (uint32_t rest = word; rest; rest &= rest - 1) {
       sn_put(p, rest == word ? "" : " | ");
-      put_enumerant(p, c, kind, rest & -rest);
+      put_enumerant(p, c, kind, rest & -rest, is_last && !(rest & (rest - 1)));
     }
   }
 }
@@ -234,7 +236,7 @@ static bool put_signature(struct sn_printer *p, struct cursor *c, const char *si
     else if (kind == 's')
       put_string(p, c);
     else
-      put_literal(p, c, kind);
+      put_literal(p, c, kind, !signature[1]);
     signature += kind != '*' && kind != '+';
   }
   return any;

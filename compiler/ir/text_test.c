@@ -45,6 +45,15 @@ TEST(preamble_and_globals) {
                "}\n");
 }
 
+TEST(an_unknown_enumerant_leaves_later_operands_alone) {
+  check_stable("memory_model 77, GLSL450\n"
+               "entry_point 99, %1, \"main\"\n"
+               "\n"
+               "function %1() {\n"
+               "  return\n"
+               "}\n");
+}
+
 TEST(regions) {
   check_stable("function %1(%2: bool, %3: i32 [relaxed]) -> i32, Inline | Pure {\n"
                "  %4: ptr<Function, f32> = variable\n"
