@@ -33,7 +33,8 @@ void __wrap_process_wait(pid_t pid, int64_t deadline, struct process_result *res
 
 static void measure(struct worker *worker, json_t *shaders, struct trace *trace, const char *name) {
   json_t *record = must(json_pack("{s:s, s:s}", "name", name, "status", "ok"));
-  measure_shader(&(struct shader_meter){worker, 2, trace}, &(struct bytes){"m", 1, 1}, record);
+  measure_shader(&(struct shader_meter){.worker = worker, .repetitions = 2, .trace = trace},
+                 &(struct bytes){"m", 1, 1}, record);
   json_array_append_new(shaders, record);
 }
 

@@ -140,6 +140,12 @@ static bool check_control(const struct sn_typing *t) {
   case SN_OP_EXECUTION_MODE_ID:
     check_entry_point(t);
     return true;
+  case SN_OP_EXT_INST:
+  case SN_OP_EXT_INST_WITH_FORWARD_REFS_KHR:
+  case SN_OP_DEBUG_INST:
+    sn_demand(t, sn_op(t->m, expr->srcs[0].value) == SN_OP_EXT_INST_IMPORT,
+              "source 0 is no instruction set");
+    return true;
   case SN_OP_LINE:
     sn_demand(t, sn_op(t->m, expr->srcs[0].value) == SN_OP_STRING, "source 0 is no string");
     return true;

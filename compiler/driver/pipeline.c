@@ -1,6 +1,5 @@
 #include "compiler/driver/pipeline.h"
 
-#include "compiler/analysis/admit.h"
 #include "compiler/analysis/validate.h"
 #include "compiler/driver/back_end.h"
 #include "compiler/driver/pass_list.h"
@@ -29,24 +28,6 @@ static uint32_t read_spirv(sinter_context *c, uint32_t ordinal) {
   return entry_points;
 }
 
-// The parser checks little, so text is always validated.
-static void read_text(sinter_context *c) {
-  if (c->options.entry || c->options.spec_count) {
-    sn_fail(&c->env, SINTER_ERROR_UNSUPPORTED,
-            "an entry point or a specialisation can be chosen only for SPIR-V, not for IR text");
-  }
-  bool validates = c->options.validate;
-  sn_begin_pass(c, "read-ir");
-  sn_module_reset(&c->module);
-  sn_parse_module(&c->module, c->input, c->input_size);
-  c->options.validate = true;
-  sn_end_pass(c, "read-ir", true);
-  c->options.validate = validates;
-  sn_admit_module(&c->module);
-  if (runs_optimiser(c))
-    sn_run_pass(c, SN_PASS_FOLD);
-}
-
 // For input of at least a word that no reader takes.
 static const char *advice_for(const unsigned char *input, size_t size) {
   if (memcmp(input, "\xff\xfe", 2) == 0 || memcmp(input, "\xfe\xff", 2) == 0)
@@ -62,7 +43,9 @@ uint32_t sn_read_input(sinter_context *c, uint32_t ordinal) {
   if (sn_looks_like_spirv(c->input, c->input_size))
     return read_spirv(c, ordinal);
   if (sn_looks_like_text(c->input, c->input_size)) {
-    read_text(c);
+    sn_read_text(c);
+    if (runs_optimiser(c))
+      sn_run_pass(c, SN_PASS_FOLD);
     return 1;
   }
   if (c->input_size < sizeof(uint32_t))

@@ -26,4 +26,7 @@ void sn_lower_for_machine(sinter_context *c, bool is_unfused);
 // driver/target_spirv.c
 void sn_finish_spirv(sinter_context *c);
 
+// The part of sn_read_input for IR text.
+void sn_read_text(sinter_context *c);
+
 #endif

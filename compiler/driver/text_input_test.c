@@ -73,3 +73,15 @@ TEST(recursion_is_refused) {
              "function %a() { function_call %b }\nfunction %b() { }",
         SINTER_OK, "");
 }
+
+TEST(only_declarations_and_specialised_operations_lie_outside_functions) {
+  check(HEAD "%v: ptr<Private, f32> = variable\n%x = load %v\n" MAIN, SINTER_ERROR_INPUT,
+        "load does not belong outside a function");
+  check(HEAD "%x: f32 = mov 1.0\n" MAIN, SINTER_ERROR_INPUT, "mov does not belong outside");
+  check(HEAD "%k: i32 = spec_constant 1\n%x: i32 = iadd %k, %k\n" MAIN, SINTER_OK, "");
+}
+
+TEST(an_extended_instruction_needs_its_set) {
+  check(HEAD "function %main() { %x: f32 = ext_inst 1, 4, 1.0 }", SINTER_ERROR_INPUT,
+        "source 0 is no instruction set");
+}

@@ -1,5 +1,5 @@
 // Fuzzes IR text. What parses and validates must print as text that reads back the same, and must
-// stay valid through -O and the SPIR-V writer.
+// stay valid through -O, and must be written as SPIR-V that can be read.
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,13 +32,25 @@ static void check_reads_back(void) {
   free(printed);
 }
 
+// Text may be a fragment, with no entry point or memory model, and SPIR-V may not.
+static void check_written(const uint8_t *data, size_t size, bool optimise) {
+  if (!compiles(data, size, optimise, SINTER_EMIT_BINARY))
+    return;
+  const void *output = sinter_output(context, &size);
+  void *words = memcpy(malloc(size), output, size);
+  if (!compiles(words, size, false, SINTER_EMIT_BINARY) &&
+      !strstr(sinter_error(context), "or has no "))
+    fuzz_fail("written SPIR-V is refused: %s", sinter_error(context));
+  free(words);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!context)
     context = sinter_context_create();
   if (compiles(data, size, false, SINTER_EMIT_IR)) {
     check_reads_back();
-    compiles(data, size, false, SINTER_EMIT_BINARY);
-    compiles(data, size, true, SINTER_EMIT_BINARY);
+    check_written(data, size, false);
+    check_written(data, size, true);
   }
   // Frees the module, whose nodes lie in a table that the leak checker cannot see.
   compiles("", 0, false, SINTER_EMIT_IR);
