@@ -85,3 +85,15 @@ TEST(an_extended_instruction_needs_its_set) {
   check(HEAD "function %main() { %x: f32 = ext_inst 1, 4, 1.0 }", SINTER_ERROR_INPUT,
         "source 0 is no instruction set");
 }
+
+TEST(a_global_that_names_a_function_is_written_after_its_type) {
+  static const char text[] = HEAD "%set = ext_inst_import \"NonSemantic.Shader.DebugInfo.100\"\n"
+                                  "debug_inst %set, 101, %main, %main\n" MAIN;
+  sinter_context *context = sinter_context_create();
+  CHECK_EQ(sinter_compile(context, NULL, text, strlen(text)), SINTER_OK);
+  size_t size;
+  const void *output = sinter_output(context, &size);
+  const char *words = memcpy(test_format("%*s", (int)size, ""), output, size);
+  sinter_context_destroy(context);
+  check_sized(words, size, SINTER_OK, "");
+}

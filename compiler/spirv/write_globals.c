@@ -172,9 +172,12 @@ static void announce(struct sn_writer *w, sn_type pointer) {
 
 static void depend_on(struct sn_writer *w, sn_value user, sn_value v) {
   const struct sn_module *m = w->m;
+  // Functions are written elsewhere, but a reader that meets one needs its type.
+  if (sn_op(m, v) == SN_OP_FUNCTION)
+    v = sn_type_of(m, v);
   uint32_t state = sn_written(w, v)->state;
-  // Debug instructions are written in their own order, and functions elsewhere.
-  if (state & WRITTEN || sn_op(m, v) == SN_OP_DEBUG_INST || sn_op(m, v) == SN_OP_FUNCTION)
+  // Debug instructions are written in their own order.
+  if (state & WRITTEN || sn_op(m, v) == SN_OP_DEBUG_INST)
     return;
   if (sn_is_type(m, user) && can_be_announced(m, v) &&
       !(sn_written(w, sn_pointee(m, v))->state & WRITTEN))

@@ -45,7 +45,7 @@ def title_of(report: str) -> str:
 
 
 class Findings:
-    """A folder for each open finding, with its `title`, its smallest `input` and that's `report`."""
+    """A folder for each open finding, with its `title`, smallest `input` and `report`."""
 
     def __init__(self, fuzzer: Path, folder: Path) -> None:
         self.fuzzer = fuzzer
@@ -81,7 +81,7 @@ class Findings:
         return True
 
     def sort(self, inbox: Path, corpus: Path) -> None:
-        """Empties the inbox. What passes, being fixed or merely slowed by load, joins the corpus."""
+        """Empties the inbox. What passes, being fixed or just slowed by load, joins the corpus."""
         for path in sorted(inbox.iterdir(), key=lambda path: path.stat().st_size):
             if self.file(path):
                 path.unlink()

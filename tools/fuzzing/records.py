@@ -70,7 +70,7 @@ def report(store: Path) -> str:
         "# Fuzzing",
         "",
         "Written by tools/report fuzzing, from the records of [`tools/fuzz`](../docs/fuzzing.md):",
-        "libFuzzer with AddressSanitizer, UBSan and assertions, seeded from the project's own files.",
+        "libFuzzer with AddressSanitizer, UBSan and assertions, seeded from our own files.",
         "Time, executions and distinct findings are summed over all runs, and the rest is from the",
         "last. The total of edges is that of the whole program, including the sanitizers' checks",
         "and code that the target cannot reach.",
