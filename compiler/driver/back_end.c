@@ -4,6 +4,7 @@
 
 #include "compiler/driver/pass_list.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/ir/limits.h"
 
 static const char target_names[][8] = {
     "spirv",
@@ -55,6 +56,10 @@ static sn_value only_entry_point(const struct sn_module *m) {
 static uint32_t lower_entry_point(sinter_context *c, const struct sn_back_end *back_end,
                                   uint32_t index) {
   uint32_t count = sn_read_input(c, index + 1);
+  if (count > SN_MAX_MACHINE_ENTRY_POINTS) {
+    sn_fail(&c->env, SINTER_ERROR_LIMIT, "the module has more than %d entry points; choose one",
+            SN_MAX_MACHINE_ENTRY_POINTS);
+  }
   back_end->admit(&c->module, only_entry_point(&c->module));
   sn_run_chosen_passes(c);
   sn_lower_for_machine(c, back_end->is_unfused);

@@ -75,7 +75,8 @@ static void refuse_escape(const struct sn_module *m, const struct sn_values *acc
   for (uint32_t i = 0; i < accesses->count; i++) {
     sn_value v = accesses->items[i];
     sn_opcode op = sn_op(m, v);
-    bool is_step = op == SN_OP_DEREF_STRUCT || op == SN_OP_DEREF_ARRAY || op == SN_OP_DEREF_WILDCARD;
+    bool is_step =
+        op == SN_OP_DEREF_STRUCT || op == SN_OP_DEREF_ARRAY || op == SN_OP_DEREF_WILDCARD;
     bool stores_data = op == SN_OP_STORE && !sn_is_pointer(m, sn_src_value(m, v, 1));
     if (!is_step && !stores_data && op != SN_OP_LOAD && op != SN_OP_COPY_MEMORY &&
         !sn_op_is(op, SN_WEAK))

@@ -4,9 +4,9 @@
 // a matrix product, stays whole for that operation. A store of nothing defined to an output goes.
 //
 // An instruction is split one level deep, and its pieces are visited next. Keeps control flow, and
-// takes time linear in what it builds, which SN_MAX_SPLITTING_GROWTH bounds. Insertions are never split: each
-// gets a table of the insertions that lead up to it, where a reader finds its element in log n
-// steps.
+// takes time linear in what it builds, which SN_MAX_SPLITTING_GROWTH bounds. Insertions are never
+// split: each gets a table of the insertions that lead up to it, where a reader finds its element
+// in log n steps.
 #include "compiler/analysis/variable_uses.h"
 #include "compiler/ir/limits.h"
 #include "compiler/lower/lanes.h"

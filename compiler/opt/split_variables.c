@@ -5,6 +5,7 @@
 // reads its elements by extraction. An element gets a variable when something first touches it, so
 // the time is linear in the uses, with a bounded factor for accesses to the whole.
 #include "compiler/analysis/variable_uses.h"
+#include "compiler/ir/limits.h"
 #include "compiler/opt/fold.h"
 #include "compiler/opt/passes.h"
 
@@ -103,7 +104,9 @@ static void split(struct splitter *s) {
 }
 
 bool sn_pass_split_variables(struct sn_module *m) {
-  struct splitter s = {.b = {.m = m, .simplify = sn_fold}, .budget = 4096 + 8 * m->num_values};
+  // Without the ceiling, each run of the pass would multiply what the last one built.
+  uint32_t budget = SN_MIN(4096 + 8 * (uint64_t)m->num_values, SN_MAX_SPELT_OUT_ELEMENTS);
+  struct splitter s = {.b = {.m = m, .simplify = sn_fold}, .budget = budget};
   bool changed = false;
   sn_for_functions (m, function) {
     s.function = function;

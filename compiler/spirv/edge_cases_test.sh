@@ -120,6 +120,17 @@ test_control_flow_may_nest_only_so_deep() {
   refused "nests deeper than 65536"
 }
 
+test_a_type_that_doubles_at_each_level_is_not_spelt_out() {
+  local tree="%t0 = OpTypeStruct %uint %uint"
+  for i in {1..40}; do
+    tree+=" %t$i = OpTypeStruct %t$((i - 1)) %t$((i - 1))"
+  done
+  assemble "$types $tree %to_tree = OpTypePointer Function %t40 %to_leaf = OpTypePointer Function %uint
+    %null = OpConstantNull %t40" "%v = OpVariable %to_tree Function %null
+    %leaf = OpAccessChain %to_leaf %v $(printf '%%one %.0s' {0..40}) OpStore %leaf %one"
+  run 0 "$sinter" --stats in.spv
+}
+
 test_types_may_nest_only_so_deep() {
   local chain="%t0 = OpTypeArray %uint %one"
   for i in {1..1024}; do

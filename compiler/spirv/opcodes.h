@@ -52,7 +52,7 @@ struct sn_operand_walk {
   char mask_kind;
   bool optional; // the instruction may end here
   bool in_string;
-  bool unknown;  // an enumerant was not in the table, so what follows it is a guess
+  bool unknown; // an enumerant was not in the table, so what follows it is a guess
 };
 
 static inline struct sn_operand_walk sn_begin_operands(const char *signature) {
