@@ -6,7 +6,6 @@
 #include "bench/cli/command.h"
 #include "bench/measure/provenance.h"
 #include "bench/support/files.h"
-#include "bench/support/progress.h"
 
 // Below this, the sizes are too close and their times too short to compare.
 enum { MIN_UNITS = 100 };
@@ -22,6 +21,7 @@ struct scaling_settings {
   bool list;
   int units;
   int rounds;
+  int jobs;
   double timeout_seconds;
   FILE *report;
 };
@@ -52,9 +52,21 @@ static bool save_markdown(const char *path, const struct scaling_report *report,
   return markdown_save(&file, path, error);
 }
 
+static enum exit_status publish(const struct scaling_settings *settings,
+                                const struct scaling_report *report) {
+  report_scaling(&(struct page){settings->report, false}, report);
+  struct error error;
+  if (settings->markdown && !save_markdown(settings->markdown, report, &error))
+    return give_up(&error);
+  for (size_t i = 0; i < report->axis_count; i++)
+    if (report->axes[i].verdict == AXIS_TOO_FAST || report->axes[i].verdict == AXIS_FAILED)
+      return EXIT_FAILED;
+  return EXIT_FINE;
+}
+
 static enum exit_status measure(const struct scaling_settings *settings, struct operands names,
-                                struct worker *worker, struct counter *counter) {
-  struct scaling_meter meter = {worker, counter, settings->units, settings->rounds,
+                                struct worker *worker, const struct count_settings *counting) {
+  struct scaling_meter meter = {worker, counting, settings->units, settings->rounds,
                                 settings->gates_time};
   struct scaling_report report = {.provenance = provenance_create("sinter-scaling", 1, worker),
                                   .axis_count = names.count,
@@ -63,19 +75,12 @@ static enum exit_status measure(const struct scaling_settings *settings, struct 
   while (!names.count && axis_at(report.axis_count))
     report.axis_count++;
   report.axes = allocate(report.axis_count, sizeof *report.axes);
-  enum exit_status status = EXIT_FINE;
-  for (size_t i = 0; i < report.axis_count; i++) {
-    const struct axis *axis = names.count ? axis_named(names.items[i]) : axis_at(i);
-    progress_show(stderr, i, report.axis_count, axis->name);
-    report.axes[i] = scaling_measure(&meter, axis);
-    if (report.axes[i].verdict == AXIS_TOO_FAST || report.axes[i].verdict == AXIS_FAILED)
-      status = EXIT_FAILED;
-  }
-  progress_clear(stderr);
-  report_scaling(&(struct page){settings->report, false}, &report);
+  for (size_t i = 0; i < report.axis_count; i++)
+    report.axes[i].axis = names.count ? axis_named(names.items[i]) : axis_at(i);
   struct error error;
-  if (settings->markdown && !save_markdown(settings->markdown, &report, &error))
-    status = give_up(&error);
+  enum exit_status status = scaling_measure(&meter, report.axes, report.axis_count, &error)
+                                ? publish(settings, &report)
+                                : give_up(&error);
   for (size_t i = 0; i < report.axis_count; i++)
     axis_result_free(&report.axes[i]);
   free(report.axes);
@@ -96,16 +101,13 @@ static enum exit_status set_up_and_measure(struct scaling_settings *settings,
       .timeout_seconds = settings->timeout_seconds};
   struct count_settings counting = {.worker = worker.argv[0],
                                     .configuration = configuration,
-                                    .timeout_seconds = settings->timeout_seconds};
-  struct count_plan plan = {0};
+                                    .timeout_seconds = settings->timeout_seconds,
+                                    .jobs = settings->jobs};
   struct error error;
   bool ready = check_request(settings, names, &error) &&
                command_plan_outputs(settings->markdown, NULL, &settings->report, &error) &&
-               worker_open(&worker, &error) && count_plan_make(&plan, &counting, &error);
-  struct counter *counter = ready ? counter_create(&plan, NULL) : NULL;
-  enum exit_status status = ready ? measure(settings, names, &worker, counter) : give_up(&error);
-  counter_destroy(counter);
-  count_plan_free(&plan);
+               worker_open(&worker, &error);
+  enum exit_status status = ready ? measure(settings, names, &worker, &counting) : give_up(&error);
   worker_close(&worker);
   json_decref(configuration);
   free(installed);
@@ -127,6 +129,7 @@ static enum exit_status scaling_main(const struct command *command, int argc, ch
        .flag = &settings.gates_time},
       {"--every-pass", NULL, "show each pass on each axis", .flag = &settings.every_pass},
       {"--markdown", "FILE", "also write the report with its method", .text = &settings.markdown},
+      {"-j", "N", "shaders counted at once (one for each core)", .count = &settings.jobs},
       {"--worker", "FILE", "measure another build's sinter-worker", .text = &settings.worker},
       {"--timeout", "SECONDS", "when one compile counts as hung (60)",
        .seconds = &settings.timeout_seconds},

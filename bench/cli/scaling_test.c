@@ -59,6 +59,18 @@ TEST(a_step_is_noted_and_a_quadratic_of_its_size_fails) {
   CHECK(!strstr(run.output, "length: total"));
 }
 
+TEST(each_axis_gets_its_own_figures_however_many_are_counted_at_once) {
+  const char *tables[2];
+  for (int i = 0; i < 2; i++) {
+    stage_create();
+    struct outcome run = BENCH("scaling", worker_option("bench/scaling/fake-worker"), "--passes",
+                               "jump", "--units=500", "-j", i ? "3" : "1", "uses", "length");
+    CHECK_CONTAINS(run.output, "NOTE length: suspect instructions grow ");
+    tables[i] = strstr(run.output, "At 500 units");
+  }
+  CHECK_STR(tables[0], tables[1]);
+}
+
 TEST(time_alone_fails_only_on_request) {
   struct outcome run = with_fault("quadratic-time", NULL);
   CHECK_EQ(run.status, 0);

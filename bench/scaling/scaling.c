@@ -1,10 +1,13 @@
-// Instructions and bytes are exact, so they are measured once. Noise only ever adds time, so a time
-// is the least of its samples; sizes take turns, so that a busy spell hits them alike.
+// Instructions and bytes are exact, so they are measured once, and the shaders of all axes are
+// counted together on every core. The clocks start when that is over. Noise only ever adds time, so
+// a time is the least of its samples; sizes take turns, so that a busy spell hits them alike.
 #include "bench/scaling/scaling.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "bench/support/progress.h"
 
 enum {
   LAST = SIZE_COUNT - 1,
@@ -55,8 +58,12 @@ static void keep_times(struct axis_result *result, int size, const json_t *reply
 
 typedef void reply_keeper(struct axis_result *result, int size, const json_t *reply);
 
-// Takes over the reply, and is false if it ends the axis. `keep` may be null.
-static bool accept(struct axis_result *result, int size, json_t *reply, reply_keeper *keep) {
+static bool has_ended(const struct axis_result *result) {
+  return result->verdict == AXIS_SKIPPED || result->verdict == AXIS_FAILED;
+}
+
+// False if the reply ends the axis. `keep` may be null.
+static bool take(struct axis_result *result, int size, const json_t *reply, reply_keeper *keep) {
   bool good = reply_is_ok(reply);
   if (!good) {
     result->verdict = has_text(reply, "status", "unsupported") ? AXIS_SKIPPED : AXIS_FAILED;
@@ -65,32 +72,84 @@ static bool accept(struct axis_result *result, int size, json_t *reply, reply_ke
   } else if (keep) {
     keep(result, size, reply);
   }
+  return good;
+}
+
+// The same, and takes over the reply.
+static bool accept(struct axis_result *result, int size, json_t *reply, reply_keeper *keep) {
+  bool good = take(result, size, reply, keep);
   json_decref(reply);
   return good;
 }
 
-static json_t *count_module(struct counter *counter, const struct bytes *module) {
-  struct error error;
-  json_t *reply = counter_count(counter, module, &error);
-  if (!reply) {
-    reply = must(json_pack("{s:s}", "status", "fault"));
-    set_text(reply, "message", error.text);
-  }
-  return reply;
+static void generate(const struct axis_result *result, int size, struct bytes *module) {
+  struct generated_module made = generate_axis(result->axis, (uint32_t)result->units[size]);
+  bytes_append(module, made.words, made.size);
+  free(made.words);
 }
 
-static bool inspect_size(const struct scaling_meter *meter, struct axis_result *result, int size,
-                         const struct bytes *module) {
-  return accept(result, size, worker_load(meter->worker, module), NULL) &&
-         accept(result, size, worker_repeat(meter->worker, "inspect", 1), keep_memory);
+// This goes before the count, since it names the pass in which a worker dies or hangs.
+static bool inspect_size(struct worker *worker, struct axis_result *result, int size) {
+  struct bytes module = {0};
+  generate(result, size, &module);
+  result->input_bytes[size] = (double)module.size;
+  bool good = accept(result, size, worker_load(worker, &module), NULL) &&
+              accept(result, size, worker_repeat(worker, "inspect", 1), keep_memory);
+  bytes_free(&module);
+  return good;
 }
 
-// "inspect" goes first, since it names the pass in which a worker dies or hangs.
-static bool count_size(const struct scaling_meter *meter, struct axis_result *result, int size,
-                       const struct bytes *module) {
-  return inspect_size(meter, result, size, module) &&
-         accept(result, size, count_module(meter->counter, module), keep_instructions);
+// ---- Counting ----
+
+struct sample {
+  struct axis_result *result;
+  int size;
+};
+
+struct batch {
+  struct sample *samples;
+  size_t count;
+  size_t num_done;
+};
+
+static void add_sample(struct batch *batch, struct axis_result *result, int size) {
+  batch->samples = grow(batch->samples, batch->count, sizeof *batch->samples);
+  batch->samples[batch->count++] = (struct sample){result, size};
 }
+
+static bool load_sample(void *batch, size_t i, struct bytes *module) {
+  struct sample sample = ((struct batch *)batch)->samples[i];
+  if (has_ended(sample.result))
+    return false;
+  generate(sample.result, sample.size, module);
+  return true;
+}
+
+static void keep_sample(void *user, size_t i, const json_t *reply) {
+  struct batch *batch = user;
+  struct sample sample = batch->samples[i];
+  progress_show(stderr, ++batch->num_done, batch->count, sample.result->axis->name);
+  if (!has_ended(sample.result))
+    take(sample.result, sample.size, reply, keep_instructions);
+}
+
+// Frees the batch. A context's first compile differs from its later ones only by the calls that
+// commit its pages, which grow with its memory, so no compile is spent on warming it.
+static bool count_batch(const struct scaling_meter *meter, struct batch *batch,
+                        struct error *error) {
+  if (!batch->count)
+    return true;
+  struct count_settings settings = *meter->counting;
+  settings.is_cold = true;
+  json_t *profile = count_modules(
+      &settings, &(struct count_job){batch->count, batch, load_sample, keep_sample}, error);
+  bool good = profile != NULL;
+  json_decref(profile);
+  free(batch->samples);
+  return good;
+}
+
+// ---- Times and fits ----
 
 static bool time_size(struct worker *worker, struct axis_result *result, int size,
                       const struct bytes *module) {
@@ -106,20 +165,17 @@ static double allowed_for_pass(enum resource resource) {
   return resource == RESOURCE_MEMORY ? ALLOWED_ALLOCATION : ALLOWED_GROWTH;
 }
 
-// Fits every curve of one resource, and returns whether any grows too fast.
-static bool fit(struct axis_result *result, enum resource resource) {
+// Fits every curve of one resource.
+static void fit(struct axis_result *result, enum resource resource) {
   struct cost_curve *total = &result->total;
   total->growth[resource] =
       growth_fit(result->units, total->costs[resource], total->runs, ALLOWED_GROWTH, 0);
-  bool too_fast = total->growth[resource].too_fast;
   double allowed = allowed_for_pass(resource);
   for (size_t i = 0; i < result->pass_count; i++) {
     struct cost_curve *pass = &result->passes[i];
     pass->growth[resource] = growth_fit(result->units, pass->costs[resource], pass->runs, allowed,
                                         total->costs[resource][LAST]);
-    too_fast |= pass->growth[resource].too_fast;
   }
-  return too_fast;
 }
 
 // ---- Steps ----
@@ -131,17 +187,21 @@ static bool suspects_a_pass(const struct axis_result *result, enum resource reso
   return false;
 }
 
-// Measures the largest size doubled `probe` times, into the first size of `larger`.
-static bool measure_probe(const struct scaling_meter *meter, const struct axis_result *result,
-                          int probe, struct axis_result *larger) {
-  struct generated_module made = generate_axis(result->axis, (uint32_t)meter->units << probe);
-  struct bytes module = {.data = (char *)made.words, .size = made.size};
-  bool good = inspect_size(meter, larger, 0, &module) &&
-              (!suspects_a_pass(result, RESOURCE_INSTRUCTIONS) ||
-               accept(larger, 0, count_module(meter->counter, &module), keep_instructions));
-  free(made.words);
-  return good;
+// A pass may do more for each unit once a threshold is crossed: the registers run out, or a shared
+// array doubles. Only larger shaders tell that from growth, so without them the alarm stands. The
+// total has no such excuse.
+static bool may_be_step(const struct axis_result *result) {
+  const struct growth *total = result->total.growth;
+  return !has_ended(result) && !total[RESOURCE_INSTRUCTIONS].too_fast &&
+         !total[RESOURCE_MEMORY].too_fast &&
+         (suspects_a_pass(result, RESOURCE_INSTRUCTIONS) ||
+          suspects_a_pass(result, RESOURCE_MEMORY));
 }
+
+// Probe n of an axis is its largest size doubled n + 1 times, as the first size of a result.
+struct probes {
+  struct axis_result larger[MOST_PROBES];
+};
 
 static void judge_probe(struct cost_curve *pass, struct axis_result *larger, int probes) {
   for (enum resource resource = 0; resource < RESOURCE_TIME; resource++) {
@@ -156,62 +216,109 @@ static void judge_probe(struct cost_curve *pass, struct axis_result *larger, int
   }
 }
 
-// A pass may do more for each unit once a threshold is crossed: the registers run out, or a shared
-// array doubles. Only larger shaders tell that from growth, so without them the alarm stands.
-// Returns whether one does.
-static bool rule_out_steps(const struct scaling_meter *meter, struct axis_result *result) {
-  struct axis_result larger[MOST_PROBES] = {0};
-  int probes = 0;
-  bool suspects;
-  while ((suspects = suspects_a_pass(result, RESOURCE_INSTRUCTIONS) ||
-                     suspects_a_pass(result, RESOURCE_MEMORY)) &&
-         probes < MOST_PROBES && meter->units << (probes + 1) <= AXIS_MAX_UNITS &&
-         measure_probe(meter, result, probes + 1, &larger[probes])) {
-    probes++;
-    for (size_t i = 0; i < result->pass_count; i++)
-      judge_probe(&result->passes[i], larger, probes);
+static bool take_probe(const struct scaling_meter *meter, struct axis_result *results,
+                       struct probes *probes, size_t count, int probe, struct error *error) {
+  struct batch batch = {0};
+  for (size_t i = 0; i < count; i++) {
+    struct axis_result *larger = &probes[i].larger[probe];
+    *larger = (struct axis_result){.axis = results[i].axis, .units = {meter->units << (probe + 1)}};
+    if (!may_be_step(&results[i]) || (probe && has_ended(larger - 1)))
+      larger->verdict = AXIS_SKIPPED;
+    else if (inspect_size(meter->worker, larger, 0) &&
+             suspects_a_pass(&results[i], RESOURCE_INSTRUCTIONS))
+      add_sample(&batch, larger, 0);
   }
-  for (int i = 0; i < MOST_PROBES; i++)
-    axis_result_free(&larger[i]);
-  return suspects;
+  if (!count_batch(meter, &batch, error))
+    return false;
+  for (size_t i = 0; i < count; i++)
+    for (size_t j = 0; !has_ended(&probes[i].larger[probe]) && j < results[i].pass_count; j++)
+      judge_probe(&results[i].passes[j], probes[i].larger, probe + 1);
+  return true;
 }
 
-// ---- An axis ----
+static bool rule_out_steps(const struct scaling_meter *meter, struct axis_result *results,
+                           size_t count, struct error *error) {
+  struct probes *probes = allocate(count, sizeof *probes);
+  bool good = true;
+  for (int probe = 0; good && probe < MOST_PROBES && meter->units << (probe + 1) <= AXIS_MAX_UNITS;
+       probe++)
+    good = take_probe(meter, results, probes, count, probe, error);
+  for (size_t i = 0; i < count; i++)
+    for (int probe = 0; probe < MOST_PROBES; probe++)
+      axis_result_free(&probes[i].larger[probe]);
+  free(probes);
+  return good;
+}
 
-static void measure_sizes(const struct scaling_meter *meter, struct axis_result *result,
-                          const struct bytes modules[SIZE_COUNT]) {
+// ---- The axes ----
+
+static void inspect_axis(const struct scaling_meter *meter, struct axis_result *result) {
+  result->total.name = format_string("total");
   for (int size = 0; size < SIZE_COUNT; size++)
-    if (!count_size(meter, result, size, &modules[size]))
-      return;
-  bool too_fast = fit(result, RESOURCE_INSTRUCTIONS);
-  too_fast |= fit(result, RESOURCE_MEMORY);
-  // The total has no such excuse.
-  if (too_fast && !result->total.growth[RESOURCE_INSTRUCTIONS].too_fast &&
-      !result->total.growth[RESOURCE_MEMORY].too_fast)
-    too_fast = rule_out_steps(meter, result);
+    result->units[size] = round(meter->units * pow(SIZE_SPAN, (double)(size - LAST) / LAST));
+  for (int size = 0; size < SIZE_COUNT && !has_ended(result); size++)
+    inspect_size(meter->worker, result, size);
+}
+
+// The largest come first, which keeps the cores evenly busy.
+static bool count_axes(const struct scaling_meter *meter, struct axis_result *results, size_t count,
+                       struct error *error) {
+  struct batch batch = {0};
+  for (int size = LAST; size >= 0; size--)
+    for (size_t i = 0; i < count; i++)
+      add_sample(&batch, &results[i], size);
+  if (!count_batch(meter, &batch, error))
+    return false;
+  for (size_t i = 0; i < count; i++)
+    for (enum resource resource = 0; !has_ended(&results[i]) && resource < RESOURCE_TIME;
+         resource++)
+      fit(&results[i], resource);
+  return true;
+}
+
+static bool grows_too_fast(const struct axis_result *result, enum resource resource) {
+  return result->total.growth[resource].too_fast || suspects_a_pass(result, resource);
+}
+
+static void time_sizes(const struct scaling_meter *meter, struct axis_result *result,
+                       const struct bytes modules[SIZE_COUNT]) {
+  bool too_fast =
+      grows_too_fast(result, RESOURCE_INSTRUCTIONS) || grows_too_fast(result, RESOURCE_MEMORY);
   bool slow = false;
   for (int round = 0; round < meter->rounds * (slow && !too_fast ? PATIENCE : 1); round++) {
     for (int size = 0; size < SIZE_COUNT; size++)
       if (!time_size(meter->worker, result, size, &modules[size]))
         return;
-    slow = fit(result, RESOURCE_TIME) && meter->gates_time;
+    fit(result, RESOURCE_TIME);
+    slow = meter->gates_time && grows_too_fast(result, RESOURCE_TIME);
   }
   result->verdict = too_fast || slow ? AXIS_TOO_FAST : AXIS_LINEAR;
 }
 
-struct axis_result scaling_measure(const struct scaling_meter *meter, const struct axis *axis) {
-  struct axis_result result = {.axis = axis, .total.name = format_string("total")};
-  struct bytes modules[SIZE_COUNT];
-  for (int size = 0; size < SIZE_COUNT; size++) {
-    result.units[size] = round(meter->units * pow(SIZE_SPAN, (double)(size - LAST) / LAST));
-    struct generated_module module = generate_axis(axis, (uint32_t)result.units[size]);
-    modules[size] = (struct bytes){.data = (char *)module.words, .size = module.size};
-    result.input_bytes[size] = (double)module.size;
-  }
-  measure_sizes(meter, &result, modules);
+static void time_axis(const struct scaling_meter *meter, struct axis_result *result) {
+  struct bytes modules[SIZE_COUNT] = {0};
   for (int size = 0; size < SIZE_COUNT; size++)
-    free(modules[size].data);
-  return result;
+    generate(result, size, &modules[size]);
+  time_sizes(meter, result, modules);
+  for (int size = 0; size < SIZE_COUNT; size++)
+    bytes_free(&modules[size]);
+}
+
+bool scaling_measure(const struct scaling_meter *meter, struct axis_result *results, size_t count,
+                     struct error *error) {
+  for (size_t i = 0; i < count; i++) {
+    progress_show(stderr, i, count, results[i].axis->name);
+    inspect_axis(meter, &results[i]);
+  }
+  bool good =
+      count_axes(meter, results, count, error) && rule_out_steps(meter, results, count, error);
+  for (size_t i = 0; good && i < count; i++) {
+    progress_show(stderr, i, count, results[i].axis->name);
+    if (!has_ended(&results[i]))
+      time_axis(meter, &results[i]);
+  }
+  progress_clear(stderr);
+  return good;
 }
 
 void axis_result_free(struct axis_result *result) {

@@ -2,7 +2,7 @@
 #ifndef BENCH_SCALING_SCALING_H
 #define BENCH_SCALING_SCALING_H
 
-#include "bench/count/counter.h"
+#include "bench/count/count.h"
 #include "bench/scaling/growth.h"
 #include "bench/worker/client.h"
 #include "shaders/generate/axes.h"
@@ -33,13 +33,16 @@ struct axis_result {
 
 struct scaling_meter {
   struct worker *worker;
-  struct counter *counter;
+  const struct count_settings *counting;
   int units; // the largest size
   int rounds;
   bool gates_time; // otherwise only the exact figures decide the verdict
 };
 
-struct axis_result scaling_measure(const struct scaling_meter *meter, const struct axis *axis);
+// Fills results that are zeros but for their `axis`. False if the set-up is broken; free them even
+// then.
+bool scaling_measure(const struct scaling_meter *meter, struct axis_result *results, size_t count,
+                     struct error *error);
 void axis_result_free(struct axis_result *result);
 
 #endif
