@@ -40,9 +40,13 @@ void sn_arena_drop_to(struct sn_arena *arena, size_t top);
 void sn_arena_note_allocation(struct sn_arena *arena, size_t bytes);
 #endif
 
+static inline bool sn_arena_has_room(const struct sn_arena *arena, size_t bytes) {
+  return bytes <= arena->committed - arena->top;
+}
+
 // Adds `bytes` directly above the top, with no alignment or gap, and returns their offset.
 static inline size_t sn_arena_extend(struct sn_arena *arena, size_t bytes) {
-  if (SN_UNLIKELY(bytes > arena->committed - arena->top))
+  if (SN_UNLIKELY(!sn_arena_has_room(arena, bytes)))
     sn_arena_commit(arena, bytes);
 #ifdef SN_HEAP_TABLE
   sn_arena_note_allocation(arena, bytes);

@@ -83,6 +83,12 @@ static inline void *sn_resolve(const struct sn_heap *heap, sn_handle handle) {
   return ((void **)heap->arena.base)[handle];
 }
 
+static inline bool sn_heap_must_grow(const struct sn_heap *heap, size_t bytes) {
+  (void)heap;
+  (void)bytes;
+  return false;
+}
+
 #define SN_PART_STEPS(header_bytes, part_bytes, slot) (1 + (uint32_t)(slot))
 
 #else
@@ -94,6 +100,11 @@ static inline sn_handle sn_heap_allocate_parts(struct sn_heap *heap, size_t byte
   (void)part_bytes;
   (void)parts;
   return (sn_handle)sn_arena_extend(&heap->arena, bytes);
+}
+
+// A hint: code that leaves this case to another function makes no call when it allocates.
+static inline bool sn_heap_must_grow(const struct sn_heap *heap, size_t bytes) {
+  return !sn_arena_has_room(&heap->arena, bytes);
 }
 
 static inline void sn_heap_release(struct sn_heap *heap, sn_handle node, size_t bytes) {

@@ -21,11 +21,9 @@ sn_block sn_arm_taken(const struct sn_module *m, sn_region region, uint64_t sele
   return taken;
 }
 
-sn_block sn_jump_target(const struct sn_module *m, sn_value jump) {
+sn_block sn_find_jump_target(const struct sn_module *m, sn_value jump) {
   sn_region region = sn_jump_region(m, jump);
   switch (sn_op(m, jump)) {
-  case SN_OP_BREAK:
-    return sn_merge_block(m, region);
   case SN_OP_CONTINUE:
     return sn_second_arm(m, region);
   case SN_OP_REPEAT:

@@ -154,7 +154,13 @@ static inline uint32_t sn_jump_slot(const struct sn_module *m, sn_value jump) {
   return *sn_tail(m, jump);
 }
 
-sn_block sn_jump_target(const struct sn_module *m, sn_value jump);
+// For any jump but a break.
+sn_block sn_find_jump_target(const struct sn_module *m, sn_value jump);
+
+static inline sn_block sn_jump_target(const struct sn_module *m, sn_value jump) {
+  return sn_op(m, jump) == SN_OP_BREAK ? sn_merge_block(m, sn_jump_region(m, jump))
+                                       : sn_find_jump_target(m, jump);
+}
 
 // ---- Functions ----
 

@@ -30,7 +30,8 @@ static inline bool sn_is_constant(const struct sn_module *m, sn_value v) {
 }
 
 // Component `i` of a reference to such a value.
-static inline uint64_t sn_constant_bits(const struct sn_module *m, sn_ref ref, uint32_t i) {
+static SN_ALWAYS_INLINE uint64_t sn_constant_bits(const struct sn_module *m, sn_ref ref,
+                                                  uint32_t i) {
   if (sn_op(m, ref.value) == SN_OP_CONSTANT)
     return sn_scalar_bits(m, ref.value);
   return sn_scalar_bits(m, sn_src_value(m, ref.value, sn_ref_lane(ref, i)));

@@ -13,21 +13,42 @@ static SN_ALWAYS_INLINE sn_value create(struct sn_module *m, const struct sn_exp
   sn_value v = sn_allocate_instr(m, expr->op, expr->type, num_srcs, num_literals, tail_words);
   struct sn_instr *instr = sn_instr_node(m, v);
   instr->flags = expr->flags;
-  for (uint32_t i = 0; i < num_srcs; i++)
-    sn_init_src(m, v, i, expr->srcs[i]);
   uint32_t *words = (uint32_t *)(instr->srcs + num_srcs);
-  // One loop, which the compiler cannot turn into calls that cost more than these few words.
-  for (uint32_t i = 0; i < num_literals + tail_words; i++)
-    words[i] = i < num_literals ? expr->literals[i] : 0;
+  // Most have one literal, and no loop may become a call that costs more than these few words.
+  if (num_literals + tail_words == 1) {
+    words[0] = num_literals ? expr->literals[0] : 0;
+  } else {
+    for (uint32_t i = 0; i < num_literals + tail_words; i++)
+      words[i] = i < num_literals ? expr->literals[i] : 0;
+  }
+  const sn_ref *srcs = expr->srcs;
+  for (uint32_t i = 0; i < num_srcs; i++)
+    sn_init_src(m, v, i, srcs[i]);
   return v;
+}
+
+static SN_OUT_OF_LINE sn_value create_any(struct sn_module *m, const struct sn_expr *expr) {
+  return create(m, expr, expr->num_literals, sn_tail_words(expr->op));
+}
+
+static SN_ALWAYS_INLINE sn_value create_without_tail(struct sn_module *m,
+                                                     const struct sn_expr *expr,
+                                                     uint32_t num_literals) {
+  if (SN_UNLIKELY(sn_heap_must_grow(&m->heap, sn_instr_bytes(expr->num_srcs, num_literals))))
+    return create_any(m, expr);
+  return create(m, expr, num_literals, 0);
+}
+
+static SN_OUT_OF_LINE sn_value create_with_literals(struct sn_module *m,
+                                                    const struct sn_expr *expr) {
+  return create_without_tail(m, expr, expr->num_literals);
 }
 
 // Most instructions end with their sources, and their own copy of the code has no words to count.
 sn_value sn_create(struct sn_module *m, const struct sn_expr *expr) {
-  uint32_t tail_words = sn_tail_words(expr->op);
-  if (!expr->num_literals && !tail_words)
-    return create(m, expr, 0, 0);
-  return create(m, expr, expr->num_literals, tail_words);
+  if (sn_op_is(expr->op, SN_HAS_TAIL))
+    return create_any(m, expr);
+  return expr->num_literals ? create_with_literals(m, expr) : create_without_tail(m, expr, 0);
 }
 
 void sn_truncate_srcs(struct sn_module *m, sn_value v, uint32_t count) {
@@ -60,12 +81,25 @@ void sn_replace_uses(struct sn_module *m, sn_value v, sn_ref ref) {
   sn_instr_node(m, v)->first_use = SN_NO_USE;
 }
 
-void sn_delete(struct sn_module *m, sn_value v) {
+// `holder` is the node that has the sources, and `bytes` the size of the instruction's own.
+static SN_ALWAYS_INLINE void delete_node(struct sn_module *m, sn_value v, sn_value holder,
+                                         size_t bytes) {
   struct sn_instr *instr = sn_instr_node(m, v);
-  if (SN_UNLIKELY(instr->flags & (SN_NAMED | SN_DECORATED)))
-    sn_delete_notes(m, v);
   if (instr->block)
     sn_remove(m, v);
+  for (sn_use use = holder + sn_use_steps(0), end = holder + sn_use_steps(instr->num_srcs);
+       use != end; use += sn_use_steps(1) - sn_use_steps(0))
+    sn_unlink_use(m, use);
+  sn_heap_release(&m->heap, v, bytes);
+  instr->op = SN_OP_DELETED;
+  instr->num_srcs = 0;
+  instr->num_literals = 0;
+}
+
+static SN_OUT_OF_LINE void delete_any(struct sn_module *m, sn_value v) {
+  struct sn_instr *instr = sn_instr_node(m, v);
+  if (instr->flags & (SN_NAMED | SN_DECORATED))
+    sn_delete_notes(m, v);
   uint32_t inline_srcs = instr->num_srcs;
   sn_value holder = v;
   if (instr->op == SN_OP_PHI) {
@@ -73,11 +107,14 @@ void sn_delete(struct sn_module *m, sn_value v) {
     inline_srcs = 0;
     sn_heap_release(&m->heap, holder, sn_instr_bytes(sn_num_srcs(m, holder), 0));
   }
-  for (uint32_t i = 0; i < instr->num_srcs; i++)
-    sn_unlink_use(m, holder + sn_use_steps(i));
-  sn_heap_release(&m->heap, v,
-                  sn_instr_bytes(inline_srcs, instr->num_literals + sn_tail_words(instr->op)));
-  instr->op = SN_OP_DELETED;
-  instr->num_srcs = 0;
-  instr->num_literals = 0;
+  delete_node(m, v, holder,
+              sn_instr_bytes(inline_srcs, instr->num_literals + sn_tail_words(instr->op)));
+}
+
+void sn_delete(struct sn_module *m, sn_value v) {
+  const struct sn_instr *instr = sn_instr_node(m, v);
+  if (SN_UNLIKELY(instr->flags & (SN_NAMED | SN_DECORATED) || sn_op_is(instr->op, SN_HAS_TAIL)))
+    delete_any(m, v);
+  else
+    delete_node(m, v, v, sn_instr_bytes(instr->num_srcs, instr->num_literals));
 }

@@ -172,11 +172,15 @@ static SN_ALWAYS_INLINE void sn_link_use(struct sn_module *m, sn_use use, sn_ref
 }
 
 static SN_ALWAYS_INLINE void sn_unlink_use(struct sn_module *m, sn_use use) {
-  struct sn_src src = *sn_src_node(m, use);
-  sn_use *link = src.prev_use ? &sn_src_node(m, src.prev_use)->next_use
-                              : &sn_instr_node(m, src.value)->first_use;
-  *link = src.next_use;
-  sn_src_node(m, src.next_use)->prev_use = src.prev_use;
+  const struct sn_src *src = sn_src_node(m, use);
+  sn_use prev = src->prev_use;
+  sn_use next = src->next_use;
+  sn_use *backward = &sn_src_node(m, next)->prev_use;
+  if (prev)
+    sn_src_node(m, prev)->next_use = next;
+  else
+    sn_instr_node(m, src->value)->first_use = next;
+  *backward = prev;
 }
 
 static inline void sn_set_use(struct sn_module *m, sn_use use, sn_ref ref) {
@@ -235,8 +239,16 @@ static SN_ALWAYS_INLINE void sn_insert(struct sn_module *m, sn_value v, sn_block
 static inline void sn_remove(struct sn_module *m, sn_value v) {
   struct sn_instr *instr = sn_instr_node(m, v);
   struct sn_block *list = sn_block_node(m, instr->block);
-  *(instr->prev ? &sn_instr_node(m, instr->prev)->next : &list->first) = instr->next;
-  *(instr->next ? &sn_instr_node(m, instr->next)->prev : &list->last) = instr->prev;
+  sn_value prev = instr->prev;
+  sn_value next = instr->next;
+  if (prev)
+    sn_instr_node(m, prev)->next = next;
+  else
+    list->first = next;
+  if (next)
+    sn_instr_node(m, next)->prev = prev;
+  else
+    list->last = prev;
   instr->block = SN_NO_BLOCK;
 }
 

@@ -10,13 +10,6 @@ struct sn_intern_slot {
 
 enum { SLOT_WORDS = sizeof(struct sn_intern_slot) / sizeof(uint32_t), MIN_SLOTS = 64 };
 
-bool sn_op_is_interned(sn_opcode op) {
-  if (sn_op_result(op) == SN_RESULT_TYPE)
-    return op != SN_OP_TYPE_STRUCT && op != SN_OP_TYPE_ARRAY && op != SN_OP_TYPE_RUNTIME_ARRAY;
-  return sn_op_is(op, SN_CONSTANT) || op == SN_OP_UNDEF || op == SN_OP_LINE ||
-         op == SN_OP_LOCATION || op == SN_OP_DEBUG_MARKER;
-}
-
 static struct sn_intern_slot *slots_of(const struct sn_module *m, struct sn_table table) {
   return (struct sn_intern_slot *)sn_table_words(m, table);
 }
@@ -46,7 +39,7 @@ void sn_reserve_interned(struct sn_module *m, uint32_t count) {
   sn_table_release(m, &old);
 }
 
-static uint32_t hash_of(const struct sn_expr *expr) {
+static SN_ALWAYS_INLINE uint32_t hash_of(const struct sn_expr *expr) {
   uint64_t hash = sn_hash_add(0, (uint64_t)expr->type << 16 | expr->op);
   for (uint32_t i = 0; i < expr->num_srcs; i++)
     hash = sn_hash_add(hash, expr->srcs[i].value);
@@ -55,7 +48,8 @@ static uint32_t hash_of(const struct sn_expr *expr) {
   return sn_hash_finish(hash);
 }
 
-static bool matches(const struct sn_module *m, sn_value v, const struct sn_expr *expr) {
+static SN_ALWAYS_INLINE bool matches(const struct sn_module *m, sn_value v,
+                                     const struct sn_expr *expr) {
   const struct sn_instr *instr = sn_instr_node(m, v);
   if (instr->op != expr->op || instr->type != expr->type || instr->num_srcs != expr->num_srcs ||
       instr->num_literals != expr->num_literals)

@@ -6,7 +6,12 @@
 
 #include "compiler/ir/instr.h"
 
-bool sn_op_is_interned(sn_opcode op);
+static inline bool sn_op_is_interned(sn_opcode op) {
+  if (sn_op_result(op) == SN_RESULT_TYPE)
+    return op != SN_OP_TYPE_STRUCT && op != SN_OP_TYPE_ARRAY && op != SN_OP_TYPE_RUNTIME_ARRAY;
+  return sn_op_is(op, SN_CONSTANT) || op == SN_OP_UNDEF || op == SN_OP_LINE ||
+         op == SN_OP_LOCATION || op == SN_OP_DEBUG_MARKER;
+}
 
 static inline bool sn_is_interned(const struct sn_module *m, sn_value v) {
   return sn_block_of(m, v) == m->interned;

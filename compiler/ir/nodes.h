@@ -185,9 +185,9 @@ static inline struct sn_region *sn_region_node(const struct sn_module *m, sn_reg
 }
 
 static inline uint32_t sn_tail_words(sn_opcode op) {
-  if (op == SN_OP_FUNCTION || sn_op_is(op, SN_OPENS_REGION))
-    return sizeof(struct sn_region) / sizeof(uint32_t);
-  return op == SN_OP_PHI || sn_op_is(op, SN_JUMP);
+  if (!sn_op_is(op, SN_HAS_TAIL))
+    return 0;
+  return op == SN_OP_PHI || sn_op_is(op, SN_JUMP) ? 1 : sizeof(struct sn_region) / sizeof(uint32_t);
 }
 
 static inline size_t sn_instr_bytes(uint32_t inline_srcs, uint32_t words) {

@@ -10,7 +10,8 @@ void sn_attach_note(struct sn_module *m, sn_value v, sn_value note) {
   if (first) {
     sn_instr_node(m, sn_prev(m, first))->next = note;
   } else {
-    sn_table_reserve(m, &m->notes, sn_index(m, v) + 1);
+    if (SN_UNLIKELY(sn_index(m, v) >= m->notes.capacity))
+      sn_table_reserve(m, &m->notes, sn_index(m, v) + 1);
     first = note;
     sn_table_words(m, m->notes)[sn_index(m, v)] = first;
   }

@@ -60,9 +60,12 @@ enum sn_trait {
   SN_DEREF = 1 << 12,       // a step of a deref chain; source 0 is the parent
   SN_CONSTANT = 1 << 13,    // known now, unlike a specialisation constant
   SN_NOTE = 1 << 14,
-  SN_WEAK = 1 << 15,      // its sources alone do not keep a variable alive
-  SN_PREAMBLE = 1 << 16,  // describes the module
-  SN_NOT_IN_IR = 1 << 17, // the reader turns it into something else
+  SN_WEAK = 1 << 15,            // its sources alone do not keep a variable alive
+  SN_PREAMBLE = 1 << 16,        // describes the module
+  SN_NOT_IN_IR = 1 << 17,       // the reader turns it into something else
+  SN_HAS_TAIL = 1 << 18,        // see nodes.h
+  SN_ROUTES = 1 << 19,          // picks or gathers values, so it may fold though none is constant
+  SN_HAS_KNOWN_LANES = 1 << 20, // each component is a source, a constant or undefined
 };
 
 struct sn_effects {

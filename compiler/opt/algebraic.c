@@ -10,7 +10,8 @@
 // tools/rules shows that rewriting ends; this bounds the stack on the way.
 enum { MAX_RULE_DEPTH = 8 };
 
-static sn_ref try_candidates(struct sn_builder *b, const struct sn_expr *expr, uint32_t list) {
+static SN_ALWAYS_INLINE sn_ref try_candidates(struct sn_builder *b, const struct sn_expr *expr,
+                                              uint32_t list) {
   for (; list && (list = sn_probe_candidates(b->m, expr->srcs, list)); list++) {
     sn_ref result = sn_try_rule(b, expr, sn_candidates[list]);
     if (result.value)
@@ -30,8 +31,8 @@ static bool reads_cast(const struct sn_module *m, const struct sn_expr *expr) {
          sn_op(m, expr->srcs[expr->num_srcs - 1].value) == SN_OP_BITCAST;
 }
 
-static __attribute__((noinline)) sn_ref rewrite(struct sn_builder *b, const struct sn_expr *expr,
-                                                uint32_t list) {
+static SN_OUT_OF_LINE sn_ref rewrite(struct sn_builder *b, const struct sn_expr *expr,
+                                     uint32_t list) {
   // Few operations may compute a specialisation constant.
   if (b->rule_depth == MAX_RULE_DEPTH || expr->flags & SN_NON_UNIFORM ||
       sn_block_role(b->m, b->block) == SN_ROLE_LIST)

@@ -55,7 +55,7 @@ static uint64_t literal_bits(const struct sn_term *term, sn_shape shape) {
 }
 
 // The shape that a term must have, signedness aside.
-static sn_shape typed_shape(const struct match *x, const struct sn_term *term) {
+static SN_ALWAYS_INLINE sn_shape typed_shape(const struct match *x, const struct sn_term *term) {
   return sn_shape_resized(
       term->element == SN_LIKE_BOOL ? SN_SHAPE_BOOL : x->shapes[term->element],
       term->lanes == SN_LIKE_SCALAR ? 1 : sn_shape_components(x->shapes[term->lanes]));
@@ -180,7 +180,7 @@ static bool is_allowed(const struct match *x) {
 
 // The shape that a term's user receives. Where either signedness will do, a variable keeps its own
 // and the rest follow their user.
-static sn_shape wanted_shape(const struct match *x, uint32_t index) {
+static SN_ALWAYS_INLINE sn_shape wanted_shape(const struct match *x, uint32_t index) {
   const struct sn_term *term = &x->terms[index];
   if (index == x->rule->result)
     return x->shapes[0];

@@ -166,7 +166,7 @@ static sn_ref fold_dynamic_index(struct sn_builder *b, const struct sn_expr *exp
   return sn_build_insert(b, expr->srcs[0], index, expr->srcs[1]);
 }
 
-static bool all_constant(const struct sn_module *m, const struct sn_expr *expr) {
+static SN_ALWAYS_INLINE bool all_constant(const struct sn_module *m, const struct sn_expr *expr) {
   for (uint32_t i = 0; i < expr->num_srcs; i++) {
     if (!sn_is_constant(m, expr->srcs[i].value))
       return false;
@@ -174,10 +174,8 @@ static bool all_constant(const struct sn_module *m, const struct sn_expr *expr) 
   return true;
 }
 
-sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
+static SN_OUT_OF_LINE sn_ref fold(struct sn_builder *b, const struct sn_expr *expr) {
   struct sn_module *m = b->m;
-  if (sn_op_is(expr->op, SN_NEVER_FOLDS))
-    return SN_NO_REF;
   if (all_constant(m, expr)) {
     sn_value constant = sn_evaluate(m, expr);
     if (constant)
@@ -204,25 +202,40 @@ sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
   }
 }
 
-sn_ref sn_fold_and_rewrite(struct sn_builder *b, const struct sn_expr *expr) {
-  sn_ref simpler = sn_fold(b, expr);
-  if (simpler.value || sn_op_is(expr->op, SN_NEVER_FOLDS) || expr->flags & SN_NON_UNIFORM ||
-      expr->op == SN_OP_VEC || expr->op == SN_OP_COMPOSITE_EXTRACT)
+// Most expressions are arithmetic on a value that is not constant, and end here.
+static SN_ALWAYS_INLINE bool may_fold(const struct sn_module *m, const struct sn_expr *expr) {
+  return sn_op_is(expr->op, SN_ROUTES) || all_constant(m, expr);
+}
+
+sn_ref sn_fold(struct sn_builder *b, const struct sn_expr *expr) {
+  return !sn_op_is(expr->op, SN_NEVER_FOLDS) && may_fold(b->m, expr) ? fold(b, expr) : SN_NO_REF;
+}
+
+static SN_OUT_OF_LINE sn_ref fold_or_rewrite(struct sn_builder *b, const struct sn_expr *expr) {
+  sn_ref simpler = fold(b, expr);
+  if (simpler.value || expr->flags & SN_NON_UNIFORM || expr->op == SN_OP_VEC ||
+      expr->op == SN_OP_COMPOSITE_EXTRACT)
     return simpler;
   return sn_apply_rules(b, expr);
 }
 
-sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed) {
-  struct sn_module *m = b->m;
-  uint32_t count = sn_num_srcs(m, v);
-  sn_forward_sources(m, v, changed);
-  if (sn_is(m, v, SN_NEVER_FOLDS) || sn_flags(m, v) & SN_DECORATED)
+sn_ref sn_fold_and_rewrite(struct sn_builder *b, const struct sn_expr *expr) {
+  if (sn_op_is(expr->op, SN_NEVER_FOLDS))
     return SN_NO_REF;
-  sn_ref few[8];
-  struct sn_expr expr =
-      sn_expr_of(m, v, count <= SN_COUNT(few) ? few : sn_scratch(m->env, sn_ref, count));
-  sn_cursor_before(b, v);
-  return b->simplify(b, &expr);
+  if (may_fold(b->m, expr))
+    return fold_or_rewrite(b, expr);
+  return expr->flags & SN_NON_UNIFORM ? SN_NO_REF : sn_apply_rules(b, expr);
+}
+
+void sn_forward_swizzled_sources(struct sn_module *m, sn_value v, bool *changed) {
+  sn_for_srcs (m, use, v) {
+    sn_ref src = sn_use_ref(m, use);
+    sn_ref forwarded = sn_forward(m, src);
+    if (!sn_same_ref(src, forwarded)) {
+      sn_set_use(m, use, forwarded);
+      *changed = true;
+    }
+  }
 }
 
 bool sn_pass_fold(struct sn_module *m) {

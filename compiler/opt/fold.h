@@ -17,26 +17,41 @@ enum { SN_NEVER_FOLDS = SN_UNIQUE | SN_READS_POINTERS | SN_DEREF };
 
 sn_ref sn_forward_swizzled(struct sn_module *m, sn_ref ref);
 
+static inline bool sn_may_forward(const struct sn_module *m, sn_ref ref) {
+  return ref.swizzle && sn_is(m, ref.value, SN_HAS_KNOWN_LANES);
+}
+
 // Copy propagation for one source: a swizzle of a constant becomes a constant, and one that reads
 // a single source of a `vec` reads that source instead.
 static inline sn_ref sn_forward(struct sn_module *m, sn_ref ref) {
-  return ref.swizzle ? sn_forward_swizzled(m, ref) : ref;
+  return sn_may_forward(m, ref) ? sn_forward_swizzled(m, ref) : ref;
 }
 
+void sn_forward_swizzled_sources(struct sn_module *m, sn_value v, bool *changed);
+
 // Sets `changed` if it forwarded any.
-static inline void sn_forward_sources(struct sn_module *m, sn_value v, bool *changed) {
+static SN_ALWAYS_INLINE void sn_forward_sources(struct sn_module *m, sn_value v, bool *changed) {
   sn_for_srcs (m, use, v) {
-    sn_ref src = sn_use_ref(m, use);
-    sn_ref forwarded = sn_forward(m, src);
-    if (!sn_same_ref(src, forwarded)) {
-      sn_set_use(m, use, forwarded);
-      *changed = true;
+    if (SN_UNLIKELY(sn_may_forward(m, sn_use_ref(m, use)))) {
+      sn_forward_swizzled_sources(m, v, changed);
+      return;
     }
   }
 }
 
 // Runs the builder's simplifier on an existing instruction, after forwarding its sources. Returns
 // what it equals, or none. Sets `changed` if a source was forwarded.
-sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed);
+static SN_ALWAYS_INLINE sn_ref sn_refold(struct sn_builder *b, sn_value v, bool *changed) {
+  struct sn_module *m = b->m;
+  sn_forward_sources(m, v, changed);
+  if (sn_is(m, v, SN_NEVER_FOLDS) || sn_flags(m, v) & SN_DECORATED)
+    return SN_NO_REF;
+  uint32_t count = sn_num_srcs(m, v);
+  sn_ref few[8];
+  struct sn_expr expr =
+      sn_expr_of(m, v, count <= SN_COUNT(few) ? few : sn_scratch(m->env, sn_ref, count));
+  sn_cursor_before(b, v);
+  return b->simplify(b, &expr);
+}
 
 #endif

@@ -55,7 +55,7 @@ bool sn_operands_may_end(struct sn_operand_walk *walk) {
                               (walk->optional && !in_parameters));
 }
 
-char sn_next_operand(struct sn_operand_walk *walk) {
+char sn_next_special_operand(struct sn_operand_walk *walk) {
   find_next_parameters(walk);
   const char **letters = *walk->parameters ? &walk->parameters : &walk->signature;
   if (**letters == '?') {
@@ -73,7 +73,7 @@ char sn_next_operand(struct sn_operand_walk *walk) {
   return letter;
 }
 
-void sn_saw_literal(struct sn_operand_walk *walk, char letter, uint32_t word) {
+void sn_saw_special_literal(struct sn_operand_walk *walk, char letter, uint32_t word) {
   if (letter == 's') {
     walk->in_string = word >> 24;
     if (!walk->in_string)

@@ -59,13 +59,27 @@ static inline struct sn_operand_walk sn_begin_operands(const char *signature) {
   return (struct sn_operand_walk){.signature = signature, .parameters = ""};
 }
 
+char sn_next_special_operand(struct sn_operand_walk *walk);
+void sn_saw_special_literal(struct sn_operand_walk *walk, char letter, uint32_t word);
+
 // Takes the next word's letter: 'i' for an id, another for a literal, 0 at the end.
-char sn_next_operand(struct sn_operand_walk *walk);
+static SN_ALWAYS_INLINE char sn_next_operand(struct sn_operand_walk *walk) {
+  char letter = *walk->signature;
+  bool is_sign = letter && letter < 'A'; // ?, * or +
+  if (*walk->parameters || walk->mask || is_sign)
+    return sn_next_special_operand(walk);
+  walk->signature += letter && letter != 's';
+  return letter;
+}
 
 // May the instruction end here?
 bool sn_operands_may_end(struct sn_operand_walk *walk);
 
 // Tells the walk a literal's value, which decides what follows.
-void sn_saw_literal(struct sn_operand_walk *walk, char letter, uint32_t word);
+static SN_ALWAYS_INLINE void sn_saw_literal(struct sn_operand_walk *walk, char letter,
+                                            uint32_t word) {
+  if (letter != 'l')
+    sn_saw_special_literal(walk, letter, word);
+}
 
 #endif

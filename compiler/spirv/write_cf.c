@@ -141,7 +141,7 @@ static void write_scope(struct sn_writer *w, sn_region region) {
     written_block(w, body)->fate = CARRIES_ON;
     return;
   }
-  uint32_t zero = sn_id_of(w, sn_scalar(m, SN_SHAPE_U32, 0));
+  uint32_t zero = sn_id_of_new(w, sn_scalar(m, SN_SHAPE_U32, 0));
   sn_code(w, SN_SPV_SWITCH, zero, add_edge(w, body, 0));
 }
 
@@ -252,7 +252,7 @@ static void fill_phis(struct sn_writer *w) {
     const struct sn_written_block *block = written_block(w, sn_block_of(m, phi));
     for (uint32_t k = 0; k < block->num_edges; k++) {
       struct sn_written_edge edge = w->edges.items[block->edges + k];
-      *words++ = edge.slot == NO_SLOT ? sn_id_of(w, sn_undef(m, sn_type_of(m, phi)))
+      *words++ = edge.slot == NO_SLOT ? sn_id_of_new(w, sn_undef(m, sn_type_of(m, phi)))
                                       : sn_ref_id(w, sn_src(m, phi, edge.slot));
       *words++ = edge.label;
     }

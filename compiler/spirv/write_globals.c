@@ -10,9 +10,9 @@ void sn_fail_too_long(struct sn_writer *w, uint32_t opcode) {
           sn_op_name(sn_op_from_spirv(opcode)));
 }
 
-static void interleave(uint32_t *words, const char *signature, const uint32_t *ids,
-                       const uint32_t *ids_end, const uint32_t *literals,
-                       const uint32_t *literals_end) {
+static SN_OUT_OF_LINE void interleave(uint32_t *words, const char *signature, const uint32_t *ids,
+                                      const uint32_t *ids_end, const uint32_t *literals,
+                                      const uint32_t *literals_end) {
   struct sn_operand_walk walk = sn_begin_operands(signature);
   while (ids < ids_end && literals < literals_end) {
     char letter = sn_next_operand(&walk);
@@ -39,8 +39,21 @@ void sn_write_by_signature(struct sn_writer *w, enum sn_section section, uint32_
   uint32_t *words = sn_begin_words(w, section, opcode, head_count + num_srcs + num_literals);
   for (uint32_t i = 0; i < head_count; i++)
     *words++ = head[i];
-  const char *signature = sn_op_signature(sn_op(m, v)) + sn_is(m, v, SN_NOTE);
-  interleave(words, signature, ids, ids + num_srcs, literals, literals + num_literals);
+  const uint32_t *ids_end = ids + num_srcs;
+  if (num_srcs && num_literals) {
+    // Nearly always the ids come first, or follow a lone literal, and no walk is needed.
+    const char *signature = sn_op_signature(sn_op(m, v)) + sn_is(m, v, SN_NOTE);
+    for (; ids < ids_end && *signature == 'i'; signature++)
+      *words++ = *ids++;
+    if (ids < ids_end && (num_literals > 1 || *signature < 'A')) {
+      interleave(words, signature, ids, ids_end, literals, literals + num_literals);
+      return;
+    }
+  }
+  for (uint32_t i = 0; i < num_literals; i++)
+    *words++ = literals[i];
+  while (ids < ids_end)
+    *words++ = *ids++;
 }
 
 // ---- Names and decorations ----
@@ -70,7 +83,7 @@ void sn_write_adornments(struct sn_writer *w, sn_value v, uint32_t id) {
 
 // ---- One global, whose dependencies all have ids ----
 
-static void write_scalar(struct sn_writer *w, sn_value v, const uint32_t *head) {
+static void write_scalar(struct sn_writer *w, sn_value v, uint32_t id) {
   struct sn_module *m = w->m;
   sn_shape shape = sn_shape_of(m, v);
   bool is_spec = sn_op(m, v) == SN_OP_SPEC_CONSTANT;
@@ -84,23 +97,26 @@ static void write_scalar(struct sn_writer *w, sn_value v, const uint32_t *head) 
     bits = (uint64_t)sn_sign_extend(bits, shape);
   }
   uint32_t *words = sn_begin_words(w, SN_SECTION_GLOBALS, opcode, 2 + count);
-  words[0] = head[0];
-  words[1] = head[1];
+  words[0] = sn_written(w, sn_type_of(m, v))->id;
+  words[1] = id;
   for (uint32_t i = 0; i < count; i++)
     words[2 + i] = (uint32_t)(bits >> 32 * i);
 }
 
-// The IR spells a null scalar or vector as a zero, but Vulkan lets only OpConstantNull initialise
-// shared memory. So such a source is not written as itself.
-static bool is_null_initialiser(const struct sn_module *m, sn_value user, sn_value src) {
-  if ((sn_op(m, user) != SN_OP_VARIABLE && sn_op(m, user) != SN_OP_UNTYPED_VARIABLE_KHR) ||
-      sn_storage_class(m, sn_type_of(m, user)) != SN_StorageClassWorkgroup ||
-      !sn_is_constant(m, src))
+static SN_OUT_OF_LINE bool is_zero(const struct sn_module *m, sn_value v) {
+  if (!sn_is_constant(m, v))
     return false;
   uint64_t bits = 0;
-  for (uint32_t i = 0; i < sn_components(m, src); i++)
-    bits |= sn_constant_bits(m, sn_whole(src), i);
+  for (uint32_t i = 0; i < sn_components(m, v); i++)
+    bits |= sn_constant_bits(m, sn_whole(v), i);
   return !bits;
+}
+
+// The IR spells a null scalar or vector as a zero, but Vulkan lets only OpConstantNull initialise
+// shared memory. So such a source is not written as itself.
+static inline bool is_null_initialiser(const struct sn_module *m, sn_value user, sn_value src) {
+  return (sn_op(m, user) == SN_OP_VARIABLE || sn_op(m, user) == SN_OP_UNTYPED_VARIABLE_KHR) &&
+         sn_storage_class(m, sn_type_of(m, user)) == SN_StorageClassWorkgroup && is_zero(m, src);
 }
 
 static uint32_t write_null(struct sn_writer *w, sn_type type) {
@@ -113,11 +129,10 @@ static void write_definition(struct sn_writer *w, sn_value v) {
   struct sn_module *m = w->m;
   sn_opcode op = sn_op(m, v);
   uint32_t id = sn_written(w, v)->id;
-  uint32_t head[] = {sn_written(w, sn_type_of(m, v))->id, id, sn_spirv_opcode_of[op]};
   if (sn_flags(m, v))
     sn_write_adornments(w, v, id);
   if (op == SN_OP_CONSTANT || op == SN_OP_SPEC_CONSTANT) {
-    write_scalar(w, v, head);
+    write_scalar(w, v, id);
     return;
   }
   uint32_t num_srcs = sn_num_srcs(m, v);
@@ -142,6 +157,7 @@ static void write_definition(struct sn_writer *w, sn_value v) {
     section = SN_SECTION_IMPORTS;
   if (sn_written(w, v)->state & HELD_BACK)
     section = SN_SECTION_FUNCTIONS;
+  uint32_t head[] = {sn_written(w, sn_type_of(m, v))->id, id, sn_spirv_opcode_of[op]};
   if (sn_op_is_spec_operation(op))
     sn_write_by_signature(w, section, SN_SPV_SPEC_CONSTANT_OP, head, 3, v, ids);
   else if (sn_type_of(m, v))
@@ -152,7 +168,7 @@ static void write_definition(struct sn_writer *w, sn_value v) {
 
 // ---- The walk ----
 
-static bool can_be_announced(const struct sn_module *m, sn_value v) {
+static inline bool can_be_announced(const struct sn_module *m, sn_value v) {
   return sn_op(m, v) == SN_OP_TYPE_POINTER &&
          sn_storage_class(m, v) == SN_StorageClassPhysicalStorageBuffer &&
          sn_op(m, sn_pointee(m, v)) == SN_OP_TYPE_STRUCT;
@@ -170,20 +186,27 @@ static void announce(struct sn_writer *w, sn_type pointer) {
   sn_push(w->env, &w->forward_pointers, pointer);
 }
 
-static void depend_on(struct sn_writer *w, sn_value user, sn_value v) {
+static bool is_written(struct sn_writer *w, sn_value v) {
+  return sn_written(w, v)->state & WRITTEN;
+}
+
+static void await(struct sn_writer *w, sn_value user, sn_value v) {
   const struct sn_module *m = w->m;
   // Functions are written elsewhere, but a reader that meets one needs its type.
   if (sn_op(m, v) == SN_OP_FUNCTION)
     v = sn_type_of(m, v);
-  uint32_t state = sn_written(w, v)->state;
   // Debug instructions are written in their own order.
-  if (state & WRITTEN || sn_op(m, v) == SN_OP_DEBUG_INST)
+  if (is_written(w, v) || sn_op(m, v) == SN_OP_DEBUG_INST)
     return;
-  if (sn_is_type(m, user) && can_be_announced(m, v) &&
-      !(sn_written(w, sn_pointee(m, v))->state & WRITTEN))
+  if (sn_is_type(m, user) && can_be_announced(m, v) && !is_written(w, sn_pointee(m, v)))
     announce(w, v);
-  else if (!(state & OPEN))
+  else if (!(sn_written(w, v)->state & OPEN))
     sn_push(w->env, &w->pending_globals, v);
+}
+
+static inline void depend_on(struct sn_writer *w, sn_value user, sn_value v) {
+  if (!is_written(w, v))
+    await(w, user, v);
 }
 
 static void open_global(struct sn_writer *w, sn_value v) {
@@ -224,7 +247,7 @@ static void write_with_dependencies(struct sn_writer *w, sn_value root) {
     if (stack->count > depth)
       continue;
     stack->count--;
-    if (!(sn_written(w, v)->state & WRITTEN)) {
+    if (!is_written(w, v)) {
       write_definition(w, v);
       sn_written(w, v)->state |= WRITTEN;
     }
@@ -250,8 +273,16 @@ uint32_t sn_write_global(struct sn_writer *w, sn_value v) {
   if (!v || sn_is_deleted(m, v) || sn_block_region(m, sn_block_of(m, v)))
     sn_fail(w->env, SINTER_ERROR_INPUT, "a value is used where its definition does not reach");
   // So that no value is declared while its type still waits for a pointer.
-  if (sn_type_of(m, v) && !(sn_written(w, sn_type_of(m, v))->state & WRITTEN))
+  if (sn_type_of(m, v) && !is_written(w, sn_type_of(m, v)))
     write_with_dependencies(w, sn_type_of(m, v));
-  write_with_dependencies(w, v);
+  struct sn_written_value *written = sn_written(w, v);
+  // The commonest global needs only its type.
+  if (sn_op(m, v) == SN_OP_CONSTANT && !sn_flags(m, v) && !written->id &&
+      !w->forward_pointers.count) {
+    written->state = OPEN | WRITTEN;
+    write_scalar(w, v, written->id = sn_fresh_id(w));
+  } else {
+    write_with_dependencies(w, v);
+  }
   return sn_written(w, v)->id;
 }

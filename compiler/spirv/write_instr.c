@@ -44,12 +44,12 @@ uint32_t sn_view_id(struct sn_writer *w, sn_ref ref) {
   struct sn_module *m = w->m;
   sn_shape shape = sn_ref_shape(m, ref);
   if (sn_op(m, ref.value) == SN_OP_UNDEF)
-    return sn_id_of(w, sn_undef(m, sn_shape_type(m, shape)));
+    return sn_id_of_new(w, sn_undef(m, sn_shape_type(m, shape)));
   if (sn_is_constant(m, ref.value)) {
     uint64_t bits[SN_MAX_COMPONENTS] = {0};
     for (uint32_t i = 0; i < sn_shape_components(shape); i++)
       bits[i] = sn_constant_bits(m, ref, i);
-    return sn_id_of(w, sn_constant(m, shape, bits));
+    return sn_id_of_new(w, sn_constant(m, shape, bits));
   }
   for (uint32_t i = sn_written(w, ref.value)->views; i; i = w->views.items[i - 1].next) {
     if (w->views.items[i - 1].swizzle == ref.swizzle && w->views.items[i - 1].id)
@@ -89,7 +89,7 @@ static void write_extraction(struct sn_writer *w, sn_value last, int lane, uint3
 static uint32_t write_view(struct sn_writer *w, sn_ref ref) {
   struct sn_module *m = w->m;
   uint32_t components = ref.swizzle >> 8;
-  uint32_t type = sn_id_of(w, sn_ref_type(m, ref));
+  uint32_t type = sn_id_of_new(w, sn_ref_type(m, ref));
   bool is_path = sn_op(m, ref.value) == SN_OP_COMPOSITE_EXTRACT && !sn_is_declared(m, ref.value);
   uint32_t whole = is_path ? sn_written(w, ref.value)->id : sn_id_of(w, ref.value);
   uint32_t id = sn_fresh_id(w);
@@ -129,7 +129,7 @@ static void write_access_chain(struct sn_writer *w, sn_value last) {
     if (sn_op(m, step) == SN_OP_DEREF_WILDCARD)
       sn_fail(w->env, SINTER_ERROR_UNSUPPORTED, "SPIR-V cannot express a wildcard: lower the copy");
     w->operands.items[i] = sn_op(m, step) == SN_OP_DEREF_STRUCT
-                               ? sn_id_of(w, sn_scalar(m, SN_SHAPE_I32, sn_literal(m, step, 0)))
+                               ? sn_id_of_new(w, sn_scalar(m, SN_SHAPE_I32, sn_literal(m, step, 0)))
                                : sn_ref_id(w, sn_src(m, step, 1));
   }
   head[1] = sn_define_local(w, last);
@@ -139,7 +139,7 @@ static void write_access_chain(struct sn_writer *w, sn_value last) {
 }
 
 static void write_vec(struct sn_writer *w, sn_value v) {
-  struct sn_vec_plan plan = sn_plan_vec(w->m, v);
+  struct sn_vec_plan plan = sn_plan_vec(w, v);
   uint32_t words[2 + 2 * SN_MAX_COMPONENTS] = {sn_id_of(w, sn_type_of(w->m, v))};
   uint32_t count = 2;
   for (uint32_t i = 0; i < plan.num_srcs; i++)
@@ -173,48 +173,67 @@ static uint32_t glsl_set(struct sn_writer *w) {
   return w->glsl_set;
 }
 
-static void write_generic(struct sn_writer *w, sn_value v, uint32_t opcode) {
-  struct sn_module *m = w->m;
-  uint32_t num_srcs = sn_num_srcs(m, v);
-  sn_opcode op = sn_op(m, v);
-  uint32_t head_count = op >= SN_OP_FIRST_GLSL ? 4 : sn_type_of(m, v) ? 2 : 0;
-  // Looking up an id may write a global, but never to the section of the functions.
-  uint32_t *words;
-  if (SN_UNLIKELY(sn_num_literals(m, v))) {
-    sn_reserve(w->env, &w->operands, head_count + num_srcs);
-    words = w->operands.items;
-  } else {
-    words = sn_begin_code(w, head_count == 4 ? SN_SPV_EXT_INST : opcode, head_count + num_srcs);
-  }
-  for (uint32_t i = 0; i < num_srcs; i++)
-    words[head_count + i] = sn_ref_id(w, sn_src(m, v, i));
+// Fills the type, the id and the sources. Looking up an id may write a global, but never to the
+// section of the functions, where `words` may lie.
+static SN_ALWAYS_INLINE void fill_ids(struct sn_writer *w, sn_value v, uint32_t *words,
+                                      uint32_t head_count) {
+  const struct sn_module *m = w->m;
+  uint32_t *id = words + head_count;
+  sn_for_srcs (m, use, v)
+    *id++ = sn_ref_id(w, sn_use_ref(m, use));
   if (head_count) {
     words[0] = sn_id_of(w, sn_type_of(m, v));
     words[1] = sn_define_local(w, v);
   }
-  if (head_count == 4) {
-    words[2] = glsl_set(w);
-    words[3] = opcode;
-  }
-  if (SN_UNLIKELY(sn_num_literals(m, v))) {
-    w->counts.instructions++;
-    sn_write_by_signature(w, SN_SECTION_FUNCTIONS, opcode, words, head_count, v,
-                          words + head_count);
-  }
+}
+
+static SN_OUT_OF_LINE void write_with_literals(struct sn_writer *w, sn_value v, uint32_t opcode) {
+  uint32_t head_count = sn_type_of(w->m, v) ? 2 : 0;
+  sn_reserve(w->env, &w->operands, head_count + sn_num_srcs(w->m, v));
+  uint32_t *words = w->operands.items;
+  fill_ids(w, v, words, head_count);
+  w->counts.instructions++;
+  sn_write_by_signature(w, SN_SECTION_FUNCTIONS, opcode, words, head_count, v, words + head_count);
+}
+
+static SN_OUT_OF_LINE void write_glsl(struct sn_writer *w, sn_value v, uint32_t number) {
+  uint32_t *words = sn_begin_code(w, SN_SPV_EXT_INST, 4 + sn_num_srcs(w->m, v));
+  fill_ids(w, v, words, 4);
+  words[2] = glsl_set(w);
+  words[3] = number;
+}
+
+static SN_ALWAYS_INLINE void write_generic(struct sn_writer *w, sn_value v, uint32_t opcode) {
+  const struct sn_module *m = w->m;
+  uint32_t head_count = sn_type_of(m, v) ? 2 : 0;
+  if (sn_op(m, v) >= SN_OP_FIRST_GLSL)
+    write_glsl(w, v, opcode);
+  else if (SN_UNLIKELY(sn_num_literals(m, v)))
+    write_with_literals(w, v, opcode);
+  else
+    fill_ids(w, v, sn_begin_code(w, opcode, head_count + sn_num_srcs(m, v)), head_count);
 }
 
 // Recurses at most twice: a sampled image is made of loads.
 static void remake_handles(struct sn_writer *w, sn_value user) {
   struct sn_module *m = w->m;
-  for (uint32_t i = 0; i < sn_num_srcs(m, user); i++) {
-    sn_value src = sn_src_value(m, user, i);
-    if (sn_shape_of(m, src) || !sn_is_handle(m, src) || sn_written(w, src)->label == w->label)
+  sn_for_srcs (m, use, user) {
+    sn_value src = sn_use_ref(m, use).value;
+    if (!sn_is_handle(m, src) || sn_written(w, src)->label == w->label)
       continue;
     if (sn_op(m, src) == SN_OP_SAMPLED_IMAGE && sn_op(m, user) != SN_OP_SAMPLED_IMAGE)
       remake_handles(w, src);
-    write_generic(w, src, sn_spirv_opcode_of[sn_op(m, src)]);
+    sn_write_declaration(w, src);
     sn_written(w, src)->label = w->label;
   }
+}
+
+static inline bool reads_shapeless(const struct sn_module *m, sn_value v) {
+  sn_for_srcs (m, use, v) {
+    if (!sn_shape_of(m, sn_use_ref(m, use).value))
+      return true;
+  }
+  return false;
 }
 
 // Phis take their sources from other blocks, where those must have an id.
@@ -231,15 +250,17 @@ static bool is_spelt_out(struct sn_writer *w, sn_value step) {
 }
 
 void sn_write_instr(struct sn_writer *w, sn_value v) {
+  enum { WRITTEN = 1 << 16 }; // in place of an opcode
   struct sn_module *m = w->m;
   sn_opcode op = sn_op(m, v);
   sn_write_location(w, v);
   if (w->has_handles) {
-    bool is_handle = !sn_shape_of(m, v) && sn_is_handle(m, v);
-    if (is_handle && !feeds_phi(m, v))
+    if (sn_is_handle(m, v) && !feeds_phi(m, v))
       return;
-    remake_handles(w, v);
+    if (reads_shapeless(m, v))
+      remake_handles(w, v);
   }
+  uint32_t opcode = sn_spirv_opcode_of[op];
   switch (op) {
   case SN_OP_DEREF_STRUCT:
   case SN_OP_DEREF_ARRAY:
@@ -253,37 +274,41 @@ void sn_write_instr(struct sn_writer *w, sn_value v) {
       uint32_t type = sn_id_of(w, sn_type_of(m, v));
       write_extraction(w, v, -1, type, sn_define_local(w, v));
     }
+    opcode = WRITTEN;
     break;
   case SN_OP_VEC:
     write_vec(w, v);
+    opcode = WRITTEN;
     break;
   case SN_OP_FMUL:
   case SN_OP_SELECT:
-    if (sn_scalar_slot(m, v) >= 0)
+    if (sn_scalar_slot(m, v) >= 0) {
       write_with_scalar(w, v, sn_scalar_slot(m, v));
-    else
-      write_generic(w, v, sn_spirv_opcode_of[op]);
+      opcode = WRITTEN;
+    }
     break;
   case SN_OP_MOV:
-    write_generic(w, v, SN_SPV_COPY_OBJECT);
+    opcode = SN_SPV_COPY_OBJECT;
     break;
   case SN_OP_DEREF_CAST:
-    write_generic(w, v, SN_SPV_BITCAST);
+    opcode = SN_SPV_BITCAST;
     break;
   case SN_OP_OFFSET_POINTER:
   case SN_OP_BUFFER_SIZE:
     sn_fail(w->env, SINTER_ERROR_UNSUPPORTED,
             "SPIR-V cannot express %s: explicit offsets are for machine targets", sn_op_name(op));
   case SN_OP_DEBUG_INST:
-    write_generic(w, v, SN_SPV_EXT_INST);
+    opcode = SN_SPV_EXT_INST;
     break;
   case SN_OP_FUNCTION_CALL:
     w->counts.calls++;
     sn_push(w->env, &w->callees, sn_src_value(m, v, 0));
-    // fallthrough
+    break;
   default:
-    write_generic(w, v, sn_spirv_opcode_of[op]);
+    break;
   }
+  if (opcode != WRITTEN)
+    write_generic(w, v, opcode);
   if (sn_components(m, v) && sn_written(w, v)->views)
     sn_write_views(w, v);
 }

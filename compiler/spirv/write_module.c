@@ -125,7 +125,7 @@ static struct sn_spirv_binary join_sections(struct sn_writer *w) {
 struct sn_spirv_binary sn_write_spirv(struct sn_module *m) {
   struct sn_writer w = {.m = m, .env = m->env, .next_id = 1};
   w.blocks = sn_scratch_zeroed(m->env, struct sn_written_block, m->num_blocks);
-  (void)sn_entry(m->env, &w.values, m->num_values);
+  sn_admit_new_values(&w);
   // Guesses that spare most modules the first few doublings.
   sn_reserve(m->env, &w.sections[SN_SECTION_FUNCTIONS], SN_MIN(m->num_values * 3, 4096));
   sn_reserve(m->env, &w.sections[SN_SECTION_GLOBALS], 256);

@@ -4,23 +4,9 @@
 // scalar. A deref or an extraction that only starts a longer path needs none.
 #include "compiler/spirv/writer_internal.h"
 
-static bool is_splat(sn_ref ref) {
-  uint32_t components = ref.swizzle >> 8;
-  return components > 1 && ref.swizzle == sn_make_swizzle((ref.swizzle & 3) * 0x55, components);
-}
-
-int sn_scalar_slot(const struct sn_module *m, sn_value v) {
-  if (sn_op(m, v) == SN_OP_FMUL)
-    return is_splat(sn_src(m, v, 1)) ? 1 : is_splat(sn_src(m, v, 0)) - 1;
-  bool takes_scalar = sn_op(m, v) == SN_OP_SELECT && m->spirv_version >= SN_SPIRV_VERSION(1, 4);
-  return takes_scalar && is_splat(sn_src(m, v, 0)) ? 0 : -1;
-}
-
-bool sn_is_handle(const struct sn_module *m, sn_value v) {
-  if (sn_op(m, v) != SN_OP_LOAD || sn_shape_of(m, v))
-    return sn_op(m, v) == SN_OP_SAMPLED_IMAGE;
-  sn_opcode type = sn_op(m, sn_type_of(m, v));
-  sn_type pointer = sn_type_of(m, sn_src_value(m, v, 0));
+bool sn_loads_handle(const struct sn_module *m, sn_value load) {
+  sn_opcode type = sn_op(m, sn_type_of(m, load));
+  sn_type pointer = sn_type_of(m, sn_src_value(m, load, 0));
   return (type == SN_OP_TYPE_IMAGE || type == SN_OP_TYPE_SAMPLER ||
           type == SN_OP_TYPE_SAMPLED_IMAGE) &&
          sn_storage_class(m, pointer) == SN_StorageClassUniformConstant;
@@ -101,7 +87,8 @@ static bool plan_insert(const struct sn_module *m, const sn_ref *scalars, uint32
   return false;
 }
 
-struct sn_vec_plan sn_plan_vec(struct sn_module *m, sn_value vec) {
+struct sn_vec_plan sn_plan_vec(struct sn_writer *w, sn_value vec) {
+  struct sn_module *m = w->m;
   sn_ref scalars[SN_MAX_COMPONENTS] = {0};
   uint32_t count = sn_num_srcs(m, vec);
   for (uint32_t i = 0; i < count; i++)
@@ -109,6 +96,7 @@ struct sn_vec_plan sn_plan_vec(struct sn_module *m, sn_value vec) {
   struct sn_vec_plan plan;
   if (plan_construct(m, scalars, count, &plan) && !plan_shuffle(m, scalars, count, &plan))
     plan_insert(m, scalars, count, &plan);
+  sn_admit_new_values(w);
   return plan;
 }
 
@@ -146,13 +134,11 @@ static void plan_edge(struct sn_writer *w, sn_block target, uint32_t slot) {
 
 static void plan_instr(struct sn_writer *w, sn_value v) {
   struct sn_module *m = w->m;
-  uint32_t first = 0;
-  int scalar_slot = -1;
   switch (sn_op(m, v)) {
   case SN_OP_PHI: // planned from its edges, so that the order of its slots has no say
     return;
   case SN_OP_VEC: {
-    struct sn_vec_plan plan = sn_plan_vec(m, v);
+    struct sn_vec_plan plan = sn_plan_vec(w, v);
     for (uint32_t i = 0; i < plan.num_srcs; i++)
       need(w, plan.srcs[i]);
     return;
@@ -160,17 +146,29 @@ static void plan_instr(struct sn_writer *w, sn_value v) {
   case SN_OP_DEREF_STRUCT:
   case SN_OP_DEREF_ARRAY:
   case SN_OP_COMPOSITE_EXTRACT:
-    first = sn_extends_path(m, v);
-    break;
+    if (!sn_extends_path(m, v))
+      break;
+    for (uint32_t i = 1; i < sn_num_srcs(m, v); i++)
+      need(w, sn_src(m, v, i));
+    return;
   case SN_OP_FMUL:
-  case SN_OP_SELECT:
-    scalar_slot = sn_scalar_slot(m, v);
+  case SN_OP_SELECT: {
+    int slot = sn_scalar_slot(m, v);
+    if (slot < 0)
+      break;
+    for (uint32_t i = 0; i < sn_num_srcs(m, v); i++)
+      need(w, (int)i == slot ? sn_component(m, sn_src(m, v, i), 0) : sn_src(m, v, i));
+    return;
+  }
+  case SN_OP_LOAD:
+  case SN_OP_SAMPLED_IMAGE:
+    w->has_handles |= sn_is_handle(m, v);
     break;
   default:
-    w->has_handles |= !sn_shape_of(m, v) && sn_is_handle(m, v);
+    break;
   }
-  for (uint32_t i = first; i < sn_num_srcs(m, v); i++)
-    need(w, (int)i == scalar_slot ? sn_component(m, sn_src(m, v, i), 0) : sn_src(m, v, i));
+  sn_for_srcs (m, use, v)
+    need(w, sn_use_ref(m, use));
 }
 
 void sn_plan_function(struct sn_writer *w, sn_value function) {

@@ -78,7 +78,7 @@ struct sn_writer {
   struct sn_module *m;
   struct sn_env *env;
   struct sn_words sections[SN_SECTION_COUNT];
-  struct sn_written_values values; // by value index; grows when the writer interns a value
+  struct sn_written_values values; // by value index; see sn_admit_new_values
   struct sn_written_block *blocks; // by block index
   uint32_t next_id;
   uint32_t glsl_set;
@@ -104,8 +104,12 @@ struct sn_writer {
 };
 
 static inline struct sn_written_value *sn_written(struct sn_writer *w, sn_value v) {
-  uint32_t index = sn_index(w->m, v);
-  return sn_entry(w->env, &w->values, index);
+  return &w->values.items[sn_index(w->m, v)];
+}
+
+// Must follow whatever may have interned a value.
+static inline void sn_admit_new_values(struct sn_writer *w) {
+  (void)sn_entry(w->env, &w->values, w->m->num_values - 1);
 }
 
 static inline uint32_t sn_fresh_id(struct sn_writer *w) {
@@ -164,6 +168,12 @@ static inline uint32_t sn_id_of(struct sn_writer *w, sn_value v) {
   return id ? id : sn_write_global(w, v);
 }
 
+// The same for a value that the writer may just have interned.
+static inline uint32_t sn_id_of_new(struct sn_writer *w, sn_value v) {
+  sn_admit_new_values(w);
+  return sn_id_of(w, v);
+}
+
 // ---- write_plan.c ----
 
 // How a `vec` is spelt.
@@ -176,13 +186,29 @@ struct sn_vec_plan {
 };
 
 void sn_plan_function(struct sn_writer *w, sn_value function);
-struct sn_vec_plan sn_plan_vec(struct sn_module *m, sn_value vec);
+struct sn_vec_plan sn_plan_vec(struct sn_writer *w, sn_value vec);
+
+static inline bool sn_is_splat(sn_ref ref) {
+  uint32_t components = ref.swizzle >> 8;
+  return components > 1 && ref.swizzle == sn_make_swizzle((ref.swizzle & 3) * 0x55, components);
+}
 
 // The slot of a splat that SPIR-V takes as a scalar (OpVectorTimesScalar, OpSelect), or -1.
-int sn_scalar_slot(const struct sn_module *m, sn_value v);
+static inline int sn_scalar_slot(const struct sn_module *m, sn_value v) {
+  if (sn_op(m, v) == SN_OP_FMUL)
+    return sn_is_splat(sn_src(m, v, 1)) ? 1 : sn_is_splat(sn_src(m, v, 0)) - 1;
+  bool takes_scalar = sn_op(m, v) == SN_OP_SELECT && m->spirv_version >= SN_SPIRV_VERSION(1, 4);
+  return takes_scalar && sn_is_splat(sn_src(m, v, 0)) ? 0 : -1;
+}
+
+bool sn_loads_handle(const struct sn_module *m, sn_value load);
 
 // Made again in each block that uses it, as SPIR-V demands of images and samplers.
-bool sn_is_handle(const struct sn_module *m, sn_value v);
+static inline bool sn_is_handle(const struct sn_module *m, sn_value v) {
+  if (sn_shape_of(m, v))
+    return false;
+  return sn_op(m, v) == SN_OP_LOAD ? sn_loads_handle(m, v) : sn_op(m, v) == SN_OP_SAMPLED_IMAGE;
+}
 
 // Does the step carry on its parent's access chain or extraction, in one instruction?
 static inline bool sn_extends_path(const struct sn_module *m, sn_value step) {
@@ -206,7 +232,7 @@ static inline uint32_t sn_ref_id(struct sn_writer *w, sn_ref ref) {
 }
 
 void sn_write_instr(struct sn_writer *w, sn_value v);
-// A parameter or a variable, without its views.
+// A parameter, a variable or a handle, without its views.
 void sn_write_declaration(struct sn_writer *w, sn_value v);
 void sn_write_views(struct sn_writer *w, sn_value v);
 void sn_write_markers(struct sn_writer *w, sn_value location);

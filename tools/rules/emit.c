@@ -122,7 +122,8 @@ static uint32_t probe_of(struct emitter *e, const struct rule *rule, uint32_t sw
 }
 
 static void emit_probes(const struct emitter *e) {
-  fputs("\nstatic bool probe(const struct sn_module *m, const sn_ref *srcs, uint32_t which) {\n"
+  fputs("\nstatic SN_ALWAYS_INLINE bool probe(const struct sn_module *m, const sn_ref *srcs,\n"
+        "                                   uint32_t which) {\n"
         "  (void)m, (void)srcs;\n  switch (which) {\n",
         e->out);
   for (uint32_t i = 0; i < e->num_probes; i++) {
