@@ -4,6 +4,7 @@
 #define SN_A6XX_BACKEND_H
 
 #include "compiler/a6xx/binary.h"
+#include "compiler/a6xx/instr.h"
 #include "compiler/machine/target.h"
 
 enum {
@@ -13,6 +14,10 @@ enum {
 
 // The `value` of a fixed operand.
 enum { SN_A6XX_P0, SN_A6XX_A0, SN_A6XX_A1 };
+
+static inline bool sn_a6xx_loads_a0(const struct sn_machine *p, const struct sn_minstr *instr) {
+  return instr->op == SN_A6XX_MOVA && sn_dsts(p, instr)->value == SN_A6XX_A0;
+}
 
 // The `data` of SN_MOP_BRANCH. The last two have no source.
 enum sn_a6xx_branch {

@@ -89,13 +89,15 @@ static void add_write(struct flight *f, struct write write) {
 }
 
 static void pass_cycles(struct flight *f, uint32_t cycles) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < f->num_writes; i++) {
-    f->writes[kept] = f->writes[i];
-    f->writes[kept].age += cycles;
-    kept += f->writes[kept].age < SN_A6XX_LONGEST_DELAY;
+  struct write *kept = f->writes;
+  for (const struct write *write = kept, *end = kept + f->num_writes; write < end; write++) {
+    uint8_t age = write->age + cycles;
+    if (age < SN_A6XX_LONGEST_DELAY) {
+      *kept = *write;
+      kept++->age = age;
+    }
   }
-  f->num_writes = kept;
+  f->num_writes = kept - f->writes;
   f->drain -= SN_MIN(f->drain, cycles);
 }
 
@@ -156,7 +158,7 @@ static uint32_t needed_delay(const struct sn_machine *p, const struct flight *f,
   if (!timing.delay)
     return 0;
   int needed = f->drain;
-  for (uint32_t slot = 0; slot < instr->num_srcs; slot++) {
+  for (uint32_t slot = 0; f->num_writes && slot < instr->num_srcs; slot++) {
     struct sn_operand source = sn_srcs(p, instr)[slot];
     struct span span = span_of(source);
     if (source.flags & SN_A6XX_ADVANCES && sn_is_temp(source))

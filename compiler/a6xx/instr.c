@@ -3,37 +3,21 @@
 
 #include "compiler/a6xx/backend.h"
 
-static const struct operation {
-  char name[18];
-  uint8_t category;
-  uint8_t opcode;
-  uint8_t sources;
-  uint16_t traits;
-} operations[] = {
+const struct sn_a6xx_operation sn_a6xx_operations[SN_A6XX_OP_COUNT] = {
 #define X(enumerator, name, category, opcode, sources, traits)                                     \
-  {name, category, opcode, sources, traits},
+  [SN_A6XX_##enumerator] = {(category) ^ SN_A6XX_PSEUDO, opcode, sources, traits},
 #include "compiler/a6xx/ops.def"
 #undef X
 };
 
-uint32_t sn_a6xx_category(uint32_t op) {
-  return op < SN_MOP_FIRST_TARGET ? SN_A6XX_PSEUDO : operations[op - SN_MOP_FIRST_TARGET].category;
-}
-
-uint32_t sn_a6xx_traits(uint32_t op) {
-  return op < SN_MOP_FIRST_TARGET ? 0 : operations[op - SN_MOP_FIRST_TARGET].traits;
-}
+static const char names[][18] = {
+#define X(enumerator, name, ...) name,
+#include "compiler/a6xx/ops.def"
+#undef X
+};
 
 const char *sn_a6xx_op_name(uint32_t op) {
-  return operations[op - SN_MOP_FIRST_TARGET].name;
-}
-
-uint32_t sn_a6xx_opcode(uint32_t op) {
-  return operations[op - SN_MOP_FIRST_TARGET].opcode;
-}
-
-uint32_t sn_a6xx_num_sources(uint32_t op) {
-  return operations[op - SN_MOP_FIRST_TARGET].sources;
+  return names[op - SN_MOP_FIRST_TARGET];
 }
 
 // 0, 1/2, 1, 2, e, pi, 1/pi, ln 2, log2 e, log10 2, log2 10 and 4, in 32 bits and in 16.
@@ -78,8 +62,4 @@ void sn_a6xx_array_move(struct sn_machine *p, uint32_t op, struct sn_operand dst
   sn_a6xx_set_field(move, SN_A6XX_FIELD_SOURCE_TYPE, type);
   sn_a6xx_set_field(move, SN_A6XX_FIELD_TYPE, type);
   sn_a6xx_set_field(move, SN_A6XX_FIELD_ELEMENT, element);
-}
-
-bool sn_a6xx_loads_a0(const struct sn_machine *p, const struct sn_minstr *instr) {
-  return instr->op == SN_A6XX_MOVA && sn_dsts(p, instr)->value == SN_A6XX_A0;
 }

@@ -122,8 +122,6 @@ enum { SN_A6XX_PSEUDO = 8 };
 // Appends a move of a scalar, and gives its result.
 struct sn_operand sn_a6xx_move(struct sn_machine *p, struct sn_operand source);
 
-bool sn_a6xx_loads_a0(const struct sn_machine *p, const struct sn_minstr *instr);
-
 // Appends a READ_ARRAY or a WRITE_ARRAY.
 void sn_a6xx_array_move(struct sn_machine *p, uint32_t op, struct sn_operand dst,
                         const struct sn_operand *srcs, uint32_t element);
@@ -133,12 +131,32 @@ static inline bool sn_a6xx_is_indexed(const struct sn_machine *p, const struct s
   return sn_srcs(p, move)[1].kind == SN_OPERAND_FIXED;
 }
 
-uint32_t sn_a6xx_category(uint32_t op);
-uint32_t sn_a6xx_traits(uint32_t op);
+struct sn_a6xx_operation {
+  uint8_t category; // xor SN_A6XX_PSEUDO, so that the shared operations need no entries
+  uint8_t opcode;
+  uint8_t sources;
+  uint32_t traits;
+};
+
+extern const struct sn_a6xx_operation sn_a6xx_operations[SN_A6XX_OP_COUNT];
+
+static inline uint32_t sn_a6xx_category(uint32_t op) {
+  return sn_a6xx_operations[op].category ^ SN_A6XX_PSEUDO;
+}
+
+static inline uint32_t sn_a6xx_traits(uint32_t op) {
+  return sn_a6xx_operations[op].traits;
+}
+
+static inline uint32_t sn_a6xx_opcode(uint32_t op) {
+  return sn_a6xx_operations[op].opcode;
+}
+
+static inline uint32_t sn_a6xx_num_sources(uint32_t op) {
+  return sn_a6xx_operations[op].sources;
+}
+
 const char *sn_a6xx_op_name(uint32_t op);
-// These two are of the target's own operations only.
-uint32_t sn_a6xx_opcode(uint32_t op);
-uint32_t sn_a6xx_num_sources(uint32_t op);
 
 static inline bool sn_a6xx_is_half_type(uint32_t type) {
   return type != SN_A6XX_F32 && type != SN_A6XX_U32 && type != SN_A6XX_S32;

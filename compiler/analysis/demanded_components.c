@@ -32,7 +32,7 @@ struct demand {
 };
 
 // A division must not be given an undefined divisor, even in a lane that nothing reads.
-static bool passes_demand_on(const struct sn_module *m, sn_value v) {
+static inline bool passes_demand_on(const struct sn_module *m, sn_value v) {
   sn_opcode op = sn_op(m, v);
   return sn_components(m, v) > 1 && !(sn_flags(m, v) & SN_DECORATED) &&
          !sn_op_is(op, SN_MAY_TRAP) &&
@@ -46,7 +46,7 @@ static void reach(struct demand *d, sn_value v) {
   *mask |= REACHED;
 }
 
-static void demand(struct demand *d, sn_value v, uint32_t mask) {
+static inline void demand(struct demand *d, sn_value v, uint32_t mask) {
   uint8_t *known = &d->masks[sn_index(d->m, v)];
   if (!*known || !(mask & ~*known))
     return;

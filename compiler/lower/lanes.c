@@ -34,13 +34,14 @@ bool sn_can_split(const struct sn_module *m, sn_type type, uint32_t storage_only
 // ---- Looking through constructors ----
 
 // A non-uniform constructor must stay the source of what needs that mark.
-static bool is_transparent(const struct sn_module *m, sn_value v) {
+static inline bool is_transparent(const struct sn_module *m, sn_value v) {
   sn_opcode op = sn_op(m, v);
   bool lists_elements = op == SN_OP_VEC || op == SN_OP_CONSTANT_COMPOSITE ||
                         (op == SN_OP_COMPOSITE_CONSTRUCT && !sn_components(m, v) &&
                          sn_op(m, sn_type_of(m, v)) != SN_OP_TYPE_VECTOR);
   return lists_elements && !(sn_flags(m, v) & (SN_DECORATED | SN_NON_UNIFORM)) &&
-         sn_num_srcs(m, v) == sn_num_elements(m, sn_type_of(m, v));
+         sn_num_srcs(m, v) ==
+             (sn_components(m, v) > 1 ? sn_components(m, v) : sn_num_elements(m, sn_type_of(m, v)));
 }
 
 sn_ref sn_lane(struct sn_module *m, sn_ref ref, uint32_t i) {
@@ -64,11 +65,11 @@ sn_ref sn_element(struct sn_builder *b, sn_ref aggregate, uint32_t i) {
   return sn_build_extract(b, aggregate, i);
 }
 
-static void forward_sources(struct sn_module *m, sn_value v) {
-  for (uint32_t slot = 0; slot < sn_num_srcs(m, v); slot++) {
-    sn_ref src = sn_src(m, v, slot);
-    if (src.swizzle && sn_ref_components(m, src) == 1)
-      sn_set_src(m, v, slot, sn_lane(m, src, 0));
+static SN_ALWAYS_INLINE void forward_sources(struct sn_module *m, sn_value v) {
+  sn_for_srcs (m, use, v) {
+    sn_ref src = sn_use_ref(m, use);
+    if (src.swizzle >> 8 == 1)
+      sn_set_use(m, use, sn_lane(m, src, 0));
   }
   if (sn_op(m, v) == SN_OP_COMPOSITE_EXTRACT && is_transparent(m, sn_src_value(m, v, 0)) &&
       !(sn_flags(m, v) & (SN_DECORATED | SN_NON_UNIFORM)))

@@ -85,8 +85,8 @@ static void locate_sources(struct sn_assigner *a, const struct sn_minstr *instr)
       srcs[i].reg = a->places[srcs[i].value].reg;
 }
 
-static void release_dying(struct sn_assigner *a, const struct sn_operand *operands,
-                          uint32_t count) {
+static inline void release_dying(struct sn_assigner *a, const struct sn_operand *operands,
+                                 uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     if (sn_dies(operands[i]))
       sn_release(a, operands[i].value);
@@ -124,7 +124,8 @@ static uint32_t choose(struct sn_assigner *a, const struct sn_minstr *instr,
 }
 
 // Places the destinations that must keep clear of the sources, or the others.
-static bool place_dsts(struct sn_assigner *a, const struct sn_minstr *instr, bool constrained) {
+static SN_ALWAYS_INLINE bool place_dsts(struct sn_assigner *a, const struct sn_minstr *instr,
+                                        bool constrained) {
   struct sn_operand *dsts = sn_dsts(a->p, instr);
   for (struct sn_operand *dst = dsts; dst < dsts + instr->num_dsts; dst++) {
     if (!sn_is_temp(*dst) || constrained != !!(dst->flags & (SN_TIED | SN_EARLY_CLOBBER)))

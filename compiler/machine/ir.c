@@ -59,7 +59,8 @@ void *sn_marray_grow(struct sn_machine *p, void *items, uint32_t count,
   return grown;
 }
 
-static void add_operands(struct sn_machine *p, const struct sn_operand *operands, uint32_t count) {
+static SN_ALWAYS_INLINE void add_operands(struct sn_machine *p, const struct sn_operand *operands,
+                                          uint32_t count) {
   struct sn_operand *out = p->operands.items + p->operands.count;
   for (uint32_t i = 0; i < count; i++)
     out[i] = operands ? operands[i] : sn_make_operand(SN_OPERAND_UNDEFINED, 0, false);

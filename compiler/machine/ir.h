@@ -149,6 +149,7 @@ struct sn_machine {
   struct sn_outgrown outgrown[SN_MOST_OUTGROWN];
 
   uint32_t register_limit; // the units that this program may use
+  bool fits_registers;     // the pass before spilling has found that it has nothing to do
   uint32_t register_units; // from assignment: one past the highest that it does use
   uint32_t spill_bytes;    // from spilling
   uint32_t num_spills;

@@ -2,7 +2,7 @@
 //
 // The first ignores backward edges. In SSA form, what is then live into a loop is live all round
 // it, and so round the loops within it. That gives every backward edge its set, and the second
-// sweep, which a program without loops does not need, is final.
+// sweep, which need visit only the blocks of loops, is final.
 #include "compiler/machine/liveness.h"
 
 struct sweep {
@@ -45,7 +45,8 @@ static sn_temp_set find_live_out(struct sweep *s, uint32_t block) {
   return out;
 }
 
-static sn_temp_set step_back(struct sweep *s, const struct sn_minstr *instr, sn_temp_set set) {
+static SN_ALWAYS_INLINE sn_temp_set step_back(struct sweep *s, const struct sn_minstr *instr,
+                                              sn_temp_set set) {
   struct sn_operand *dsts = sn_dsts(s->p, instr);
   for (struct sn_operand *dst = dsts; dst < dsts + instr->num_dsts; dst++) {
     if (!sn_is_temp(*dst))
@@ -69,21 +70,32 @@ static sn_temp_set step_back(struct sweep *s, const struct sn_minstr *instr, sn_
   return set;
 }
 
-static void sweep(struct sweep *s) {
+static void sweep_block(struct sweep *s, uint32_t block) {
   const struct sn_machine *p = s->p;
-  for (uint32_t block = p->blocks.count; block-- > 0;) {
-    sn_temp_set set = s->live.out[block] = find_live_out(s, block);
-    sn_temp_sets_freeze(&s->live.sets);
-    s->visit += 2;
-    s->used.count = 0;
-    for (uint32_t i = p->blocks.items[block].end; i-- > p->blocks.items[block].first;)
-      if (p->instrs.items[i].op != SN_MOP_DELETED)
-        set = step_back(s, &p->instrs.items[i], set);
-    for (uint32_t i = 0; i < s->used.count; i++)
-      if (s->seen[s->used.items[i]] == s->visit)
-        set = sn_temp_set_put(&s->live.sets, set, s->used.items[i], true);
-    s->live.in[block] = set;
-    sn_temp_sets_freeze(&s->live.sets);
+  sn_temp_set set = s->live.out[block] = find_live_out(s, block);
+  sn_temp_sets_freeze(&s->live.sets);
+  s->visit += 2;
+  s->used.count = 0;
+  const struct sn_minstr *first = &p->instrs.items[p->blocks.items[block].first];
+  for (const struct sn_minstr *end = &p->instrs.items[p->blocks.items[block].end]; end > first;
+       end--)
+    if (end[-1].op != SN_MOP_DELETED)
+      set = step_back(s, end - 1, set);
+  for (uint32_t i = 0; i < s->used.count; i++)
+    if (s->seen[s->used.items[i]] == s->visit)
+      set = sn_temp_set_put(&s->live.sets, set, s->used.items[i], true);
+  s->live.in[block] = set;
+  sn_temp_sets_freeze(&s->live.sets);
+}
+
+static void sweep_loops(struct sweep *s) {
+  uint32_t first_in_loop = SN_NO_INDEX;
+  for (uint32_t block = s->p->blocks.count; block-- > 0;) {
+    const uint32_t *to = s->p->blocks.items[block].successors;
+    if (SN_MIN(to[0], to[1]) <= block)
+      first_in_loop = SN_MIN(first_in_loop, SN_MIN(to[0], to[1]));
+    if (block >= first_in_loop)
+      sweep_block(s, block);
   }
 }
 
@@ -113,8 +125,9 @@ struct sn_live_temps sn_machine_liveness(struct sn_machine *p) {
       .seen = sn_scratch_zeroed(p->env, uint32_t, p->temps.count),
       .used.items = sn_scratch(p->env, uint32_t, p->temps.count),
   };
-  sweep(&s);
+  for (uint32_t block = p->blocks.count; block-- > 0;)
+    sweep_block(&s, block);
   if (close_loops(&s))
-    sweep(&s);
+    sweep_loops(&s);
   return s.live;
 }

@@ -4,9 +4,9 @@
 #include "compiler/base/hash.h"
 #include "compiler/machine/passes.h"
 
-static uint64_t bits_of(struct sn_operand operand) {
-  return (uint64_t)operand.value << 32 | operand.kind << 16 | operand.components << 8 |
-         operand.flags;
+static inline uint64_t bits_of(const struct sn_operand *operand) {
+  return (uint64_t)operand->value << 32 | operand->kind << 16 | operand->flags << 8 |
+         operand->components;
 }
 
 static bool can_merge(const struct sn_machine *p, const struct sn_minstr *instr) {
@@ -23,7 +23,7 @@ static bool can_merge(const struct sn_machine *p, const struct sn_minstr *instr)
 static uint32_t hash_of(const struct sn_machine *p, const struct sn_minstr *instr) {
   uint64_t hash = sn_hash_add(instr->op, instr->data);
   for (uint32_t i = 0; i < instr->num_srcs; i++)
-    hash = sn_hash_add(hash, bits_of(sn_srcs(p, instr)[i]));
+    hash = sn_hash_add(hash, bits_of(&sn_srcs(p, instr)[i]));
   return sn_hash_finish(hash);
 }
 
@@ -33,15 +33,15 @@ static bool are_equal(const struct sn_machine *p, const struct sn_minstr *a,
       a->num_srcs != b->num_srcs)
     return false;
   for (uint32_t i = 0; i < (uint32_t)a->num_dsts + a->num_srcs; i++) {
-    uint64_t difference = bits_of(sn_dsts(p, a)[i]) ^ bits_of(sn_dsts(p, b)[i]);
+    uint64_t difference = bits_of(&sn_dsts(p, a)[i]) ^ bits_of(&sn_dsts(p, b)[i]);
     if (i < a->num_dsts ? (uint32_t)difference : difference)
       return false;
   }
   return true;
 }
 
-static void rename_sources(const struct sn_machine *p, const struct sn_minstr *instr,
-                           const sn_temp *leaders) {
+static inline void rename_sources(const struct sn_machine *p, const struct sn_minstr *instr,
+                                  const sn_temp *leaders) {
   struct sn_operand *srcs = sn_srcs(p, instr);
   for (uint32_t i = 0; i < instr->num_srcs; i++)
     if (sn_is_temp(srcs[i]) && leaders[srcs[i].value])

@@ -17,8 +17,8 @@ bool sn_is_written_early(const struct sn_machine *p, const struct sn_minstr *ins
   return false;
 }
 
-struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_minstr *instr,
-                                    struct sn_pressure *pressure) {
+static SN_ALWAYS_INLINE struct sn_pressure
+step(const struct sn_machine *p, const struct sn_minstr *instr, struct sn_pressure *pressure) {
   const struct sn_operand *dsts = sn_dsts(p, instr);
   if (instr->op == SN_MOP_PHI && !sn_dies(*dsts))
     sn_pressure_add(pressure, *dsts);
@@ -40,6 +40,11 @@ struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_
       sn_pressure_add(&reading, dsts[i]);
   }
   return sn_pressure_max(reading, writing);
+}
+
+struct sn_pressure sn_pressure_step(const struct sn_machine *p, const struct sn_minstr *instr,
+                                    struct sn_pressure *pressure) {
+  return step(p, instr, pressure);
 }
 
 // Neighbouring blocks may have quite different sets, so each node of the sets is weighed only once.
@@ -106,7 +111,7 @@ struct sn_pressure sn_machine_pressure(const struct sn_machine *p, const struct 
     struct sn_pressure now = live_in[block];
     struct sn_pressure peak = now;
     for (uint32_t i = p->blocks.items[block].first; i < p->blocks.items[block].end; i++)
-      peak = sn_pressure_max(peak, sn_pressure_step(p, &p->instrs.items[i], &now));
+      peak = sn_pressure_max(peak, step(p, &p->instrs.items[i], &now));
     if (peaks)
       peaks[block] = peak;
     most = sn_pressure_max(most, peak);
@@ -129,7 +134,7 @@ struct open_loop {
   struct sn_pressure peak;
 };
 
-static void open_source(struct bound *b, struct sn_operand src) {
+static SN_ALWAYS_INLINE void open_source(struct bound *b, struct sn_operand src) {
   if (sn_is_temp(src) && !b->is_open[src.value]) {
     b->is_open[src.value] = true;
     sn_pressure_add(&b->open, src);

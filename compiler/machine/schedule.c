@@ -62,7 +62,7 @@ struct scheduler {
 
 // ---- The ready instructions ----
 
-static void enter_window(struct scheduler *s, uint32_t at) {
+static inline void enter_window(struct scheduler *s, uint32_t at) {
   if (s->window_size == WINDOW) {
     if (at > s->window[WINDOW - 1]) {
       sn_index_heap_push(&s->later, at);
@@ -85,7 +85,7 @@ static uint32_t leave_window(struct scheduler *s, uint32_t index) {
   return at;
 }
 
-static void make_ready(struct scheduler *s, uint32_t at) {
+static inline void make_ready(struct scheduler *s, uint32_t at) {
   if (at == s->last)
     return;
   if (s->p->old.items[at].op == SN_MOP_SPLIT)
@@ -142,7 +142,7 @@ static bool is_transparent(struct sn_timing timing) {
   return !timing.cycles && !timing.delay;
 }
 
-static void receive(struct scheduler *s, uint32_t from, uint32_t to, uint32_t delay) {
+static inline void receive(struct scheduler *s, uint32_t from, uint32_t to, uint32_t delay) {
   const struct arrival *result = &s->arrivals[from];
   struct arrival *arrival = &s->arrivals[to];
   arrival->cycle = SN_MAX(arrival->cycle, result->cycle + delay);
@@ -188,7 +188,7 @@ static inline uint32_t stall(const struct scheduler *s, uint32_t at) {
 }
 
 // A load is worth a few nops if it can then share the wait of those that are in flight.
-static uint32_t cost_of_time(const struct scheduler *s, uint32_t at) {
+static inline uint32_t cost_of_time(const struct scheduler *s, uint32_t at) {
   uint32_t cost = stall(s, at);
   const struct queue *slowest = &s->queues[SN_MAX_QUEUES - 1];
   bool joins =
@@ -348,7 +348,7 @@ static bool place_guest(struct scheduler *s) {
 }
 
 // Returns whether the instruction would stall, and another has taken its place.
-static bool fill_stall(struct scheduler *s, uint32_t at) {
+static inline bool fill_stall(struct scheduler *s, uint32_t at) {
   return s->uses && stall(s, at) >= NOP_COST && !is_tight(s) && place_guest(s);
 }
 

@@ -297,7 +297,7 @@ static void survey(struct sn_spiller *s, const struct sn_pressure *peaks) {
 bool sn_machine_spill(struct sn_machine *p) {
   uint32_t units = SN_MIN(p->register_limit, SN_MOST_REGISTER_UNITS) & ~1U;
   struct sn_spiller s = {.p = p, .limit = {units, p->target->half_units}};
-  if (sn_pressure_fits(sn_machine_pressure_bound(p), s.limit))
+  if (p->fits_registers || sn_pressure_fits(sn_machine_pressure_bound(p), s.limit))
     return false;
   s.live = sn_machine_liveness(p);
   struct sn_pressure *peaks = sn_scratch(p->env, struct sn_pressure, p->blocks.count);

@@ -95,11 +95,13 @@ bool sn_v3d_choose_threads(struct sn_v3d *v) {
   struct sn_machine *p = &v->code;
   set_threads(v,
               longest_lookup(p) <= SN_V3D_FIFO_WORDS / MOST_THREADS ? MOST_THREADS : LEAST_THREADS);
-  if (sn_machine_pressure_bound(p).units <= p->register_limit)
+  p->fits_registers = sn_machine_pressure_bound(p).units <= p->register_limit;
+  if (p->fits_registers)
     return false;
   struct sn_live_temps live = sn_machine_liveness(p);
   uint32_t units = sn_machine_pressure(p, &live, NULL).units;
-  if (units <= p->register_limit)
+  p->fits_registers = units <= p->register_limit;
+  if (p->fits_registers)
     return false;
   v->target.load_op = SN_V3D_STREAM;
   v->target.source_of_result = address_of_word;
@@ -109,6 +111,7 @@ bool sn_v3d_choose_threads(struct sn_v3d *v) {
   uint32_t needed = is_close || units > most_units ? lasting_units(p, &live) + 4 : units;
   if (!(is_close && needed <= p->register_limit) && most_units > p->register_limit)
     set_threads(v, LEAST_THREADS);
+  p->fits_registers = units <= p->register_limit;
   v->target.remakes_suffice = needed <= p->register_limit;
   return false;
 }

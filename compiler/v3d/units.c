@@ -13,30 +13,6 @@ enum {
   CONFIGURATION = 1 << 6,
 };
 
-uint32_t sn_v3d_peripheral_of(const struct sn_minstr *instr) {
-  switch (instr->op) {
-  case SN_V3D_WRTMUC:
-    return SN_V3D_TMU_CONFIGURATION;
-  case SN_V3D_LDTMU:
-    return SN_V3D_TMU_READ;
-  case SN_V3D_LDVPM:
-  case SN_V3D_STVPM:
-    return SN_V3D_VPM_ACCESS;
-  case SN_V3D_VPMWT:
-  case SN_V3D_TMUWT:
-  case SN_V3D_BARRIERID:
-    return SN_V3D_OTHER_PERIPHERAL;
-  default:
-    if (sn_v3d_op_is(instr->op, SN_V3D_USES_SFU))
-      return SN_V3D_OTHER_PERIPHERAL;
-    if (!instr->flags || instr->flags == SN_V3D_UNIFA)
-      return 0;
-    return sn_v3d_is_tmu_port(instr->flags) && instr->flags != SN_V3D_TMUC
-               ? SN_V3D_TMU_WRITE
-               : SN_V3D_OTHER_PERIPHERAL;
-  }
-}
-
 static void add_port(struct sn_timing *timing, uint32_t port) {
   if (port == SN_V3D_UNIFA) {
     timing->writes_fixed |= STREAM_PLACE;

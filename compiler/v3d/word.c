@@ -164,7 +164,8 @@ static inline uint64_t place_slot(enum alu alu, struct packed_slot p) {
          (uint64_t)(p.dst / SN_V3D_MAGIC_DST) << slot_fields[alu].is_magic;
 }
 
-static inline bool pack_slot(enum alu alu, const struct sn_v3d_slot *slot, uint64_t *bits) {
+static SN_ALWAYS_INLINE bool pack_slot(enum alu alu, const struct sn_v3d_slot *slot,
+                                       uint64_t *bits) {
   if (slot->op >= SN_V3D_OP_END)
     return false;
   struct encoding e = encodings[alu][slot->op];

@@ -149,7 +149,7 @@ static bool read_sources(struct sn_v3d_builder *b, struct trial *t, struct sn_v3
 
 // ---- Homes ----
 
-static void count_reads(struct sn_v3d_builder *b, const struct sn_minstr *instr) {
+static inline void count_reads(struct sn_v3d_builder *b, const struct sn_minstr *instr) {
   const struct sn_operand *srcs = sn_srcs(&b->v->code, instr);
   for (uint32_t i = 0; i < instr->num_srcs; i++) {
     uint8_t *home = sn_is_temp(srcs[i]) ? &b->homes[sn_v3d_register(srcs[i])] : NULL;
@@ -253,6 +253,8 @@ static bool add_operation(struct sn_v3d_builder *b, const struct sn_minstr *inst
       .muxes = {reads_constant ? SN_V3D_R5 : 0, reads_constant ? SN_V3D_R5 : 0},
       .write_if = sn_v3d_field(instr->data, SN_V3D_WRITE_IF),
       .flag_effect = sn_v3d_field(instr->data, SN_V3D_FLAGS)};
+  if (b->word->add.op && !sn_v3d_op_is(wanted.op, SN_V3D_ON_MUL))
+    return false;
   struct trial t = {.word = *b->word, .num_addresses = b->num_addresses};
   struct sn_v3d_slot *slot;
   bool has_sideband = sn_v3d_takes_sideband(instr->flags);
