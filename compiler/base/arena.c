@@ -83,9 +83,19 @@ void sn_arena_note_allocation(struct sn_arena *arena, size_t bytes) {
 }
 #endif
 
-void *sn_arena_allocate(struct sn_arena *arena, size_t bytes) {
-  size_t gap = (-arena->top & 7) + RED_ZONE;
+static SN_ALWAYS_INLINE void *allocate(struct sn_arena *arena, size_t gap, size_t bytes) {
   char *start = arena->base + sn_arena_extend(arena, gap + SN_MIN(bytes, SIZE_MAX - gap));
   ASAN_POISON_MEMORY_REGION(start, gap);
   return start + gap;
+}
+
+static SN_OUT_OF_LINE void *commit_and_allocate(struct sn_arena *arena, size_t gap, size_t bytes) {
+  return allocate(arena, gap, bytes);
+}
+
+void *sn_arena_allocate(struct sn_arena *arena, size_t bytes) {
+  size_t gap = (-arena->top & 7) + RED_ZONE;
+  if (SN_UNLIKELY(bytes > INT32_MAX || !sn_arena_has_room(arena, gap + bytes)))
+    return commit_and_allocate(arena, gap, bytes);
+  return allocate(arena, gap, bytes);
 }

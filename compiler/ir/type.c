@@ -63,24 +63,6 @@ sn_type sn_pointer_type(struct sn_module *m, uint32_t storage_class, sn_type poi
   return intern_around(m, SN_OP_TYPE_POINTER, pointee, storage_class);
 }
 
-sn_type sn_element_type(const struct sn_module *m, sn_type composite, uint32_t index) {
-  switch (sn_op(m, composite)) {
-  case SN_OP_TYPE_STRUCT:
-    return index < sn_num_srcs(m, composite) ? sn_src_value(m, composite, index) : SN_NO_VALUE;
-  case SN_OP_TYPE_VECTOR:
-  case SN_OP_TYPE_MATRIX:
-  case SN_OP_TYPE_ARRAY:
-  case SN_OP_TYPE_RUNTIME_ARRAY:
-  case SN_OP_TYPE_VECTOR_ID_EXT:
-  case SN_OP_TYPE_COOPERATIVE_MATRIX_KHR:
-  case SN_OP_TYPE_COOPERATIVE_MATRIX_NV:
-  case SN_OP_TYPE_NODE_PAYLOAD_ARRAY_AMDX:
-    return sn_src_value(m, composite, 0);
-  default:
-    return SN_NO_VALUE;
-  }
-}
-
 uint32_t sn_num_elements(const struct sn_module *m, sn_type composite) {
   uint64_t length;
   switch (sn_op(m, composite)) {

@@ -44,7 +44,24 @@ static inline sn_type sn_pointee(const struct sn_module *m, sn_type pointer) {
 
 // The type of a struct's member, or of any element of another composite. None if the type is no
 // composite, or a struct without that member.
-sn_type sn_element_type(const struct sn_module *m, sn_type composite, uint32_t index);
+static inline sn_type sn_element_type(const struct sn_module *m, sn_type composite,
+                                      uint32_t index) {
+  switch (sn_op(m, composite)) {
+  case SN_OP_TYPE_STRUCT:
+    return index < sn_num_srcs(m, composite) ? sn_src_value(m, composite, index) : SN_NO_VALUE;
+  case SN_OP_TYPE_VECTOR:
+  case SN_OP_TYPE_MATRIX:
+  case SN_OP_TYPE_ARRAY:
+  case SN_OP_TYPE_RUNTIME_ARRAY:
+  case SN_OP_TYPE_VECTOR_ID_EXT:
+  case SN_OP_TYPE_COOPERATIVE_MATRIX_KHR:
+  case SN_OP_TYPE_COOPERATIVE_MATRIX_NV:
+  case SN_OP_TYPE_NODE_PAYLOAD_ARRAY_AMDX:
+    return sn_src_value(m, composite, 0);
+  default:
+    return SN_NO_VALUE;
+  }
+}
 
 // The members, elements, columns or components of a composite. 0 if that is not known now.
 uint32_t sn_num_elements(const struct sn_module *m, sn_type composite);

@@ -110,8 +110,8 @@ static bool drop_index_cast(struct sn_module *m, struct sn_values *stack, sn_val
   return true;
 }
 
-static bool rewrite_instr(struct sn_builder *b, struct sn_values *stack, sn_value v,
-                          sn_simplifier *rules) {
+static SN_ALWAYS_INLINE bool rewrite_instr(struct sn_builder *b, struct sn_values *stack,
+                                           sn_value v, sn_simplifier *rules) {
   struct sn_module *m = b->m;
   if (sn_num_srcs(m, v) - 1 >= SN_MAX_COMPONENTS || !is_arithmetic(m, v))
     return false;
@@ -126,7 +126,7 @@ static bool rewrite_instr(struct sn_builder *b, struct sn_values *stack, sn_valu
   return true;
 }
 
-static bool run_rules(struct sn_module *m, bool late) {
+static SN_ALWAYS_INLINE bool run_rules(struct sn_module *m, bool late) {
   struct sn_builder b = {.m = m, .simplify = late ? sn_fold_and_rewrite : sn_apply_rules};
   struct sn_values stack = {0};
   bool changed = false;

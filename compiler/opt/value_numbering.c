@@ -12,15 +12,13 @@
 #include "compiler/base/hash.h"
 #include "compiler/opt/passes.h"
 
-static bool is_numberable(struct sn_value_table *table, sn_value v) {
-  const struct sn_module *m = table->m;
+// But for what it may read through a pointer.
+static SN_ALWAYS_INLINE bool is_numberable(const struct sn_module *m, sn_value v) {
   sn_opcode op = sn_op(m, v);
   if (sn_op_is(op, SN_UNIQUE) || sn_op_reads(op) || sn_flags(m, v) & SN_DECORATED)
     return false;
   // A copy of an image or a sampler must stay in the block that uses it.
-  if (op == SN_OP_MOV && !sn_shape_of(m, v))
-    return false;
-  return !sn_op_is(op, SN_READS_POINTERS) || sn_is_invariant_load(m, &table->memory, v);
+  return op != SN_OP_MOV || sn_shape_of(m, v);
 }
 
 static SN_ALWAYS_INLINE uint64_t key_of(const struct sn_module *m, sn_use use) {
@@ -111,13 +109,8 @@ static void grow(struct sn_value_table *table) {
   }
 }
 
-sn_value sn_number_value(struct sn_value_table *table, sn_value v) {
+static SN_OUT_OF_LINE sn_value probe(struct sn_value_table *table, sn_value v, uint32_t hash) {
   const struct sn_module *m = table->m;
-  if (!is_numberable(table, v))
-    return SN_NO_VALUE;
-  if (SN_UNLIKELY(table->count * 2 >= table->mask))
-    grow(table);
-  uint32_t hash = hash_of(m, v);
   uint32_t slot = hash & table->mask;
   for (; table->slots[slot].value; slot = (slot + 1) & table->mask) {
     sn_value earlier = table->slots[slot].value;
@@ -130,6 +123,35 @@ sn_value sn_number_value(struct sn_value_table *table, sn_value v) {
     return SN_NO_VALUE;
   }
   table->slots[slot] = (struct sn_numbered){hash, v};
+  table->count++;
+  return SN_NO_VALUE;
+}
+
+static bool is_crowded(const struct sn_value_table *table) {
+  return table->count * 2 >= table->mask;
+}
+
+static SN_OUT_OF_LINE sn_value number_any(struct sn_value_table *table, sn_value v) {
+  const struct sn_module *m = table->m;
+  if (sn_is(m, v, SN_READS_POINTERS) && !sn_is_invariant_load(m, &table->memory, v))
+    return SN_NO_VALUE;
+  if (is_crowded(table))
+    grow(table);
+  return probe(table, v, hash_of(m, v));
+}
+
+// Most values are new and find their slot empty, which takes no call.
+sn_value sn_number_value(struct sn_value_table *table, sn_value v) {
+  const struct sn_module *m = table->m;
+  if (!is_numberable(m, v))
+    return SN_NO_VALUE;
+  if (SN_UNLIKELY(sn_is(m, v, SN_READS_POINTERS) || is_crowded(table)))
+    return number_any(table, v);
+  uint32_t hash = hash_of(m, v);
+  struct sn_numbered *slot = &table->slots[hash & table->mask];
+  if (slot->value)
+    return probe(table, v, hash);
+  *slot = (struct sn_numbered){hash, v};
   table->count++;
   return SN_NO_VALUE;
 }

@@ -65,9 +65,12 @@ void sn_saw_special_literal(struct sn_operand_walk *walk, char letter, uint32_t 
 // Takes the next word's letter: 'i' for an id, another for a literal, 0 at the end.
 static SN_ALWAYS_INLINE char sn_next_operand(struct sn_operand_walk *walk) {
   char letter = *walk->signature;
-  bool is_sign = letter && letter < 'A'; // ?, * or +
-  if (*walk->parameters || walk->mask || is_sign)
+  if (*walk->parameters || walk->mask || letter == '?')
     return sn_next_special_operand(walk);
+  if (letter == '*' || letter == '+') {
+    walk->optional = true;
+    return letter == '*' ? 'i' : 'l';
+  }
   walk->signature += letter && letter != 's';
   return letter;
 }

@@ -66,18 +66,32 @@ void sn_write_flags(struct sn_writer *w, uint32_t flags, uint32_t id) {
   }
 }
 
+static SN_OUT_OF_LINE void write_note_with_ids(struct sn_writer *w, enum sn_section section,
+                                               sn_value note, uint32_t target) {
+  const struct sn_module *m = w->m;
+  uint32_t *ids = sn_scratch(w->env, uint32_t, sn_num_srcs(m, note));
+  for (uint32_t i = 0; i < sn_num_srcs(m, note); i++)
+    ids[i] = sn_id_of(w, sn_src_value(m, note, i));
+  sn_write_by_signature(w, section, sn_spirv_opcode_of[sn_op(m, note)], &target, 1, note, ids);
+}
+
 void sn_write_adornments(struct sn_writer *w, sn_value v, uint32_t id) {
   struct sn_module *m = w->m;
   sn_write_flags(w, sn_flags(m, v), id);
   sn_for_notes (m, note, v) {
     sn_opcode op = sn_op(m, note);
-    uint32_t num_srcs = sn_num_srcs(m, note);
-    uint32_t *ids = num_srcs ? sn_scratch(w->env, uint32_t, num_srcs) : &id;
-    for (uint32_t i = 0; i < num_srcs; i++)
-      ids[i] = sn_id_of(w, sn_src_value(m, note, i));
     bool is_name = op == SN_OP_NAME || op == SN_OP_MEMBER_NAME;
-    sn_write_by_signature(w, is_name ? SN_SECTION_NAMES : SN_SECTION_DECORATIONS,
-                          sn_spirv_opcode_of[op], &id, 1, note, ids);
+    enum sn_section section = is_name ? SN_SECTION_NAMES : SN_SECTION_DECORATIONS;
+    if (SN_UNLIKELY(sn_num_srcs(m, note))) {
+      write_note_with_ids(w, section, note, id);
+      continue;
+    }
+    uint32_t count = sn_num_literals(m, note);
+    const uint32_t *literals = sn_literals(m, note);
+    uint32_t *words = sn_begin_words(w, section, sn_spirv_opcode_of[op], 1 + count);
+    *words++ = id;
+    for (uint32_t i = 0; i < count; i++)
+      words[i] = literals[i];
   }
 }
 

@@ -23,6 +23,16 @@ _CHECKED = _SANITIZE + [
     "-fno-omit-frame-pointer",
 ]
 
+# For libsinter alone, whose time goes into small functions: see reports/tuning.md. Clang, which has
+# no use for --param, must not call that an error.
+LIBRARY_COPTS = [
+    "--param=early-inlining-insns=20",
+    "--param=max-inline-insns-auto=60",
+    "--param=max-inline-insns-single=200",
+    "-fno-tree-vectorize",
+    "-Wno-unused-command-line-argument",
+]
+
 _VARIANTS = {
     "": struct(copts = [], linkopts = []),
     ".table": struct(copts = ["-DSN_HEAP_TABLE"], linkopts = []),
@@ -54,10 +64,15 @@ def _declare(rule, name, suffix, attrs, on_demand):
     attrs.setdefault("linkstatic", True)
     rule(name = name + suffix, **attrs)
 
-def sn_library(name, **attrs):
+def sn_library(name, copts = [], **attrs):
     """A cc_library. Only what needs a variant builds it."""
+    package = native.package_name()
+    in_library = package.startswith("compiler/") and not package.startswith("compiler/testing")
     for suffix in _VARIANTS:
-        _declare(native.cc_library, name, suffix, attrs, on_demand = suffix != "")
+        # The variants that are timed against each other must be optimised alike.
+        tuning = LIBRARY_COPTS if in_library and suffix in ("", ".table") else []
+        tuned = dict(attrs, copts = tuning + copts)
+        _declare(native.cc_library, name, suffix, tuned, on_demand = suffix != "")
 
 def sn_binary(name, **attrs):
     """A cc_binary. Only what needs a variant builds it."""

@@ -2,6 +2,7 @@
 
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "C_COMPILE_ACTION_NAME")
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
+load(":defs.bzl", "LIBRARY_COPTS")
 
 _TOOLCHAIN = {"_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain")}
 
@@ -19,7 +20,7 @@ def _compile_flags(ctx, toolchain):
         variables = cc_common.create_compile_variables(
             feature_configuration = features,
             cc_toolchain = toolchain,
-            user_compile_flags = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts,
+            user_compile_flags = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + LIBRARY_COPTS,
         ),
     )
     return [
