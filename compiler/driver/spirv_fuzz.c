@@ -22,12 +22,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static sinter_context *context;
-  if (!context)
-    context = sinter_context_create();
+  sinter_context *context = sinter_context_create();
   uint32_t accepted = 0;
   const char *promise = sn_try_any_module(context, data, size, &accepted);
   if (promise)
     fuzz_fail("%s: %s", promise, sinter_error(context));
+  sinter_context_destroy(context);
   return 0;
 }

@@ -49,6 +49,9 @@ _VARIANTS = {
     ".fuzz": struct(copts = _CHECKED + ["-fsanitize=fuzzer-no-link"], linkopts = _SANITIZE),
 }
 
+# Tracing comparisons finds a parser's magic words. In the passes it only slows a fuzzer down.
+_NO_PARSERS = ["compiler/" + name for name in "a6xx analysis base lower machine opt v3d".split(" ")]
+
 def _variant_label(label, suffix):
     if label.startswith("//") and ":" not in label:
         label += ":" + label.split("/")[-1]
@@ -59,6 +62,8 @@ def _declare(rule, name, suffix, attrs, on_demand):
     attrs = dict(attrs)
     attrs["deps"] = [_variant_label(dep, suffix) for dep in attrs.get("deps", [])]
     attrs["copts"] = variant.copts + attrs.get("copts", [])
+    if suffix == ".fuzz" and native.package_name() in _NO_PARSERS:
+        attrs["copts"].append("-fno-sanitize-coverage=trace-cmp")
     attrs["linkopts"] = variant.linkopts + attrs.get("linkopts", [])
     attrs["tags"] = attrs.get("tags", []) + (["manual"] if on_demand else [])
     attrs.setdefault("linkstatic", True)
