@@ -86,7 +86,7 @@ TEST(use_lists_stay_exact_under_random_edits) {
 
 TEST(truncating_sources_keeps_the_literals) {
   struct sn_module *m = sn_test_parse("$a: ptr<Input, f32> = variable\n"
-                                      "entry_point Vertex, %f, \"main\", $a\n" FUNCTION(""));
+                                      "entry_point Vertex, %f, \"main\", $a\nfunction %f() {\n}");
   sn_value entry = sn_first_instr(m, m->preamble);
   sn_truncate_srcs(m, entry, 1);
   CHECK(!sn_is_used(m, sn_test_named(m, "a")));
