@@ -59,6 +59,20 @@ test_importing_again_changes_nothing_and_more_is_added() {
   check_holds corpus "$a" "$b" "$c"
 }
 
+test_a_folder_that_is_its_own_source_is_no_origin() {
+  mkdir "a b"
+  archive plain "$a" >"a b/cache.foz"
+  import 0 "a b" -o "a b"
+  cp "a b/manifest.json" first.json
+  import 0 "a b" -o "a b"
+  run 0 diff first.json "a b/manifest.json"
+}
+
+test_a_folder_may_appear_while_its_parents_are_made() {
+  import 0 "$a" -o new/corpus/.
+  check_holds new/corpus "$a"
+}
+
 test_a_cut_archive_is_fine_and_damage_fails_but_spares_the_rest() {
   archive zlib "$a" "$b" | head -c -9 >cut.foz
   import 0 cut.foz -o corpus

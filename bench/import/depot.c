@@ -15,6 +15,7 @@
 #include "bench/corpus/input.h"
 #include "bench/import/scan.h"
 #include "bench/support/files.h"
+#include "bench/support/text.h"
 
 #define MANIFEST_FORMAT "sinter-corpus"
 
@@ -50,8 +51,18 @@ static json_t *enter(struct depot *depot, const char *name, const char *hash, si
   return json_object_get(depot->modules, hash);
 }
 
+// The folder may be among the sources, but a module's own file is not where it came from.
+static bool is_own_file(const struct depot *depot, const json_t *record, const json_t *origin) {
+  char *own = format_string("%s/%s", depot->source_name, get_text(record, "file"));
+  bool is_own = has_text(origin, "source", own);
+  free(own);
+  return is_own;
+}
+
 static void add_origins(struct depot *depot, json_t *record, const json_t *origins) {
   FOR_EACH (origin, origins) {
+    if (is_own_file(depot, record, origin))
+      continue;
     char *key = format_string("%s %jd %s", get_text(record, "sha256"),
                               (intmax_t)get_integer(origin, "offset"), get_text(origin, "source"));
     if (!json_object_get(depot->origins, key))
@@ -63,13 +74,18 @@ static void add_origins(struct depot *depot, json_t *record, const json_t *origi
 
 // ---- Opening ----
 
+// Another import may be making the same folder.
+static bool make_folder(const char *folder) {
+  return mkdir(folder, 0777) == 0 || errno == EEXIST;
+}
+
 static bool make_folders(const char *folder) {
-  if (mkdir(folder, 0777) == 0 || errno == EEXIST)
+  if (make_folder(folder))
     return true;
   if (errno != ENOENT)
     return false;
   char *parent = path_beside(folder, "");
-  bool made = strlen(parent) < strlen(folder) && make_folders(parent) && mkdir(folder, 0777) == 0;
+  bool made = strlen(parent) < strlen(folder) && make_folders(parent) && make_folder(folder);
   free(parent);
   return made;
 }
@@ -112,6 +128,9 @@ bool depot_open(struct depot *depot, const char *folder, struct error *error) {
   depot->lock = make_folders(folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
   if (depot->lock < 0 || access(folder, W_OK) != 0 || flock(depot->lock, LOCK_EX) != 0)
     return FAIL_WITH(error, "cannot write a corpus in %s: %s", folder, strerror(errno));
+  char *real_path = realpath(folder, NULL);
+  depot->source_name = text_printable(real_path ? real_path : folder);
+  free(real_path);
   enter_present_files(depot);
   char *path = path_of(depot, "manifest.json");
   bool good = access(path, F_OK) != 0 || read_manifest(depot, path, error);
@@ -227,6 +246,7 @@ void depot_close(struct depot *depot) {
   if (depot->folder && depot->lock >= 0)
     close(depot->lock);
   free(depot->folder);
+  free(depot->source_name);
   json_decref(depot->modules);
   json_decref(depot->origins);
   json_decref(depot->files);

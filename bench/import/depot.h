@@ -9,6 +9,7 @@
 
 struct depot {
   char *folder;
+  char *source_name; // the folder, as an origin would spell it
   int lock;
   json_t *modules; // by hash: each one's record in the manifest
   json_t *origins; // a set, so that no origin is recorded twice
