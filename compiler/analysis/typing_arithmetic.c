@@ -86,7 +86,9 @@ struct sn_numeric sn_shapeless_numeric(const struct sn_module *m, sn_type type) 
   uint32_t lanes = 1;
   if (op == SN_OP_TYPE_VECTOR || op == SN_OP_TYPE_VECTOR_ID_EXT ||
       op == SN_OP_TYPE_COOPERATIVE_MATRIX_KHR || op == SN_OP_TYPE_COOPERATIVE_MATRIX_NV) {
-    lanes = op == SN_OP_TYPE_VECTOR ? sn_literal(m, type, 0) : SN_MANY_LANES;
+    // A vector of one has no shape, so it must not pass for a scalar.
+    bool is_counted = op == SN_OP_TYPE_VECTOR && sn_literal(m, type, 0) > 1;
+    lanes = is_counted ? sn_literal(m, type, 0) : SN_MANY_LANES;
     type = sn_src_value(m, type, 0);
   }
   const uint32_t *literals = sn_literals(m, type);
@@ -216,7 +218,8 @@ static void check_bitcast(const struct sn_typing *t) {
   sn_demand(t, (to_pointer || to.base > SN_BASE_BOOL) && (from_pointer || from.base > SN_BASE_BOOL),
             "only numbers and pointers have bits");
   sn_demand(t,
-            to_pointer || from_pointer || (to.lanes == SN_MANY_LANES && from.lanes == to.lanes) ||
+            to_pointer || from_pointer || to.lanes == SN_MANY_LANES ||
+                from.lanes == SN_MANY_LANES ||
                 (uint64_t)to.lanes * (to.bits & WIDTH_MASK) ==
                     (uint64_t)from.lanes * (from.bits & WIDTH_MASK),
             "it changes the number of bits");

@@ -100,8 +100,19 @@ static void check_logical_copy(const struct sn_typing *t, sn_type type) {
             "its types do not match logically");
 }
 
+// No pass looks inside a tensor.
+static bool is_tensor_constant(const struct sn_typing *t) {
+  sn_opcode op = t->expr->op;
+  return (op == SN_OP_CONSTANT_COMPOSITE || op == SN_OP_CONSTANT_COMPOSITE_REPLICATE_EXT ||
+          op == SN_OP_SPEC_CONSTANT_COMPOSITE ||
+          op == SN_OP_SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT) &&
+         sn_op(t->m, t->expr->type) == SN_OP_TYPE_TENSOR_ARM;
+}
+
 bool sn_check_composite(const struct sn_typing *t) {
   sn_type type = t->expr->type;
+  if (is_tensor_constant(t))
+    return true;
   switch (t->expr->op) {
   case SN_OP_VEC:
     sn_demand(t, sn_components(t->m, type) > 1, "its type is no short vector");

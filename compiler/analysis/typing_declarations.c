@@ -37,12 +37,12 @@ void sn_check_declared_type(const struct sn_typing *t) {
     sn_demand(t, literals[0] >= 4 && literals[0] <= 64, "no such float type");
     break;
   case SN_OP_TYPE_VECTOR:
-    sn_demand(t, is_scalar_type(m, first) && literals[0] >= 2, "no such vector type");
+    sn_demand(t, is_scalar_type(m, first) && literals[0], "no such vector type");
     break;
   case SN_OP_TYPE_MATRIX:
     sn_demand(t,
               sn_op(m, first) == SN_OP_TYPE_VECTOR && literals[0] >= 2 &&
-                  literals[0] <= SN_MAX_COMPONENTS &&
+                  literals[0] <= SN_MAX_COMPONENTS && sn_literal(m, first, 0) >= 2 &&
                   sn_literal(m, first, 0) <= SN_MAX_COMPONENTS &&
                   sn_op(m, sn_src_value(m, first, 0)) == SN_OP_TYPE_FLOAT,
               "no such matrix type");

@@ -16,6 +16,7 @@ enum form {
   PICKS_COMPONENT = 1 << 4,
   WRITES = 1 << 5,
   IS_SPARSE = 1 << 6,
+  READS = 1 << 7,
 };
 
 #define TWINS(name, form)                                                                          \
@@ -34,7 +35,7 @@ static const uint8_t forms[SN_OP_IMAGE_SPARSE_READ + 1] = {
     TWINS(GATHER, SAMPLES | PICKS_COMPONENT),
     TWINS(DREF_GATHER, SAMPLES | COMPARES),
     TWINS(FETCH, 0),
-    TWINS(READ, 0),
+    TWINS(READ, READS),
     [SN_OP_IMAGE_WRITE] = IS_ACCESS | WRITES,
 };
 
@@ -76,7 +77,9 @@ static void demand_result(const struct sn_typing *t, sn_type type, enum bases ba
 static void check_coordinate(const struct sn_typing *t, enum bases bases, uint32_t lanes) {
   struct sn_numeric coordinate = sn_numeric_src(t, 1);
   sn_demand(t, bases >> coordinate.base & 1, "its coordinate is not of %s",
-            bases == FLOATS ? "floats" : "integers");
+            bases == NUMBERS  ? "numbers"
+            : bases == FLOATS ? "floats"
+                              : "integers");
   sn_demand(t, holds(coordinate, bases, lanes, SN_MAX_COMPONENTS),
             "its coordinate needs %u components", lanes);
 }
@@ -140,9 +143,8 @@ static void check_texel_result(const struct sn_typing *t, enum form form) {
   }
   sn_opcode op = t->expr->op;
   bool gathers = op == SN_OP_IMAGE_DREF_GATHER || op == SN_OP_IMAGE_SPARSE_DREF_GATHER;
-  bool reads = op == SN_OP_IMAGE_READ || op == SN_OP_IMAGE_SPARSE_READ;
   uint32_t lanes = form & COMPARES && !gathers ? 1 : SN_MAX_COMPONENTS;
-  demand_result(t, texel, NUMBERS, reads ? 1 : lanes, lanes);
+  demand_result(t, texel, NUMBERS, form & READS ? 1 : lanes, lanes);
 }
 
 static void check_access(const struct sn_typing *t, enum form form) {
@@ -150,7 +152,7 @@ static void check_access(const struct sn_typing *t, enum form form) {
   if (form & SAMPLES)
     check_coordinate(t, FLOATS, image.axes + image.is_arrayed + !!(form & PROJECTS));
   else
-    check_coordinate(t, INTEGERS, texel_lanes(image));
+    check_coordinate(t, form & (READS | WRITES) ? NUMBERS : INTEGERS, texel_lanes(image));
   uint32_t slot = 2;
   if (form & (COMPARES | PICKS_COMPONENT))
     demand_src(t, slot++, form & COMPARES ? FLOATS : INTEGERS, 1);
@@ -181,7 +183,8 @@ static void check_texel_pointer(const struct sn_typing *t) {
   sn_type type = t->expr->type;
   sn_demand(t, sn_is_pointer(m, type) && sn_storage_class(m, type) == SN_StorageClassImage,
             "its result is no pointer to a texel");
-  demand_result(t, sn_pointee(m, type), NUMBERS, 1, SN_MAX_COMPONENTS);
+  if (sn_op(m, type) == SN_OP_TYPE_POINTER)
+    demand_result(t, sn_pointee(m, type), NUMBERS, 1, SN_MAX_COMPONENTS);
 }
 
 // The depth hint may differ between an image and its sampled image.

@@ -24,7 +24,7 @@ void sn_check_declared_type(const struct sn_typing *t);
 struct sn_numeric {
   uint32_t base : 4; // enum sn_base; SN_BASE_OTHER for any other type
   uint32_t bits : 28;
-  uint32_t lanes; // SN_MANY_LANES if the type does not say
+  uint32_t lanes; // SN_MANY_LANES if the type does not say, and for a vector of one
 };
 
 enum { SN_MANY_LANES = INT32_MAX };

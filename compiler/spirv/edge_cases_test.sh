@@ -100,6 +100,86 @@ test_a_definition_must_dominate_its_uses() {
   run 0 "$sinter" --validate -o out.spv in.spv
 }
 
+# accepted TEXT: both levels compile in.spv, and at -O0 the result's assembly has the text.
+accepted() {
+  run 0 "$sinter" -O --validate -o out.spv in.spv
+  run 0 "$sinter" -O0 --validate --emit=asm in.spv
+  check_contains "$stdout" "$1"
+}
+
+test_debug_information_out_of_reach_is_dropped() {
+  local set='%set = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+    %none = OpExtInst %void %set 0' load="%x = OpLoad %uint %word" on="OpBranch %merge"
+  local value="%1 = OpExtInst %void %set 29 %none %x %none %x"
+  assemble "$types $set" "$(selection "$load $on" "OpReturn" "$value")"
+  accepted OpLoad
+  check_eq "$(grep -c 'OpExtInst ' <<<"$stdout")" 2
+  assemble "$types $set" "$(selection "$load $on" "$on" \
+    "$value %2 = OpExtInst %void %set 103 %none %x %x %x %x")" # DebugLine
+  accepted OpLoad
+  check_eq "$(grep -c 'OpExtInst ' <<<"$stdout")" 1
+}
+
+test_names_may_be_padded_or_stale() {
+  assemble "OpName %main !0x6b6f !0 !0 OpMemberName %pair 2 \"gone\"
+    %pair = OpTypeStruct %uint %uint" ""
+  accepted '"ok"'
+  check_eq "$(grep -c gone <<<"$stdout")" 0
+}
+
+# What follows is newer than Debian's spirv-as, hence the numbers.
+readonly long_vectors="OpCapability !5425 $types %two = OpConstant %uint 2"
+
+test_a_vector_of_one_is_a_vector_and_no_scalar() {
+  local one="$long_vectors %v1 = OpTypeVector %float 1 %c = OpConstantComposite %v1 %half"
+  assemble "$one" "%1 = OpFAdd %v1 %c %c %2 = OpDot %float %1 %c %3 = OpBitcast %uint %1
+    %4 = OpVectorTimesScalar %v1 %1 %2 OpStore %word %3"
+  accepted OpDot
+  assemble "$one" "%1 = OpFAdd %float %half %c"
+  refused "source 1 has the wrong type"
+}
+
+test_a_vector_counted_by_a_constant_mixes_with_plain_ones() {
+  local vector="!0x000414a8 %counted %float %two %v2 = OpTypeVector %bool 2
+    %c = OpConstantComposite %counted %half %half"
+  assemble "$long_vectors $vector" "%1 = OpFOrdEqual %v2 %c %c %2 = OpSelect %counted %1 %c %c
+    %3 = OpVectorShuffle %counted %2 %c 0 3"
+  accepted OpSelect
+  assemble "OpCapability !5394 $long_vectors $vector" "%1 = OpFAdd %counted %c %c" # cooperative
+  accepted OpTypeVectorIdEXT
+}
+
+test_a_tensor_may_be_a_constant() {
+  assemble "%sizes = OpTypeArray %uint %one %shape = OpConstantComposite %sizes %one
+    %bool = OpTypeBool !0x00051043 %tensor %uint %one %shape
+    %c = OpConstantComposite %tensor %one %to_tensor = OpTypePointer Private %tensor
+    %v = OpVariable %to_tensor Private %c" ""
+  accepted OpTypeTensorARM
+}
+
+readonly image="$types OpDecorate %image DescriptorSet 0 OpDecorate %image Binding 0
+%line = OpTypeImage %uint 1D 0 0 0 2 R32ui %to_line = OpTypePointer UniformConstant %line
+%image = OpVariable %to_line UniformConstant"
+
+test_only_spirv_keeps_float_coordinates_of_a_storage_image() {
+  assemble "$image" "%1 = OpLoad %line %image %2 = OpImageRead %uint %1 %half
+    OpImageWrite %1 %half %2"
+  accepted OpImageRead
+  for target in a6xx v3d; do
+    run 1 "$sinter" --target=$target -o out.bin in.spv
+    check_contains "$stderr" "only at integer coordinates"
+  done
+}
+
+test_a_texel_pointer_may_be_untyped() {
+  assemble "$image %zero = OpConstant %uint 0 !0x00031141 %untyped !11" \
+    "%1 = OpImageTexelPointer %untyped %image %one %zero %2 = OpAtomicIAdd %uint %1 %one %zero %one"
+  accepted OpImageTexelPointer
+  for target in a6xx v3d; do
+    run 0 "$sinter" --target=$target --validate -o out.bin in.spv
+  done
+}
+
 test_a_mask_needs_its_parameters() {
   assemble "$types" "!0x0004003e %word %one !2" # OpStore with Aligned
   refused "operands are missing"

@@ -41,7 +41,9 @@ static bool is_global(const struct sn_module *m, sn_ref ref) {
 
 static sn_value intern_marker(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
   struct sn_expr expr;
+  uint32_t num_far_uses = r->far_uses.count;
   sn_read_expr(r, op, instr, &expr);
+  r->far_uses.count = num_far_uses;
   // A DebugLine may take its numbers from values of the function, which no location can hold.
   for (uint32_t i = 0; i < expr.num_srcs; i++) {
     if (!is_global(r->m, expr.srcs[i]))
@@ -94,6 +96,15 @@ static void read_global_ext_inst(struct sn_reader *r, sn_opcode op, const uint32
   sn_bind(entry, sn_whole(v));
 }
 
+static void read_local_ext_inst(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
+  struct sn_expr expr;
+  uint32_t first_far_use = r->far_uses.count;
+  struct sn_id *entry = sn_read_expr(r, op, instr, &expr);
+  sn_define_id(r, entry, &expr);
+  for (uint32_t i = first_far_use; op == SN_OP_DEBUG_INST && i < r->far_uses.count; i++)
+    r->far_uses.items[i].debug_user = entry->value;
+}
+
 void sn_read_ext_inst(struct sn_reader *r, const uint32_t *instr) {
   sn_need_words(r, instr, 5);
   const struct sn_id *set = sn_id_entry(r, instr[3]);
@@ -113,7 +124,7 @@ void sn_read_ext_inst(struct sn_reader *r, const uint32_t *instr) {
     sn_malformed(r, "id %u is not an instruction set that can be used here", instr[3]);
   sn_opcode op = set->kind == SN_ID_DEBUG_SET ? SN_OP_DEBUG_INST : SN_OP_EXT_INST;
   if (r->function)
-    sn_define_id(r, sn_read_expr(r, op, instr, &expr), &expr);
+    read_local_ext_inst(r, op, instr);
   else
     read_global_ext_inst(r, op, instr);
 }

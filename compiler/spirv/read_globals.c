@@ -57,6 +57,17 @@ static void refuse_specialised_empty_array(struct sn_reader *r, const uint32_t *
   }
 }
 
+// A long vector whose count is a constant mixes with plain vectors, so it becomes one. Cooperative
+// vectors have the same opcode, and their instructions take nothing else.
+static void spell_count_out(struct sn_reader *r, struct sn_expr *vector, uint32_t *literal) {
+  uint64_t count;
+  if (!r->has_long_vectors || r->has_cooperative_vectors ||
+      !sn_scalar_constant(r->m, vector->srcs[1], &count) || !count || count > UINT32_MAX)
+    return;
+  *literal = count;
+  *vector = (struct sn_expr){SN_OP_TYPE_VECTOR, 0, SN_NO_VALUE, 1, 1, vector->srcs, literal};
+}
+
 static void read_type(struct sn_reader *r, sn_opcode op, const uint32_t *instr) {
   if (op == SN_OP_TYPE_POINTER && complete_forward_pointer(r, instr))
     return;
@@ -70,6 +81,9 @@ static void read_type(struct sn_reader *r, sn_opcode op, const uint32_t *instr) 
     entry->extra = SN_MAX(entry->extra, r->ids[operands[i]].extra + 1);
   if (entry->extra > SN_MAX_TYPE_DEPTH)
     sn_read_fail(r, SINTER_ERROR_LIMIT, "types nest deeper than %d", SN_MAX_TYPE_DEPTH);
+  uint32_t count;
+  if (op == SN_OP_TYPE_VECTOR_ID_EXT)
+    spell_count_out(r, &expr, &count);
   define_global(r, entry, &expr);
 }
 

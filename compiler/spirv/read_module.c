@@ -135,6 +135,14 @@ static void scan(struct sn_reader *r) {
 
 // ---- Globals and the preamble ----
 
+// The preamble is read after the globals, but these decide how a type is read.
+static void note_capability(struct sn_reader *r, const uint32_t *instr) {
+  sn_need_words(r, instr, 2);
+  r->has_long_vectors |= instr[1] == SN_CapabilityLongVectorEXT;
+  r->has_cooperative_vectors |= instr[1] == SN_CapabilityCooperativeVectorNV ||
+                                instr[1] == SN_CapabilityCooperativeVectorTrainingNV;
+}
+
 static void read_globals(struct sn_reader *r, struct sn_words *preamble) {
   uint32_t functions_passed = 0;
   for (uint32_t offset = SN_SPIRV_HEADER_WORDS; offset < r->num_words;) {
@@ -142,6 +150,8 @@ static void read_globals(struct sn_reader *r, struct sn_words *preamble) {
     sn_opcode op = sn_op_from_spirv(sn_opcode_number(instr));
     r->at = instr;
     offset += sn_word_count(instr);
+    if (op == SN_OP_CAPABILITY)
+      note_capability(r, instr);
     if (sn_op_is(op, SN_NOTE))
       sn_read_note(r, instr);
     else if (sn_op_is(op, SN_PREAMBLE))

@@ -71,8 +71,8 @@ void sn_read_note(struct sn_reader *r, const uint32_t *instr) {
   sn_need_words(r, instr, first + 1);
   struct sn_id *target = sn_id_entry(r, instr[1]);
   if (opcode == SN_SPV_NAME || opcode == SN_SPV_MEMBER_NAME) {
-    if (sn_string_words(instr + first, count - first) != count - first)
-      sn_malformed(r, "a name does not end with its instruction");
+    if (sn_string_words(instr + first, count - first) > count - first)
+      sn_malformed(r, "a name does not end");
     target->flags |= SN_NAMED;
   } else if (opcode == SN_SPV_DECORATE && flag_for(instr[2])) {
     target->flags |= flag_for(instr[2]);
@@ -160,9 +160,14 @@ void sn_attach_waiting_notes(struct sn_reader *r, const struct sn_id *entry, sn_
     bool names_member = sn_op_signature(note.op)[1] == 'l';
     if (names_member &&
         (sn_op(r->m, v) != SN_OP_TYPE_STRUCT || note.literals[0] >= sn_num_srcs(r->m, v))) {
+      if (note.op == SN_OP_MEMBER_NAME) // left behind by a tool that removed the member
+        continue;
       r->at = instr;
       sn_malformed(r, "its target has no member %u", note.literals[0]);
     }
+    if (note.op == SN_OP_NAME || note.op == SN_OP_MEMBER_NAME) // without any padding
+      note.num_literals = names_member + sn_string_words(note.literals + names_member,
+                                                         note.num_literals - names_member);
     if (SN_UNLIKELY(note.op == SN_OP_DECORATE_ID || note.op == SN_OP_MEMBER_DECORATE_ID_EXT))
       attach_id_note(r, v, note);
     else

@@ -84,7 +84,8 @@ struct sn_far_use {
   sn_block home; // of the value
   sn_block block;
   uint32_t id;
-  uint32_t offset; // of the user
+  uint32_t offset;     // of the user
+  sn_value debug_user; // the user, if it is only debug information
 };
 
 struct sn_far_uses SN_VECTOR(struct sn_far_use);
@@ -115,6 +116,8 @@ struct sn_reader {
   struct sn_words callees;          // of each call so far, as indices into `functions`
   struct sn_late_operands late;
   struct sn_far_uses far_uses;
+  bool has_long_vectors;
+  bool has_cooperative_vectors;
   struct sn_refs srcs; // the operands of the instruction being read
   struct sn_words literals;
   sn_ref markers[SN_MARKER_COUNT];

@@ -15,6 +15,9 @@ struct sn_image_type sn_image_type_of(const struct sn_module *m, sn_value v, con
   uint32_t dim = sn_literal(m, type, DIM);
   if (dim == SN_DimRect || dim > SN_DimSubpassData)
     refuse(m, "%s has no %s images", gpu, dim == SN_DimRect ? "rectangle" : "tile");
+  bool is_unsampled = sn_op(m, v) == SN_OP_IMAGE_READ || sn_op(m, v) == SN_OP_IMAGE_WRITE;
+  if (is_unsampled && sn_shape_is_float(sn_ref_shape(m, sn_src(m, v, 1))))
+    refuse(m, "%s reads and writes images only at integer coordinates", gpu);
   return (struct sn_image_type){
       .dim = dim,
       .format = sn_literal(m, type, FORMAT),
