@@ -97,3 +97,11 @@ TEST(a_global_that_names_a_function_is_written_after_its_type) {
   sinter_context_destroy(context);
   check_sized(words, size, SINTER_OK, "");
 }
+
+TEST(wildcard_copies_share_one_budget) {
+  static const char start[] = HEAD "type %A = array<i32, 8194>\n%a: ptr<Workgroup, %A> = variable\n"
+                                   "%b: ptr<Workgroup, %A> = variable\nfunction %main() {\n"
+                                   "%to = deref_wildcard %a\n%from = deref_wildcard %b\n";
+  check(test_format("%scopy_memory %%to, %%from\ncopy_memory %%from, %%to }", start),
+        SINTER_ERROR_UNSUPPORTED, "cannot express a wildcard");
+}

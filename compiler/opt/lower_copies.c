@@ -1,11 +1,11 @@
 // Turns each copy_memory into a load and a store. A copy through wildcards becomes one for each
 // element. One with memory operands stays, as does one whose wildcards cover an array of unknown
-// length or too many elements. Linear in what it builds.
+// length, or more elements than the module has left of its budget. Linear in what it builds.
 #include "compiler/analysis/memory.h"
 #include "compiler/analysis/variable_uses.h"
 #include "compiler/opt/passes.h"
 
-enum { MAX_ELEMENTS = 1 << 16 };
+enum { MAX_ELEMENTS = 1 << 14 }; // that wildcards may add to a module in one run
 
 // How many elements the chain's wildcards cover; 0 if unknown or too many.
 static uint64_t wildcard_elements(const struct sn_module *m, sn_value pointer) {
@@ -37,13 +37,15 @@ static sn_value instantiate(struct sn_builder *b, sn_value pointer, uint64_t ele
                                   : sn_build_deref_array(b, chosen, sn_src(m, pointer, 1));
 }
 
-static bool lower_copy(struct sn_module *m, sn_value copy) {
+static bool lower_copy(struct sn_module *m, sn_value copy, uint64_t *budget) {
   sn_value to = sn_src_value(m, copy, 0);
   sn_value from = sn_src_value(m, copy, 1);
   uint64_t count = wildcard_elements(m, to);
-  if (sn_num_literals(m, copy) || !count || count != wildcard_elements(m, from) ||
-      !sn_pointee_of(m, to) || sn_pointee_of(m, to) != sn_pointee_of(m, from))
+  if (sn_num_literals(m, copy) || !count || count - 1 > *budget ||
+      count != wildcard_elements(m, from) || !sn_pointee_of(m, to) ||
+      sn_pointee_of(m, to) != sn_pointee_of(m, from))
     return false;
+  *budget -= count - 1;
   struct sn_builder b = {.m = m};
   sn_cursor_before(&b, copy);
   for (uint64_t element = 0; element < count; element++) {
@@ -58,11 +60,12 @@ static bool lower_copy(struct sn_module *m, sn_value copy) {
 
 bool sn_pass_lower_copies(struct sn_module *m) {
   bool changed = false;
+  uint64_t budget = MAX_ELEMENTS;
   sn_for_functions (m, function) {
     sn_for_blocks (m, block, function) {
       sn_for_instrs (m, v, block) {
         if (sn_op(m, v) == SN_OP_COPY_MEMORY)
-          changed |= lower_copy(m, v);
+          changed |= lower_copy(m, v, &budget);
       }
     }
   }
