@@ -7,15 +7,15 @@
 #include "tools/fuzzing/fuzz.h"
 
 // Nearly all changes of bytes end in the reader, so most changes here are of instructions.
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
   size_t count = size / sizeof(uint32_t);
   if (seed % 8 == 0 || count <= SN_OPTIONS_WORD)
-    return LLVMFuzzerMutate(data, size, capacity);
-  uint32_t *words = memcpy(malloc(capacity), data, size);
+    return LLVMFuzzerMutate(data, size, max_size);
+  uint32_t *words = memcpy(malloc(max_size), data, size);
   uint64_t state = seed;
   if (seed % 16 == 1)
     words[SN_OPTIONS_WORD] ^= 1U << seed / 16 % 8;
-  count = sn_mutate_spirv(words, count, capacity / sizeof *words, &state);
+  count = sn_mutate_spirv(words, count, max_size / sizeof *words, &state);
   memcpy(data, words, count * sizeof *words);
   free(words);
   return count * sizeof *words;
