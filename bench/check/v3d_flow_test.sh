@@ -10,7 +10,7 @@ all_pass() {
   local modules=("${@/#/$ROOT/shaders/}") options
   for options in -O -O0 --max-registers=12; do
     run 0 "$bench" check --target=v3d "$options" -j 2 "${modules[@]/%/.spv}"
-    check_contains "$stdout" "$# inputs: $# passed"
+    check_matches "$stdout" "$# inputs?: $# passed"
   done
 }
 
