@@ -3,7 +3,7 @@
 Usage: campaign.py FUZZER INPUTS FOLDER SECONDS WORKSPACE_STATUS
 
 libFuzzer's fork mode goes on past a crash, but stops by the wall clock. So it runs in rounds, each
-as long as the remaining CPU time should take at the share of a core that the last one got.
+as long as the remaining CPU time would take with a whole core.
 """
 
 import contextlib
@@ -49,8 +49,8 @@ def run_to_end(command: list[str], folder: Path, scratch: Path) -> bool:
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def fuzz_round(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: Record) -> float:
-    """Adds one round to the record. Returns the share of a core that it got, or 0 if stopped."""
+def fuzz_round(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: Record) -> bool:
+    """Adds one round to the record. Returns False if it was stopped."""
     command = [
         str(fuzzer), *LIMITS, "-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1",
         "-ignore_ooms=1", "-print_funcs=0", "-report_slow_units=1000", f"-max_total_time={seconds}",
@@ -59,7 +59,7 @@ def fuzz_round(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: R
     ]
     if (inputs / "dictionary").exists():
         command.append(f"-dict={inputs / 'dictionary'}")
-    start, cpu_before = time.monotonic(), children_cpu_seconds()
+    cpu_before = children_cpu_seconds()
     finished = run_to_end(command, folder, fuzzer.parent)
     cpu_seconds = children_cpu_seconds() - cpu_before
     executions = EXECUTIONS.findall((folder / "log").read_text(errors="replace"))
@@ -67,7 +67,7 @@ def fuzz_round(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: R
         sys.exit(f"tools/fuzz: the fuzzer did not start; see {folder / 'log'}")
     record.executions += int(executions[-1]) if executions else 0
     record.cpu_seconds = round(record.cpu_seconds + cpu_seconds, 1)
-    return cpu_seconds / (time.monotonic() - start) if finished else 0
+    return finished
 
 
 def measure_coverage(fuzzer: Path, inputs: Path, folder: Path, record: Record) -> None:
@@ -87,17 +87,17 @@ def campaign(fuzzer: Path, inputs: Path, folder: Path, seconds: int, record: Rec
     corpus.mkdir(exist_ok=True)
     findings = Findings(fuzzer, folder / "findings")
     findings.reopen(inbox)
-    share = 1.0
+    goes_on = True
     while True:
         findings.sort(inbox, corpus)
         record.findings = list(findings.titles().values())
         record.write(folder / "runs")
         print(f"{record.target}: {record.cpu_seconds:.0f} of {seconds} CPU seconds, "
               f"{record.executions:,} executions, {len(record.findings)} findings", flush=True)
-        if record.cpu_seconds >= seconds or not share:
+        if record.cpu_seconds >= seconds or not goes_on:
             break
-        wall_seconds = min((seconds - record.cpu_seconds) / share, LONGEST_ROUND_SECONDS)
-        share = fuzz_round(fuzzer, inputs, folder, math.ceil(wall_seconds), record)
+        wall_seconds = min(seconds - record.cpu_seconds, LONGEST_ROUND_SECONDS)
+        goes_on = fuzz_round(fuzzer, inputs, folder, math.ceil(wall_seconds), record)
     measure_coverage(fuzzer, inputs, folder, record)
     record.write(folder / "runs")
     print(f"{record.target}: {record.corpus:,} inputs cover {record.edges:,} edges")
