@@ -18,8 +18,7 @@ from pages import paragraph, table
 TARGETS = ("spirv", "a6xx", "v3d")
 CAP_BYTES = 2 << 30
 SECONDS = 5
-COMPILED, REFUSED, OUT_OF_MEMORY = "compiled", "refused", "out of memory"
-SOUND = (COMPILED, REFUSED, OUT_OF_MEMORY)
+COMPILED, REFUSED = "compiled", "refused"
 
 
 def word_at(data: bytes, rng: random.Random) -> int:
@@ -99,7 +98,7 @@ def compile_file(sinter: str, path: Path, target: str, damage: str) -> Run:
         if done.returncode == 0:
             outcome = COMPILED
         elif done.returncode == 1 and f"{path}: ".encode() in done.stderr:
-            outcome = OUT_OF_MEMORY if b"out of memory" in done.stderr else REFUSED
+            outcome = "out of memory" if b"out of memory" in done.stderr else REFUSED
     except subprocess.TimeoutExpired:
         outcome = "hung"
     return Run(damage, target, outcome, time.monotonic() - start)
@@ -111,7 +110,7 @@ def try_copy(sinter: str, modules: list[Path], folder: Path, number: int) -> lis
     path = folder / f"{number}.spv"
     path.write_bytes(DAMAGE[damage](rng.choice(modules).read_bytes(), rng))
     runs = [compile_file(sinter, path, target, damage) for target in TARGETS]
-    if all(run.outcome in SOUND for run in runs):
+    if all(run.outcome in (COMPILED, REFUSED) for run in runs):
         path.unlink()
     return runs
 
@@ -148,15 +147,14 @@ def main() -> int:
         numbers = range(options.first, options.first + options.copies)
         copies = pool.map(lambda number: try_copy(options.sinter, modules, folder, number), numbers)
         runs = [run for copy in copies for run in copy]
-    sound = all(run.outcome in SOUND for run in intact + runs)
+    sound = all(run.outcome in (COMPILED, REFUSED) for run in intact + runs)
     columns = ("runs", "exit 0", "exit 1 with a message", "anything else", "slowest")
     print("# Cut and corrupted modules\n")
     print(paragraph(
         f"Written by tools/report bad-input. Each of {options.copies:,} damaged copies of "
         f"{len(modules):,} modules was compiled for every target, in a process of its own with "
         f"{CAP_BYTES >> 30} GiB of address space and {SECONDS} seconds. A copy may still be a "
-        "module that compiles. A message must name the file. A refusal for want of memory, as when "
-        "the damage makes an array huge, also has exit status 1 but is counted apart."))
+        "module that compiles. A message must name the file, and may not be for want of memory."))
     by_damage = [row(name, [run for run in runs if run.damage == name]) for name in DAMAGE]
     by_target = [row(name, [run for run in runs if run.target == name]) for name in TARGETS]
     print(f"\n{table(('damage', *columns), by_damage + [row('all', runs)])}")
